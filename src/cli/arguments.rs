@@ -1,8 +1,14 @@
-//! The flags. Help, completions and the man page all come from these definitions.
+//! The flags as they are typed. Help, completions and the man page all come from these definitions.
 
 use std::path::PathBuf;
 
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+
+#[cfg(feature = "comment")]
+use super::forge;
+
+/// GitHub's limit on a comment, the tightest of the forges that tfsift posts to.
+pub const DEFAULT_MAX_BYTES: usize = 65_536;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -25,7 +31,7 @@ pub struct Arguments {
     pub command: Option<Command>,
 
     #[command(flatten)]
-    pub plans: Plans,
+    pub plans: PlanPaths,
 
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -69,7 +75,7 @@ pub struct Arguments {
 }
 
 #[derive(Args)]
-pub struct Plans {
+pub struct PlanPaths {
     /// Output of `terraform show -json`, a binary plan file or a folder of plans [default: standard input]
     #[arg(value_name = "PLAN")]
     pub paths: Vec<PathBuf>,
@@ -78,9 +84,9 @@ pub struct Plans {
 #[derive(Subcommand)]
 pub enum Command {
     /// List every folded difference, with its reason and rule
-    Explain(Plans),
+    Explain(PlanPaths),
     /// Print rules to paste for likely noise, and how to cure the noise at its source
-    Suggest(Plans),
+    Suggest(PlanPaths),
     /// Print the rules in force, and where each comes from
     Rules {
         /// Only those for this resource type
@@ -89,14 +95,47 @@ pub enum Command {
     },
     /// Post the report on a pull request, or update the one posted before
     #[cfg(feature = "comment")]
-    #[command(
-        after_help = "The token is read from TFSIFT_TOKEN, or from GITHUB_TOKEN, GITLAB_TOKEN, GITEA_TOKEN or FORGEJO_TOKEN."
-    )]
-    Comment(super::comment::Arguments),
+    #[command(after_help = token_help())]
+    Comment(CommentFlags),
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
     Man,
+}
+
+#[cfg(feature = "comment")]
+#[derive(Args)]
+pub struct CommentFlags {
+    #[command(flatten)]
+    pub plans: PlanPaths,
+
+    /// The kind of server [default: that of the CI]
+    #[arg(long, value_name = "NAME", value_parser = forge_names())]
+    pub forge: Option<String>,
+
+    /// Its API, such as https://git.example.com/api/v1 [default: that of the CI]
+    #[arg(long, value_name = "URL")]
+    pub api_url: Option<String>,
+
+    /// The repository, or a GitLab project's path or id [default: that of the CI]
+    #[arg(long, value_name = "OWNER/NAME")]
+    pub repo: Option<String>,
+
+    /// The number of the pull or merge request [default: that of the CI]
+    #[arg(long, value_name = "N")]
+    pub pr: Option<u64>,
+
+    /// Which comment to keep up to date [default: the directory, the workspace and the plan's name]
+    #[arg(long, value_name = "NAME")]
+    pub id: Option<String>,
+
+    /// Post nothing new for an empty plan; an earlier comment is still replaced
+    #[arg(long)]
+    pub skip_empty: bool,
+
+    /// Print the comment and send nothing
+    #[arg(long)]
+    pub dry_run: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -114,7 +153,7 @@ pub enum Trust {
     Likely,
 }
 
-/// Less would not hold the verdict, the counts and the note on what was cut.
+/// A smaller `--max-bytes` would not hold the verdict, the counts and the note on what was cut.
 const MIN_BYTES: usize = 4_000;
 
 fn size(text: &str) -> Result<usize, String> {
@@ -123,4 +162,15 @@ fn size(text: &str) -> Result<usize, String> {
         Ok(size @ MIN_BYTES..) => Ok(size),
         _ => Err(format!("give 0, or a number of at least {MIN_BYTES}")),
     }
+}
+
+#[cfg(feature = "comment")]
+fn forge_names() -> Vec<&'static str> {
+    forge::all().flat_map(|forge| forge.names()).copied().collect()
+}
+
+#[cfg(feature = "comment")]
+fn token_help() -> String {
+    let variables: Vec<_> = forge::all().flat_map(|forge| forge.token_variables()).copied().collect();
+    format!("The token is read from TFSIFT_TOKEN, or else from the forge's own variable: {}.", variables.join(", "))
 }

@@ -9,21 +9,41 @@ use rayon::prelude::*;
 use tfsift::{Input, Report, Rules};
 use walkdir::WalkDir;
 
-use super::{Failure, plain, terraform};
+use super::exit::Failure;
+use super::terminal::one_line;
+use super::terraform;
 
 /// Terragrunt gives every plan one file name, so these are named by their directory.
 const COMMON_NAMES: [&str; 2] = ["tfplan", "plan"];
-/// Terraform's own JSON files, which are no plans.
+/// Terraform's own JSON files, which are not plans.
 const OTHER_JSON: [&str; 2] = [".tf.json", ".tfvars.json"];
-const QUIET_START: Duration = Duration::from_millis(300);
+/// A run that ends sooner shows no progress.
+const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
+/// The PLAN arguments, and the program that reads the binary ones.
+pub struct Plans {
+    pub paths: Vec<PathBuf>,
+    pub terraform: Option<PathBuf>,
+}
+
+impl Plans {
+    pub fn find(&self) -> Result<Vec<Source>, Failure> {
+        find(&self.paths)
+    }
+
+    pub fn sift(&self, rules: &Rules) -> Result<Report, Failure> {
+        sift(&self.find()?, rules, self.terraform.as_deref())
+    }
+}
+
+/// One file, or standard input.
 pub struct Source {
     name: String,
     /// `None` for standard input.
     path: Option<PathBuf>,
 }
 
-pub fn find(paths: &[PathBuf]) -> Result<Vec<Source>, Failure> {
+fn find(paths: &[PathBuf]) -> Result<Vec<Source>, Failure> {
     if paths.is_empty() && io::stdin().is_terminal() {
         return Err(
             "no plan was given, and standard input is a terminal; run `terraform show -json tfplan | tfsift`".into()
@@ -38,7 +58,7 @@ pub fn find(paths: &[PathBuf]) -> Result<Vec<Source>, Failure> {
         } else {
             let name = stack_name(path);
             let name = if paths.len() == 1 { name.file_name().map_or(name.as_path(), Path::new) } else { &name };
-            sources.push(Source { name: slashed(name), path: Some(path.clone()) });
+            sources.push(Source { name: with_slashes(name), path: Some(path.clone()) });
         }
     }
     sources.extend(paths.is_empty().then(Source::stdin));
@@ -53,15 +73,15 @@ fn in_folder(folder: &Path, base: &Path) -> Result<Vec<Source>, Failure> {
     for entry in
         WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry))
     {
-        let entry = entry.map_err(|error| plain(&error.to_string()))?;
+        let entry = entry.map_err(|error| one_line(&error.to_string()))?;
         let name = entry.file_name().to_string_lossy();
         if !entry.file_type().is_dir() && name.ends_with(".json") && !OTHER_JSON.iter().any(|end| name.ends_with(end)) {
-            let name = slashed(&stack_name(entry.path().strip_prefix(base).unwrap_or(entry.path())));
+            let name = with_slashes(&stack_name(entry.path().strip_prefix(base).unwrap_or(entry.path())));
             sources.push(Source { name, path: Some(entry.into_path()) });
         }
     }
     if sources.is_empty() {
-        let folder = plain(&folder.display().to_string());
+        let folder = one_line(&folder.display().to_string());
         return Err(format!(
             "{folder}: this folder holds no .json file; save `terraform show -json tfplan` in it, or name a plan file"
         )
@@ -79,8 +99,8 @@ fn stack_name(path: &Path) -> PathBuf {
     }
 }
 
-/// The same on every system, as names end up in comment markers.
-pub fn slashed(path: &Path) -> String {
+/// Spells a path alike on every system, because names end up in comment markers.
+pub fn with_slashes(path: &Path) -> String {
     path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
@@ -89,7 +109,7 @@ impl Source {
         Self { name: "stdin".to_owned(), path: None }
     }
 
-    /// Fails with the problem alone, for the caller to name.
+    /// The error does not name the source; `failure` adds that.
     pub fn read(&self, program: Option<&Path>) -> Result<Input, String> {
         let Some(path) = &self.path else { return Input::read(&self.name, io::stdin().lock()).map_err(problem) };
         let input = Input::open(&self.name, path).map_err(problem)?;
@@ -100,7 +120,8 @@ impl Source {
     }
 
     pub fn failure(&self, problem: &str) -> Failure {
-        let place = self.path.as_ref().map_or("standard input".to_owned(), |path| plain(&path.display().to_string()));
+        let place =
+            self.path.as_ref().map_or("standard input".to_owned(), |path| one_line(&path.display().to_string()));
         format!("{place}: {problem}").into()
     }
 }
@@ -109,15 +130,15 @@ fn problem(error: tfsift::Error) -> String {
     if let tfsift::Error::Plan { problem, .. } = error { problem } else { error.to_string() }
 }
 
-/// One input that cannot be read is a failure. Among several it is reported beside the others.
-pub fn sift(sources: &[Source], rules: &Rules, program: Option<&Path>) -> Result<Report, Failure> {
+/// A lone source that cannot be read is a failure. One of several is reported beside the others.
+fn sift(sources: &[Source], rules: &Rules, program: Option<&Path>) -> Result<Report, Failure> {
     let sift_one = |source: &Source| tfsift::sift(&source.read(program)?, rules).map_err(problem);
     if let [only] = sources {
         return sift_one(only).map_err(|problem| only.failure(&problem));
     }
     let (started, done) = (Instant::now(), AtomicUsize::new(0));
     let show_progress = |line: &str| {
-        if io::stderr().is_terminal() && started.elapsed() > QUIET_START {
+        if io::stderr().is_terminal() && started.elapsed() > PROGRESS_DELAY {
             let _ = write!(io::stderr().lock(), "\r{line:40}\r");
         }
     };

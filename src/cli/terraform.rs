@@ -1,17 +1,17 @@
 //! Has Terraform or OpenTofu turn a binary plan file into JSON.
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::path::{self, Path};
 use std::process::{Command, Output, Stdio};
 
-use super::plain;
+use super::terminal::{log, one_line};
 
-/// Each of the two refuses the other's plans, so without a choice both are tried.
+/// Terraform and OpenTofu refuse each other's plans, so both are tried unless `--terraform` chose one.
 pub fn show_json(plan: &Path, chosen: Option<&Path>) -> Result<Vec<u8>, String> {
     let programs = chosen.map_or(vec![Path::new("terraform"), Path::new("tofu")], |program| vec![program]);
     let mut refusals = Vec::new();
     for program in programs {
-        let name = plain(&program.display().to_string());
+        let name = one_line(&program.display().to_string());
         match run(program, plan) {
             Ok(output) if output.status.success() => return Ok(output.stdout),
             Ok(output) => refusals.push((name, output.stderr)),
@@ -20,8 +20,8 @@ pub fn show_json(plan: &Path, chosen: Option<&Path>) -> Result<Vec<u8>, String> 
         }
     }
     for (name, said) in &refusals {
-        // For the log alone: nothing masks it, so it stays out of the report and any comment.
-        let _ = writeln!(io::stderr(), "tfsift: {name} said: {}", plain(&String::from_utf8_lossy(said)));
+        // This text is not masked, so it goes only to the log, never to the report or a comment.
+        log(format_args!("{name} said: {}", one_line(&String::from_utf8_lossy(said))));
     }
     Err(match refusals.first() {
         Some((name, _)) => format!("`{name} show -json` could not read this binary plan; run tfsift in the directory where it was made, with the same version"),

@@ -1,30 +1,32 @@
 //! What surrounds the report in a comment: the marker that finds it again, and the commit and run it is for.
 
-use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use tfsift::{Format, Options, Report};
 
-use super::ci::{Ci, variable};
-use super::forge::encode;
-use crate::cli::inputs::slashed;
-use crate::cli::{Failure, plain, project};
+use crate::cli::exit::Failure;
+use crate::cli::forge::api::encode;
+use crate::cli::forge::ci::Ci;
+use crate::cli::terminal::one_line;
 
 const MAX_TITLE_CHARS: usize = 120;
-/// Parts of a default id that tell no comment from another.
-const UNTELLING: [&str; 5] = [".", "default", "stdin", "tfplan", "plan.json"];
+/// Parts that most default ids share, which the title leaves out.
+const USUAL_ID_PARTS: [&str; 5] = [".", "default", "stdin", "tfplan", "plan.json"];
 
-pub struct Frame {
+pub struct Template {
     /// The comment's first line. Posted comments keep it, so every later release must recognise this form.
     pub marker: String,
     /// Follows the verdict, so that a reviewer sees which of several comments this is.
     title: String,
     footer: String,
+    /// Says where the whole report is, if the comment is cut.
     whole_report: String,
 }
 
-impl Frame {
+impl Template {
     pub fn new(id: &str, ci: &Ci) -> Self {
-        let commit = ci.commit.as_ref().filter(|commit| commit.bytes().all(|byte| byte.is_ascii_alphanumeric()));
+        let commit = ci.commit.clone().or_else(checked_out_commit);
+        let commit = commit.filter(|commit| commit.bytes().all(|byte| byte.is_ascii_alphanumeric()));
         let is_linkable = |url: &&String| {
             url.starts_with("http") && url.bytes().all(|byte| byte.is_ascii_graphic() && !b"()<>".contains(&byte))
         };
@@ -34,8 +36,8 @@ impl Frame {
             commit.map(|commit| format!("commit {commit}")),
             run.map(|url| format!("[run]({url})")),
         ];
-        let telling: Vec<_> = id.split(':').filter(|part| !UNTELLING.contains(part)).collect();
-        let title: String = plain(&telling.join(" ")).replace('`', "'").chars().take(MAX_TITLE_CHARS).collect();
+        let distinctive: Vec<_> = id.split(':').filter(|part| !USUAL_ID_PARTS.contains(part)).collect();
+        let title: String = one_line(&distinctive.join(" ")).replace('`', "'").chars().take(MAX_TITLE_CHARS).collect();
         let log = run.map_or("the log of the run".to_owned(), |url| format!("[the log of the run]({url})"));
         Self {
             // Two hyphens would end an HTML comment.
@@ -46,7 +48,8 @@ impl Frame {
         }
     }
 
-    pub fn fill(&self, report: &Report, mut options: Options, max_bytes: usize) -> Result<String, Failure> {
+    pub fn fill(&self, report: &Report, options: &Options, max_bytes: usize) -> Result<String, Failure> {
+        let mut options = options.clone();
         options.max_bytes =
             Some(max_bytes.saturating_sub(self.marker.len() + "\n\n".len() + self.title.len() + self.footer.len()));
         options.whole_report = Some(self.whole_report.clone());
@@ -57,18 +60,8 @@ impl Frame {
     }
 }
 
-/// `DIRECTORY:WORKSPACE:PLANS`, with paths from the repository's root, so that it is the same on every runner.
-/// Posted markers hold it, so this form must not change either.
-pub fn default_id(plans: &[PathBuf]) -> String {
-    let here = std::env::current_dir().unwrap_or_default();
-    let root = project::root(&here);
-    let relative = |path: &Path| slashed(path.strip_prefix(root).unwrap_or(path));
-    let directory = Some(relative(&here)).filter(|directory| !directory.is_empty()).unwrap_or_else(|| ".".to_owned());
-    let selected = || {
-        let data = variable("TF_DATA_DIR").unwrap_or_else(|| ".terraform".to_owned());
-        Some(std::fs::read_to_string(Path::new(&data).join("environment")).ok()?.trim().to_owned())
-    };
-    let workspace = variable("TF_WORKSPACE").or_else(selected).unwrap_or_else(|| "default".to_owned());
-    let plans: Vec<_> = plans.iter().map(|plan| relative(plan)).collect();
-    format!("{directory}:{workspace}:{}", if plans.is_empty() { "stdin".to_owned() } else { plans.join(",") })
+fn checked_out_commit() -> Option<String> {
+    let output =
+        Command::new("git").args(["rev-parse", "HEAD"]).output().ok().filter(|output| output.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

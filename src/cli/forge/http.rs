@@ -1,6 +1,5 @@
 //! Requests to one API, with time-outs and retries. The token goes to that API's origin and nowhere else.
 
-use std::fmt;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -8,7 +7,7 @@ use serde_json::Value as Json;
 use ureq::http::{HeaderMap, Request, Uri};
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::cli::{Failure, plain};
+use crate::cli::terminal::one_line;
 
 const ATTEMPTS: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
@@ -27,6 +26,9 @@ pub struct Client {
     /// The API's path on it.
     base: String,
     token: String,
+    scheme: &'static str,
+    /// The token as it is sent, which a forge may have encoded.
+    credentials: String,
 }
 
 pub struct Reply {
@@ -35,36 +37,37 @@ pub struct Reply {
     pub next: Option<String>,
 }
 
-#[derive(Debug)]
-pub enum Fault {
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum SetupError {
+    #[error("--api-url must look like https://git.example.com/api/v1, with no user or password in it")]
+    Url,
+    #[error("the token holds a space or another character that no token has; set it again")]
+    Token,
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum RequestError {
     /// The server said no, with this status and message.
+    #[error("the server answered {0} {1}")]
     Refused(u16, String),
-    /// A rate limit, or no connection: nothing was done. With the pause the server asked for.
+    /// A rate limit, or no connection. Holds the cause and the pause that the server asked for.
+    #[error("{0}; check --api-url, or run the job again later")]
     NotDone(String, Option<Duration>),
-    /// A server error or a lost reply: it may have been done.
-    Uncertain(String, Option<Duration>),
-    Final(String),
+    /// A server error or a lost reply, after which the request may have taken effect.
+    #[error("{0}; check --api-url, or run the job again later")]
+    MaybeDone(String, Option<Duration>),
+    /// Anything else that another attempt would not cure.
+    #[error("{0}")]
+    Fatal(String),
 }
 
-impl fmt::Display for Fault {
-    fn fmt(&self, to: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Refused(status, message) => write!(to, "the server answered {status} {message}"),
-            Self::NotDone(cause, _) | Self::Uncertain(cause, _) => {
-                write!(to, "{cause}; check --api-url, or run the job again later")
-            }
-            Self::Final(cause) => cause.fmt(to),
-        }
-    }
-}
-
-impl Fault {
-    /// Waits before the next attempt, or gives the fault back if there should be none.
-    pub fn pause(self, attempt: u32) -> Result<(), Self> {
-        let (Self::NotDone(cause, asked) | Self::Uncertain(cause, asked)) = &self else { return Err(self) };
+impl RequestError {
+    /// Waits before the next attempt, or gives the error back if there should be none.
+    pub fn wait_to_retry(self, attempt: u32) -> Result<(), Self> {
+        let (Self::NotDone(cause, asked) | Self::MaybeDone(cause, asked)) = &self else { return Err(self) };
         let pause = asked.unwrap_or_default().max(FIRST_PAUSE * 2_u32.pow(attempt));
         if pause > MAX_PAUSE {
-            return Err(Self::Final(format!(
+            return Err(Self::Fatal(format!(
                 "{cause} and asks for a pause of {} s; run the job again then",
                 pause.as_secs()
             )));
@@ -78,15 +81,14 @@ impl Fault {
 }
 
 impl Client {
-    pub fn new(api: &str, token: String) -> Result<Self, Failure> {
+    pub fn new(api: &str, token: &str, (scheme, credentials): (&'static str, String)) -> Result<Self, SetupError> {
         let uri = api
             .parse::<Uri>()
             .ok()
             .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")) && !api.contains('@'));
-        let uri =
-            uri.ok_or("--api-url must look like https://git.example.com/api/v1, with no user or password in it")?;
+        let uri = uri.ok_or(SetupError::Url)?;
         if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err("the token holds a space or another character that no token has; set it again".into());
+            return Err(SetupError::Token);
         }
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
         let crypto = Arc::new(rustls::crypto::ring::default_provider());
@@ -103,57 +105,60 @@ impl Client {
             agent: config.build().into(),
             origin: origin(&uri),
             base: uri.path().trim_end_matches('/').to_owned(),
-            token,
+            token: token.to_owned(),
+            scheme,
+            credentials,
         })
     }
 
-    /// The path on the server of a path in the API.
+    /// Puts the API's own path, such as `/api/v1`, in front.
     pub fn path(&self, in_api: &str) -> String {
         format!("{}{in_api}", self.base)
     }
 
     /// For requests that are safe to repeat.
-    pub fn send_with_retries(&self, method: &str, path: &str, body: Option<&Json>) -> Result<Reply, Fault> {
+    pub fn send_with_retries(&self, method: &str, path: &str, body: Option<&Json>) -> Result<Reply, RequestError> {
         let mut attempt = 0;
         loop {
             match self.send(method, path, body) {
-                Err(fault) => fault.pause(attempt)?,
+                Err(error) => error.wait_to_retry(attempt)?,
                 reply => return reply,
             }
             attempt += 1;
         }
     }
 
-    pub fn send(&self, method: &str, path: &str, body: Option<&Json>) -> Result<Reply, Fault> {
+    pub fn send(&self, method: &str, path: &str, body: Option<&Json>) -> Result<Reply, RequestError> {
         let mut path = path.to_owned();
         for _ in 0..=MAX_REDIRECTS {
             let (status, headers, text) =
-                self.exchange(method, &path, body).map_err(|error| self.transport_fault(&error))?;
+                self.exchange(method, &path, body).map_err(|error| self.transport_error(&error))?;
             let answered = || format!("the server answered {status} {}", self.message(&text));
             let pause = || asked_pause(&headers, &text);
             match status {
                 200..=299 => {
-                    return Ok(Reply { next: next_link(&headers).map(|link| self.page(link, &path)), body: text });
+                    return Ok(Reply { next: next_link(&headers).map(|link| self.next_page(link, &path)), body: text });
                 }
                 // A repository that was renamed.
                 301 | 302 | 307 | 308 => {
                     let location = header(&headers, "location").and_then(|location| self.on_origin(location));
                     let elsewhere = "the server redirects to another host, which must not get the token; give that host as --api-url if you trust it";
-                    path = location.ok_or_else(|| Fault::Final(elsewhere.to_owned()))?;
+                    path = location.ok_or_else(|| RequestError::Fatal(elsewhere.to_owned()))?;
                 }
-                429 => return Err(Fault::NotDone(answered(), pause())),
-                403 if pause().is_some() => return Err(Fault::NotDone(answered(), pause())),
-                408 | 500..=599 => return Err(Fault::Uncertain(answered(), pause())),
-                _ => return Err(Fault::Refused(status, self.message(&text))),
+                429 => return Err(RequestError::NotDone(answered(), pause())),
+                403 if pause().is_some() => return Err(RequestError::NotDone(answered(), pause())),
+                408 | 500..=599 => return Err(RequestError::MaybeDone(answered(), pause())),
+                _ => return Err(RequestError::Refused(status, self.message(&text))),
             }
         }
-        Err(Fault::Final("the server keeps redirecting; check --api-url".to_owned()))
+        Err(RequestError::Fatal("the server keeps redirecting; check --api-url".to_owned()))
     }
 
     fn exchange(&self, method: &str, path: &str, body: Option<&Json>) -> Result<(u16, HeaderMap, String), ureq::Error> {
         let request = Request::builder().method(method).uri(format!("{}{path}", self.origin));
-        let request =
-            request.header("authorization", format!("Bearer {}", self.token)).header("accept", "application/json");
+        let request = request
+            .header("authorization", format!("{} {}", self.scheme, self.credentials))
+            .header("accept", "application/json");
         let response = match body {
             Some(body) => self.agent.run(request.header("content-type", "application/json").body(body.to_string())?),
             None => self.agent.run(request.body(())?),
@@ -166,14 +171,14 @@ impl Client {
         ))
     }
 
-    fn transport_fault(&self, error: &ureq::Error) -> Fault {
-        let cause = format!("no answer from {}: {}", self.origin, self.quote(&error.to_string()));
+    fn transport_error(&self, error: &ureq::Error) -> RequestError {
+        let cause = format!("no answer from {}: {}", self.origin, self.redact(&error.to_string()));
         match error {
-            _ if cause.contains("certificate") => {
-                Fault::Final(format!("{cause}; add its authority to the system's store, or name it in SSL_CERT_FILE"))
-            }
-            ureq::Error::HostNotFound | ureq::Error::ConnectionFailed => Fault::NotDone(cause, None),
-            _ => Fault::Uncertain(cause, None),
+            _ if cause.contains("certificate") => RequestError::Fatal(format!(
+                "{cause}; add its authority to the system's store, or name it in SSL_CERT_FILE"
+            )),
+            ureq::Error::HostNotFound | ureq::Error::ConnectionFailed => RequestError::NotDone(cause, None),
+            _ => RequestError::MaybeDone(cause, None),
         }
     }
 
@@ -182,13 +187,14 @@ impl Client {
         reply["message"]
             .as_str()
             .or(reply["error"].as_str())
-            .map(|message| format!("({})", self.quote(message)))
+            .map(|message| format!("({})", self.redact(message)))
             .unwrap_or_default()
     }
 
-    /// Some servers repeat the token in their errors.
-    fn quote(&self, text: &str) -> String {
-        plain(&text.replace(&self.token, "***")).chars().take(MAX_MESSAGE_CHARS).collect()
+    /// Makes a server's words safe to print. Some servers repeat the token in their errors.
+    fn redact(&self, text: &str) -> String {
+        let parts: Vec<_> = text.split(&self.credentials).map(|part| part.replace(&self.token, "***")).collect();
+        one_line(&parts.join("***")).chars().take(MAX_MESSAGE_CHARS).collect()
     }
 
     /// The path and query of a link, if it stays on the API's origin.
@@ -198,7 +204,7 @@ impl Client {
     }
 
     /// A server behind a proxy may link to its next page under another name. Then only the query is taken.
-    fn page(&self, link: &str, current: &str) -> String {
+    fn next_page(&self, link: &str, current: &str) -> String {
         let path = current.split_once('?').map_or(current, |(path, _)| path);
         self.on_origin(link).unwrap_or_else(|| format!("{path}?{}", link.split_once('?').unwrap_or_default().1))
     }

@@ -1,10 +1,20 @@
 //! GitHub and GitHub Enterprise Server.
 
-use super::forge::{Forge, User};
+use super::actions;
+use super::api::{Forge, User};
+use super::ci::{Ci, is_on, variable};
 
 pub struct GitHub;
 
 impl Forge for GitHub {
+    fn names(&self) -> &'static [&'static str] {
+        &["github"]
+    }
+
+    fn detect_ci(&self) -> Option<Ci> {
+        is_on("GITHUB_ACTIONS").then(|| actions::read(variable("GITHUB_RUN_ID")))
+    }
+
     fn public_api(&self) -> Option<&'static str> {
         Some("https://api.github.com")
     }
@@ -22,6 +32,6 @@ impl Forge for GitHub {
     }
 
     fn is_ci_user(&self, user: &User) -> bool {
-        user.kind.as_deref() == Some("Bot") || user.name().is_some_and(|name| name.ends_with("[bot]"))
+        user.is_bot || user.name.as_ref().is_some_and(|name| name.ends_with("[bot]"))
     }
 }

@@ -1,0 +1,147 @@
+//! What tfsift needs to know of a forge. A forge only describes requests and reads replies; it sends nothing.
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+use super::ci::Ci;
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
+
+pub struct PullRequest {
+    pub repo: String,
+    pub number: u64,
+}
+
+pub struct Comment {
+    /// Whatever the forge needs to make this comment's path.
+    pub id: String,
+    pub body: String,
+    pub author: Option<User>,
+}
+
+pub struct User {
+    pub id: Option<String>,
+    pub name: Option<String>,
+    pub is_bot: bool,
+}
+
+impl User {
+    pub fn is(&self, other: &Self) -> bool {
+        match (&self.id, &other.id) {
+            (Some(a), Some(b)) => a == b,
+            _ => self.name.is_some() && self.name == other.name,
+        }
+    }
+}
+
+/// The defaults are GitHub's API, which Gitea copies and GitLab resembles. Paths follow the API's URL.
+pub trait Forge {
+    /// The values of `--forge` that choose it.
+    fn names(&self) -> &'static [&'static str];
+
+    /// What the forge's own CI says, if tfsift runs in it.
+    fn detect_ci(&self) -> Option<Ci>;
+
+    /// The API of the hosted service, if there is one obvious one.
+    fn public_api(&self) -> Option<&'static str>;
+
+    fn token_variables(&self) -> &'static [&'static str];
+
+    /// Completes the advice "use a token with ...".
+    fn permission(&self) -> &'static str;
+
+    /// The limit on a comment, if one is known.
+    fn max_bytes(&self) -> Option<usize>;
+
+    /// Whether a CI's own token posts as this user. Such a token may not ask who it is.
+    fn is_ci_user(&self, user: &User) -> bool;
+
+    /// The scheme and the credentials of the `Authorization` header.
+    fn authorization(&self, token: &str) -> (&'static str, String) {
+        ("Bearer", token.to_owned())
+    }
+
+    /// Where to ask whose token this is, if anywhere.
+    fn user_path(&self) -> Option<&'static str> {
+        Some("/user")
+    }
+
+    /// Where a new comment is posted.
+    fn create_path(&self, pull: &PullRequest) -> String {
+        format!("/repos/{}/issues/{}/comments", encode(&pull.repo), pull.number)
+    }
+
+    /// The first page of comments.
+    fn list_path(&self, pull: &PullRequest) -> String {
+        format!("{}?per_page=100", self.create_path(pull))
+    }
+
+    /// Where one comment is updated or deleted.
+    fn comment_path(&self, pull: &PullRequest, id: &str) -> String {
+        format!("/repos/{}/issues/comments/{id}", encode(&pull.repo))
+    }
+
+    fn update_method(&self) -> &'static str {
+        "PATCH"
+    }
+
+    fn create_body(&self, text: &str) -> Json {
+        json!({"body": text})
+    }
+
+    fn update_body(&self, text: &str) -> Json {
+        json!({"body": text})
+    }
+
+    fn read_list(&self, reply: &str) -> serde_json::Result<Vec<Comment>> {
+        Ok(serde_json::from_str::<Vec<JsonComment>>(reply)?.into_iter().map(Comment::from).collect())
+    }
+
+    fn read_created(&self, reply: &str) -> serde_json::Result<Comment> {
+        serde_json::from_str::<JsonComment>(reply).map(Comment::from)
+    }
+
+    fn read_user(&self, reply: &str) -> serde_json::Result<User> {
+        serde_json::from_str::<JsonUser>(reply).map(User::from)
+    }
+}
+
+/// Percent-encodes all but letters, digits, `-`, `_`, `.` and `/`.
+pub fn encode(text: &str) -> String {
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
+#[derive(Deserialize)]
+struct JsonComment {
+    id: u64,
+    body: Option<String>,
+    #[serde(alias = "author")]
+    user: Option<JsonUser>,
+}
+
+#[derive(Deserialize)]
+struct JsonUser {
+    id: Option<i64>,
+    login: Option<String>,
+    username: Option<String>,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+}
+
+impl From<JsonComment> for Comment {
+    fn from(comment: JsonComment) -> Self {
+        Self {
+            id: comment.id.to_string(),
+            body: comment.body.unwrap_or_default(),
+            author: comment.user.map(User::from),
+        }
+    }
+}
+
+impl From<JsonUser> for User {
+    fn from(user: JsonUser) -> Self {
+        let is_bot = user.kind.as_deref() == Some("Bot");
+        Self { id: user.id.map(|id| id.to_string()), name: user.login.or(user.username), is_bot }
+    }
+}

@@ -1,0 +1,28 @@
+//! What a CI's environment says of the repository, the pull request and the run.
+
+#[derive(Default)]
+pub struct Ci {
+    pub api_url: Option<String>,
+    pub repo: Option<String>,
+    pub pull_request: Option<u64>,
+    /// Holds the job's own token, where that is none of the forge's usual variables.
+    pub token_variable: Option<&'static str>,
+    pub commit: Option<String>,
+    pub run_url: Option<String>,
+}
+
+impl Ci {
+    /// Drops what holds only for the CI's own forge.
+    pub fn for_another_forge(self) -> Self {
+        Self { api_url: None, repo: None, pull_request: None, token_variable: None, ..self }
+    }
+}
+
+/// A blank variable counts as unset.
+pub fn variable(name: &str) -> Option<String> {
+    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+pub fn is_on(name: &str) -> bool {
+    variable(name).is_some_and(|value| value != "false")
+}

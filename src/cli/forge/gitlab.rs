@@ -1,0 +1,56 @@
+//! GitLab, where a comment is a note on a merge request.
+
+use super::api::{Forge, PullRequest, User, encode};
+use super::ci::{Ci, is_on, variable};
+
+pub struct GitLab;
+
+impl Forge for GitLab {
+    fn names(&self) -> &'static [&'static str] {
+        &["gitlab"]
+    }
+
+    fn detect_ci(&self) -> Option<Ci> {
+        is_on("GITLAB_CI").then(|| Ci {
+            api_url: variable("CI_API_V4_URL"),
+            // CI_PROJECT_ID may be the fork.
+            repo: variable("CI_MERGE_REQUEST_PROJECT_ID").or_else(|| variable("CI_PROJECT_ID")),
+            pull_request: variable("CI_MERGE_REQUEST_IID").and_then(|number| number.parse().ok()),
+            commit: variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA").or_else(|| variable("CI_COMMIT_SHA")),
+            run_url: variable("CI_JOB_URL").or_else(|| variable("CI_PIPELINE_URL")),
+            ..Ci::default()
+        })
+    }
+
+    fn public_api(&self) -> Option<&'static str> {
+        Some("https://gitlab.com/api/v4")
+    }
+
+    fn token_variables(&self) -> &'static [&'static str] {
+        &["GITLAB_TOKEN"]
+    }
+
+    fn permission(&self) -> &'static str {
+        "the scope `api` and the Reporter role; CI_JOB_TOKEN cannot post notes"
+    }
+
+    fn max_bytes(&self) -> Option<usize> {
+        Some(1_000_000)
+    }
+
+    fn is_ci_user(&self, _: &User) -> bool {
+        false
+    }
+
+    fn create_path(&self, pull: &PullRequest) -> String {
+        format!("/projects/{}/merge_requests/{}/notes", encode(&pull.repo).replace('/', "%2F"), pull.number)
+    }
+
+    fn comment_path(&self, pull: &PullRequest, id: &str) -> String {
+        format!("{}/{id}", self.create_path(pull))
+    }
+
+    fn update_method(&self) -> &'static str {
+        "PUT"
+    }
+}

@@ -1,0 +1,29 @@
+//! The forges that tfsift posts to. To add one, implement [`Forge`] in a new file and name it in `FORGES`.
+
+mod actions;
+pub mod api;
+pub mod ci;
+mod gitea;
+mod github;
+mod gitlab;
+pub mod http;
+
+use api::Forge;
+use ci::Ci;
+
+/// In the order in which their CIs are looked for. Gitea's sets `GITHUB_ACTIONS` too, so it comes before GitHub.
+const FORGES: &[&dyn Forge] = &[&gitea::Gitea, &github::GitHub, &gitlab::GitLab];
+
+pub fn all() -> impl Iterator<Item = &'static dyn Forge> {
+    FORGES.iter().copied()
+}
+
+/// The forge that `--forge` names, or else that of the CI; and what the CI says that holds for that forge.
+pub fn detect(name: Option<&str>) -> (Option<&'static dyn Forge>, Ci) {
+    let named = name.and_then(|name| all().find(|forge| forge.names().contains(&name)));
+    match (named, all().find_map(|forge| Some((forge, forge.detect_ci()?)))) {
+        (Some(named), Some((own, ci))) if named.names() != own.names() => (Some(named), ci.for_another_forge()),
+        (_, Some((own, ci))) => (Some(own), ci),
+        (named, None) => (named, Ci::default()),
+    }
+}
