@@ -4,7 +4,7 @@
 use tfsift::Rules;
 use tfsift_fuzz::exercise;
 
-const PLAN: &[u8] = include_bytes!("../../tests/plans/acme-keyed-list-reorder.json");
+const PLAN: &[u8] = include_bytes!("../../tests/cases/corpus/acme-keyed-list-reorder/plan.json");
 
 libfuzzer_sys::fuzz_target!(|file: &[u8]| {
     let mut rules = Rules::builtin().unwrap();

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod cascades;
+mod cases;
 mod command;
 #[cfg(feature = "comment")]
 mod comment;

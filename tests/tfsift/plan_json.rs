@@ -47,7 +47,7 @@ fn likely_noise_stays_unless_it_is_trusted() {
 
 #[test]
 fn every_other_field_is_kept_and_every_real_change_survives() {
-    for path in files("tests/plans", "json") {
+    for path in corpus() {
         let text = std::fs::read_to_string(&path).unwrap();
         let (mut original, mut plan): (Value, _) = (text.parse().unwrap(), rewritten(&text, &[]));
         assert!(sift(&plan).0.summary().real >= sift(&text).0.summary().real, "{}", path.display());

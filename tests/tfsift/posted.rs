@@ -81,8 +81,7 @@ fn atlantis_finds_the_summary_that_terraform_would_give() {
     let no_changes =
         Regex::new(r"No changes. (Your infrastructure matches the configuration|Infrastructure is up-to-date).")
             .unwrap();
-    let mut plans: Vec<_> =
-        files("tests/plans", "json").iter().map(|path| std::fs::read_to_string(path).unwrap()).collect();
+    let mut plans: Vec<_> = SAMPLE.iter().map(|name| fixture(name)).collect();
     plans.push(plans.join("\n"));
     for sifted in plans.iter().map(sift) {
         let (output, summary) = (sifted.render(Format::Atlantis), sifted.0.summary());

@@ -148,7 +148,7 @@ fn a_parse_error_quotes_nothing() {
 
 #[test]
 fn no_real_plan_gives_up_a_secret() {
-    for path in files("tests/plans", "json") {
+    for path in corpus() {
         sift(&std::fs::read_to_string(path).unwrap()).never_prints("SECRET-");
     }
 }

@@ -12,7 +12,10 @@ fn assert_snapshot(name: &str, output: &str) {
 
 #[test]
 fn each_plan_as_text() {
-    for path in [files("examples", "json"), files("tests/plans", "json")].concat() {
+    for name in SAMPLE {
+        assert_snapshot(name, &sift(&fixture(name)).text());
+    }
+    for path in files("examples", "json") {
         assert_snapshot(
             path.file_stem().unwrap().to_str().unwrap(),
             &sift(&std::fs::read_to_string(&path).unwrap()).text(),

@@ -10,12 +10,63 @@ use tfsift::{Format, Input, Options, Report, Rules};
 pub const FORMATS: [Format; 6] =
     [Format::Text, Format::Markdown, Format::Json, Format::Atlantis, Format::Explanation, Format::Suggestions];
 
+/// The cases of the corpus that have a snapshot.
+pub const SAMPLE: &[&str] = &[
+    "acme-keyed-list-reorder",
+    "acme-reorder-forces-replacement",
+    "aws-ecs-task-definition-one-value",
+    "aws-iam-policy-action-added-amid-reorder",
+    "databricks-cascade-with-own-edit",
+    "databricks-optional-computed-leak",
+    "databricks-reorder-one-edit",
+    "databricks-sensitive-mark-lost",
+    "databricks-task-reorder",
+    "kubernetes-configmap-yaml-one-value",
+    "kubernetes-env-duplicate-name-swap",
+    "terraform-action-triggered",
+    "terraform-check-failed",
+    "terraform-create",
+    "terraform-delete-reasons",
+    "terraform-deposed",
+    "terraform-drift",
+    "terraform-drift-refresh-only",
+    "terraform-errored-partial",
+    "terraform-hostile-keys-and-addresses",
+    "terraform-hostile-values",
+    "terraform-import-with-change",
+    "terraform-multiline-one-line",
+    "terraform-no-changes",
+    "terraform-outputs-only",
+    "terraform-read-during-apply",
+    "terraform-replace-both-orders",
+    "terraform-secret-in-unmarked-attribute",
+    "terraform-secret-variable-only",
+    "terraform-sensitivity-only",
+    "terraform-targeted",
+    "terraform-whitespace-only",
+    "tofu-forget-import-move",
+];
+
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
 pub fn fixture(name: &str) -> String {
-    std::fs::read_to_string(root().join(format!("tests/plans/{name}.json"))).unwrap()
+    std::fs::read_to_string(root().join(format!("tests/cases/corpus/{name}/plan.json"))).unwrap()
+}
+
+/// Every folder in or below `directory` that has an `expect.json`.
+pub fn cases(directory: &str) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(root().join(directory)).sort_by_file_name().into_iter();
+    let paths = entries.map(|entry| entry.unwrap().into_path());
+    let cases: Vec<_> = paths.filter(|path| path.join("expect.json").is_file()).collect();
+    assert!(!cases.is_empty(), "{directory} has no case");
+    cases
+}
+
+/// The path of each plan in the corpus.
+pub fn corpus() -> Vec<PathBuf> {
+    cases("tests/cases/corpus").iter().map(|case| case.join("plan.json")).collect()
 }
 
 pub fn files(directory: &str, extension: &str) -> Vec<PathBuf> {
