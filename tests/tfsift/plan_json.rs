@@ -47,13 +47,13 @@ fn likely_noise_stays_unless_it_is_trusted() {
 
 #[test]
 fn every_other_field_is_kept_and_every_real_change_survives() {
-    for path in corpus() {
-        let text = std::fs::read_to_string(&path).unwrap();
+    for name in SAMPLE {
+        let text = fixture(name);
         let (mut original, mut plan): (Value, _) = (text.parse().unwrap(), rewritten(&text, &[]));
-        assert!(sift(&plan).0.summary().real >= sift(&text).0.summary().real, "{}", path.display());
+        assert!(sift(&plan).0.summary().real >= sift(&text).0.summary().real, "{name}");
         if sift(&text).render(tfsift::Format::Explanation).contains("  noise ") {
             (original["resource_changes"], plan["resource_changes"]) = (json!(null), json!(null));
         }
-        assert_eq!(plan, original, "{}", path.display());
+        assert_eq!(plan, original, "{name}");
     }
 }

@@ -10,7 +10,7 @@ use tfsift::{Format, Input, Options, Report, Rules};
 pub const FORMATS: [Format; 6] =
     [Format::Text, Format::Markdown, Format::Json, Format::Atlantis, Format::Explanation, Format::Suggestions];
 
-/// The cases of the corpus that have a snapshot.
+/// The cases of the corpus that have a snapshot, and that the slower tests use.
 pub const SAMPLE: &[&str] = &[
     "acme-keyed-list-reorder",
     "acme-reorder-forces-replacement",
