@@ -1,5 +1,4 @@
-#!/usr/bin/env python3
-"""Run the steps of examples/atlantis/repos.yaml as Atlantis would, with real Terraform.
+"""Runs the steps of examples/atlantis/repos.yaml as Atlantis would, with real Terraform.
 
 Each case is also planned with the built-in step's command line. The two plans
 must be the same, and Atlantis must find the same summary in both outputs.
@@ -10,13 +9,14 @@ import re
 import shlex
 import shutil
 from dataclasses import dataclass, field
-from functools import partial
-from pathlib import Path
 from typing import Any
 
-from terraform_lab import Failure, Files, Lab, expect, expect_equal, main, write
+import pytest
 
-EXAMPLE = Path(__file__).resolve().parent.parent / "examples" / "atlantis"
+from lab import Files, Lab, write
+from places import ROOT
+
+EXAMPLE = ROOT / "examples" / "atlantis"
 VERSION = "1.99.0"  # Only a name: the project's version is whichever is on PATH.
 
 # What Atlantis searches a plan's output for.
@@ -181,7 +181,8 @@ def read_steps() -> list[Step]:
     """The plan stage. Reads only the YAML that the example uses, and refuses the rest."""
     text = re.sub(r"(?m)^\s*#.*\n", "", (EXAMPLE / "repos.yaml").read_text())
     listed = text.partition("    plan:\n      steps:\n")[2]
-    expect(listed and not STEP.sub("", listed), "cannot read the steps of repos.yaml", listed)
+    assert listed, listed
+    assert not STEP.sub("", listed), listed
     return [
         Step(found["builtin"] or found["shown"] or found["hidden"], bool(found["builtin"]), bool(found["hidden"]))
         for found in STEP.finditer(listed)
@@ -264,39 +265,31 @@ def summaries(output: str) -> list[str]:
 
 def check_text(case: Case, posted: str) -> None:
     for text in case.shows:
-        expect(text in posted, f"the comment lacks {text!r}", posted)
+        assert text in posted
     for text in case.hides:
-        expect(text not in posted, f"the comment holds {text!r}", posted)
+        assert text not in posted
 
 
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_plan(case: Case, lab: Lab) -> None:
     project = Project(lab, case)
     succeeded, posted = project.run_workflow()
-    expect(succeeded, "the workflow fails", posted)
-    if not project.recorded.exists():
-        raise Failure("the workflow did not plan with the project's version")
-    expect_equal(project.recorded.read_text().splitlines(), project.builtin_arguments(), "the command line")
-    expect_equal(lab.run(project.tool, "workspace", "show").strip(), case.workspace, "the workspace")
-    expect(not (lab.work / "ran").exists(), "a shell evaluated the comment")
+    assert succeeded, posted
+    assert project.recorded.exists(), "the workflow did not plan with the project's version"
+    assert project.recorded.read_text().splitlines() == project.builtin_arguments()
+    assert lab.run(project.tool, "workspace", "show").strip() == case.workspace
+    assert not (lab.work / "ran").exists(), "a shell evaluated the comment"
 
     ours = project.planned()
     theirs = project.terraform(*project.builtin_arguments())
-    expect_equal(ours, project.planned(), "the plan")
-    expect_equal(summaries(posted), [case.summary] if case.summary else summaries(theirs), "the summary")
-    expect("```" not in posted, "the comment can close its fence", posted)
+    assert ours == project.planned()
+    assert summaries(posted) == ([case.summary] if case.summary else summaries(theirs))
+    assert "```" not in posted
     check_text(case, posted)
 
 
+@pytest.mark.parametrize("case", FAILING, ids=lambda case: case.name)
 def test_failure(case: Case, lab: Lab) -> None:
     succeeded, posted = Project(lab, case).run_workflow()
-    expect(not succeeded, "the workflow succeeds", posted)
+    assert not succeeded, posted
     check_text(case, posted)
-
-
-if __name__ == "__main__":
-    main(
-        __doc__,
-        ["terraform", "tofu", "bash", "awk"],
-        [(case.name, partial(test_plan, case)) for case in CASES]
-        + [(case.name, partial(test_failure, case)) for case in FAILING],
-    )

@@ -1,31 +1,18 @@
-#!/usr/bin/env python3
-"""Apply, edit, plan and pipe with real Terraform and OpenTofu, and compare tfsift's report with theirs."""
+"""Applies, edits, plans and pipes with real Terraform, OpenTofu and Terragrunt."""
 
 import json
-import re
 import shlex
 import shutil
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
 
-from terraform_lab import PROVIDERS, Files, Lab, Test, expect, expect_equal, main, plan_lines, write
+import pytest
 
-TOOLS = ("terraform", "tofu")
+from lab import PROVIDERS, Files, Lab, write
+from terraform_text import check_against, plan_lines
+
+each_tool = pytest.mark.parametrize("tool", ["terraform", "tofu"])
 SECRET = "SECRET-"
 NO_CHANGES = "No changes. Your infrastructure matches the configuration."
-
-# Only the provider sets these, so tfsift may fold their turning unknown into a `#` line.
-COMPUTED = ("id", "output")
-
-HEADER = re.compile(r" {1,2}# ([^ (].*? (?:will|must|has|is) .*)|(Changes to Outputs):")
-FORGOTTEN = re.compile(r"will (?:no longer be managed|be removed from the OpenTofu state).*")
-CHANGED = re.compile(r" +[-+~] (.*)")
-ATTRIBUTE = re.compile(r" {6}[-+~ ] (\w+) += ")
-WORD = re.compile(r"\w+(?:[.-]\w+)*")
-# Terraform's notation, as opposed to names and values. `null` stands for no value.
-NOTATION = re.compile(r"# .*|jsonencode\(|<<-EOT|\bEOT\b|\bnull\b")
 
 
 @dataclass(frozen=True)
@@ -157,55 +144,6 @@ CASES = [
 ]
 
 
-def sections(report: str) -> dict[str, list[str]]:
-    """The lines under each resource's header, and under that of the outputs."""
-    found: dict[str, list[str]] = {}
-    lines: list[str] = []
-    for line in report.splitlines():
-        if header := HEADER.fullmatch(line):
-            lines = found.setdefault(FORGOTTEN.sub("will be forgotten", header[1] or header[2]), [])
-        elif re.match("Plan: |Warning: ", line):
-            lines = []
-        else:
-            lines.append(line)
-    return found
-
-
-def attributes(lines: list[str]) -> dict[str, list[str]]:
-    """A section's lines, by the top-level attribute that they belong to."""
-    found: dict[str, list[str]] = defaultdict(list)
-    name = ""
-    for line in lines:
-        if start := ATTRIBUTE.match(line):
-            name = start[1]
-        found[name].append(line)
-    return found
-
-
-def changed_words(lines: list[str]) -> set[str]:
-    """The names and values on changed lines."""
-    changed = (found[1] for line in lines if (found := CHANGED.match(line)))
-    return {word for text in changed for word in WORD.findall(NOTATION.sub("", text))}
-
-
-def missing_values(theirs: list[str], ours: list[str]) -> Iterator[str]:
-    shown = attributes(ours)
-    folded = WORD.findall(" ".join(line for line in ours if line.lstrip().startswith("# (likely noise")))
-    for name, lines in attributes(theirs).items():
-        turns_unknown = any(line.endswith("-> (known after apply)") for line in lines)
-        if not (name in COMPUTED and turns_unknown and name in folded):
-            yield from (f"{name}: {word}" for word in sorted(changed_words(lines) - changed_words(shown[name])))
-
-
-def check_against(theirs: str, ours: str) -> None:
-    both = f"{theirs}\n{'-' * 40}\n{ours}"
-    our_sections, their_sections = sections(ours), sections(theirs)
-    expect_equal(sorted(our_sections), sorted(their_sections), "the list of changes")
-    for header, lines in their_sections.items():
-        missing = list(missing_values(lines, our_sections[header]))
-        expect(not missing, f"under {header!r} we lack {missing}", both)
-
-
 def plan(lab: Lab, tool: str, case: Case) -> str:
     """Leaves the plan in tfplan, and returns the tool's own report."""
     lab.apply(tool, {"main.tf": case.before, **case.files})
@@ -217,38 +155,47 @@ def pipe(lab: Lab, producer: str, *arguments: str) -> str:
     return lab.run("bash", "-o", "pipefail", "-c", f"{producer} | tfsift {shlex.join(arguments)}")
 
 
+@each_tool
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 def test_edit(tool: str, case: Case, lab: Lab) -> None:
     theirs = plan(lab, tool, case)
     show = f"{tool} show -json tfplan"
     ours = pipe(lab, show)
 
-    expect_equal(plan_lines(ours), plan_lines(theirs), "the Plan: line")
-    expect_equal(NO_CHANGES in ours, NO_CHANGES in theirs, "whether the plan is empty")
+    assert plan_lines(ours) == plan_lines(theirs)
+    assert (NO_CHANGES in ours) == (NO_CHANGES in theirs)
     if not case.sifted:
         check_against(theirs, ours)
     for text in case.shows:
-        expect(text in ours, f"the report lacks {text!r}", ours)
+        assert text in ours
     for text in case.hides:
-        expect(text in theirs and text not in ours, f"{text!r} should be in their report alone", theirs + ours)
+        assert text in theirs
+        assert text not in ours
 
     if SECRET in case.before + case.after:
-        expect(SECRET in lab.run(*show.split()), "the plan holds no secret to hide")
+        assert SECRET in lab.run(*show.split())
         formats = [("--format", name) for name in ("text", "markdown", "json", "atlantis")]
         for arguments in [*formats, ("explain",), ("suggest",)]:
             output = pipe(lab, show, *arguments)
-            expect(SECRET not in output, f"tfsift {shlex.join(arguments)} prints a secret", output)
+            assert SECRET not in output
 
 
+@pytest.mark.parametrize(
+    ("tool", "arguments", "alone"),
+    [("terraform", (), False), ("tofu", ("--terraform", "tofu"), False), ("tofu", (), True)],
+    ids=["terraform", "tofu, with --terraform", "tofu, with no terraform on PATH"],
+)
 def test_binary_plan(tool: str, arguments: tuple[str, ...], alone: bool, lab: Lab) -> None:
     theirs = plan(lab, tool, Case("", pet(2), pet(3)))
     piped = pipe(lab, f"{tool} show -json tfplan")
-    expect_equal(plan_lines(piped), plan_lines(theirs), "the Plan: line")
+    assert plan_lines(piped) == plan_lines(theirs)
     (lab.bin / tool).symlink_to(str(shutil.which(tool)))
     env = {"PATH": str(lab.bin)} if alone else {}
-    expect_equal(lab.run("tfsift", *arguments, "tfplan", env=env), piped, "the report")
+    assert lab.run("tfsift", *arguments, "tfplan", env=env) == piped
 
 
-def test_terragrunt(tool: str, lab: Lab) -> None:
+@each_tool
+def test_terragrunts_folder_and_stream(tool: str, lab: Lab) -> None:
     # Before, after, and the row of the table: add, change, destroy, likely, noise and result.
     stacks = {
         "app": (data('"old"'), data('"new"') + data('"more"', "b"), "1 1 0 0 0 changes"),
@@ -267,25 +214,13 @@ def test_terragrunt(tool: str, lab: Lab) -> None:
     lab.run(*run_all, "--json-out-dir", str(lab.root / "json"), "--out-dir", str(lab.root / "plans"), "--", "plan")
 
     folder = lab.run("tfsift", str(lab.root / "json"))
-    expect_equal(plan_lines(folder), total, "the folder's Plan: line")
+    assert plan_lines(folder) == total
     rows = [" ".join(line.split()) for line in folder.splitlines()]
     for name, (_, _, row) in stacks.items():
-        expect(f"# {name} {row}" in rows, f"the table lacks {name} {row}", folder)
+        assert f"# {name} {row}" in rows
 
     stream = pipe(lab, shlex.join([*run_all, "--out-dir", str(lab.root / "plans"), "--", "show", "-json"]))
-    expect_equal(plan_lines(stream), total, "the stream's Plan: line")
+    assert plan_lines(stream) == total
     for report in (folder, stream):
         for text in ('"old" -> "new"', '"more"', '"gone"', "Likely noise: terraform_data.a"):
-            expect(text in report, f"the report lacks {text!r}", report)
-
-
-TESTS: list[Test] = [
-    *((f"{tool}: {case.name}", partial(test_edit, tool, case)) for tool in TOOLS for case in CASES),
-    ("terraform: binary plan", partial(test_binary_plan, "terraform", (), False)),
-    ("tofu: binary plan, with --terraform", partial(test_binary_plan, "tofu", ("--terraform", "tofu"), False)),
-    ("tofu: binary plan, with no terraform on PATH", partial(test_binary_plan, "tofu", (), True)),
-    *((f"{tool}: Terragrunt's folder and stream", partial(test_terragrunt, tool)) for tool in TOOLS),
-]
-
-if __name__ == "__main__":
-    main(__doc__, [*TOOLS, "terragrunt", "bash"], TESTS)
+            assert text in report

@@ -1,0 +1,154 @@
+"""`tfsift comment` against a real Gitea."""
+
+import secrets
+from concurrent.futures import ThreadPoolExecutor
+from html.parser import HTMLParser
+
+from gitea import BOT, OTHER, OWNER, REPO, Gitea
+from places import CORPUS
+from plans import DOOMED, edit, oversized, plan
+from pull_request import PullRequest
+
+
+class Rendered(HTMLParser):
+    """The elements of a comment as Gitea renders it, and its text inside and outside code."""
+
+    def __init__(self, gitea: Gitea, markdown: str) -> None:
+        super().__init__()
+        self.tags: list[str] = []
+        self.code = self.prose = ""
+        self.depth = 0
+        self.feed(gitea.api("POST", "/markdown", {"Text": markdown, "Mode": "comment", "Context": f"/{REPO}"}))
+
+    def handle_starttag(self, tag: str, attrs: object) -> None:
+        self.tags.append(tag)
+        self.depth += tag == "code"
+
+    def handle_endtag(self, tag: str) -> None:
+        self.depth -= tag == "code"
+
+    def handle_data(self, data: str) -> None:
+        if self.depth:
+            self.code += data
+        else:
+            self.prose += data
+
+
+def test_creates_a_comment(pr: PullRequest) -> None:
+    log = pr.comment(edit("first")).stdout
+    [comment] = pr.holds('"old" -> "first"')
+    marker = "<!-- tfsift:v1 id=.%3Adefault%3Aplan.json -->\n"
+    assert comment["body"].startswith(marker), comment["body"]
+    assert '"old" -> "first"' in log
+
+
+def test_updates_in_place(pr: PullRequest) -> None:
+    pr.comment(edit("first"))
+    [first] = pr.holds("first")
+    pr.comment(edit("second"))
+    [second] = pr.holds("second")
+    assert second["id"] == first["id"]
+    assert "first" not in second["body"]
+
+
+def test_keeps_two_ids_apart(pr: PullRequest) -> None:
+    pr.comment(edit("first"), "--id", "prod-eu")
+    pr.comment(edit("second"), "--id", "prod")
+    pr.comment(edit("third"), "--id", "prod")
+    pr.holds("first", "third")
+
+
+def test_finds_its_comment_after_a_hundred_others(pr: PullRequest) -> None:
+    # Its own pull request, as clearing the shared one would take as long again.
+    pr.number = pr.gitea.pull_request()
+    remarks = ["a remark"] * 101
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda remark: pr.say(OTHER, remark), remarks))
+    pr.comment(edit("first"))
+    pr.comment(edit("second"))
+    pr.holds(*remarks, "second")
+
+
+def test_leaves_another_users_copy_alone(pr: PullRequest) -> None:
+    pr.comment(edit("first"))
+    [ours] = pr.holds("first")
+    pr.say(OTHER, ours["body"])
+    pr.comment(edit("second"))
+    pr.holds("second", ours["body"])
+    pr.gitea.api("DELETE", f"/repos/{REPO}/issues/comments/{ours['id']}")
+    pr.comment(edit("third"))
+    pr.holds(ours["body"], "third")
+
+
+def test_a_token_without_read_user_ends_with_one_comment(pr: PullRequest) -> None:
+    token = pr.gitea.token(BOT, "write:issue")
+    pr.comment(edit("first"), token=token)
+    [first] = pr.holds("first")
+    pr.say(OTHER, first["body"])
+    pr.comment(edit("second"), token=token)
+    second, _ = pr.holds("second", first["body"])
+    assert second["id"] == first["id"]
+
+
+def test_an_oversized_plan_fits_and_names_what_is_destroyed(pr: PullRequest) -> None:
+    pr.comment(oversized())
+    [comment] = pr.holds("Cut to fit")
+    size = len(comment["body"].encode())
+    assert size <= 65_536
+    missing = [name for name in DOOMED if f"`terraform_data.{name}`" not in comment["body"]]
+    assert not missing, missing
+    assert Rendered(pr.gitea, comment["body"]).prose.strip().endswith("tfsift"), (
+        "expected no fence left open over the footer"
+    )
+
+
+def test_skip_empty_posts_nothing_new_but_replaces(pr: PullRequest) -> None:
+    pr.comment(plan(), "--skip-empty")
+    pr.holds()
+    pr.comment(edit("first"), "--skip-empty")
+    pr.holds("first")
+    pr.comment(plan(), "--skip-empty")
+    pr.holds("No changes")
+
+
+def test_unreadable_input_replaces_the_comment_and_fails(pr: PullRequest) -> None:
+    for text in (edit("second")[:-20], ""):
+        pr.comment(edit("first"))
+        pr.comment(text, "--skip-empty", status=1)
+        pr.holds("do not approve")
+
+
+def test_refusals_name_the_permission(pr: PullRequest) -> None:
+    for code, token, repo in (
+        (401, secrets.token_hex(20), REPO),
+        (403, pr.gitea.token(BOT, "read:issue"), REPO),
+        (404, pr.gitea.tokens[BOT], f"{OWNER}/absent"),
+    ):
+        message = pr.comment(edit("first"), token=token, repo=repo, status=1).stderr
+        # Gitea's own message may name a scope too, so the match is on tfsift's words.
+        assert f"answered {code}" in message
+        assert "`write:issue`" in message
+    pr.holds()
+
+
+def test_hostile_plans_render_as_plain_text(pr: PullRequest) -> None:
+    live = Rendered(pr.gitea, f"@{OTHER} #{pr.number} [link](https://example.com)\n# Approved")
+    assert live.tags.count("a") >= 3
+    assert "h1" in live.tags
+
+    texts = [path.read_text() for path in sorted(CORPUS.glob("terraform-hostile-*/plan.json"))]
+    assert texts, f"expected terraform-hostile-* plans in {CORPUS}"
+    # Gitea links only users who exist. Destroyed resources are also named outside the fences.
+    texts = [text.replace("@example-org/everyone", f"@{OTHER}") for text in texts]
+    texts += [text.replace('"update"', '"delete", "create"') for text in texts]
+    layout = {"h3", "h4", "p", "ul", "li", "div", "pre", "code", "span", "sub", "details", "summary", "strong"}
+    for text in texts:
+        pr.comment(text)
+        [comment] = pr.holds("mark-html")
+        page = Rendered(pr.gitea, comment["body"])
+        assert set(page.tags) <= layout
+        assert page.tags.count("h3") == 1
+        for hostile in ("<script>alert(1)</script>", f"@{OTHER} #1 [link](https://example.com)", "# Approved"):
+            assert hostile in page.code
+        assert "mark-" not in page.prose
+        assert "Approved" not in page.prose
