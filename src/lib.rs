@@ -50,6 +50,7 @@ use rayon::prelude::*;
 pub use error::Error;
 pub use plan::Input;
 pub use render::{Format, Options};
+pub use report::totals::Counts;
 pub use report::{Report, Summary, Trust};
 pub use rules::Rules;
 

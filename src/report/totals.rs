@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::PlanReport;
 use super::resource::{Action, Resource};
+use super::{PlanReport, Report};
 use crate::diff::fold::Verdict;
 
 /// The number of resources with each verdict.
@@ -34,9 +34,11 @@ impl Summary {
 }
 
 /// Resources by action, counted as Terraform counts them.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(crate) struct Counts {
+#[expect(missing_docs, reason = "each field is a word of the `Plan:` line")]
+#[non_exhaustive]
+pub struct Counts {
     pub import: usize,
     pub add: usize,
     pub change: usize,
@@ -46,9 +48,21 @@ pub(crate) struct Counts {
     pub invoke: usize,
 }
 
+impl Report {
+    /// Terraform's own counts, over every plan.
+    pub fn counts(&self) -> Counts {
+        Counts::of(&self.plans, Verdict::Noise)
+    }
+
+    /// The counts without noise and likely noise.
+    pub fn real_counts(&self) -> Counts {
+        Counts::of(&self.plans, Verdict::Real)
+    }
+}
+
 impl Counts {
     /// Of the resources whose verdict is at least `least`.
-    pub fn of<'r>(plans: impl IntoIterator<Item = &'r PlanReport>, least: Verdict) -> Self {
+    pub(crate) fn of<'r>(plans: impl IntoIterator<Item = &'r PlanReport>, least: Verdict) -> Self {
         let mut counts = Self::default();
         for plan in plans {
             counts.invoke += plan.invocations.len();
