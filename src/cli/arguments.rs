@@ -69,6 +69,14 @@ pub struct Arguments {
     #[arg(long, global = true, value_name = "N", value_parser = size)]
     pub max_bytes: Option<usize>,
 
+    /// Also add the report, as Markdown, to this file
+    #[arg(long, global = true, value_name = "FILE")]
+    pub summary: Option<PathBuf>,
+
+    /// Also add the totals, as NAME=VALUE lines, to this file
+    #[arg(long, global = true, value_name = "FILE")]
+    pub outputs: Option<PathBuf>,
+
     /// The program that reads a binary plan file [default: terraform, else tofu]
     #[arg(long, global = true, value_name = "PROGRAM", env = "TFSIFT_TERRAFORM", value_hint = ValueHint::CommandName)]
     pub terraform: Option<PathBuf>,
@@ -133,9 +141,21 @@ pub struct CommentFlags {
     #[arg(long)]
     pub skip_empty: bool,
 
+    /// In these cases, say that nothing was posted and do not fail
+    #[arg(long, value_enum, value_name = "CASE,...", value_delimiter = ',')]
+    pub skip_if: Vec<SkipIf>,
+
     /// Print the comment and send nothing
     #[arg(long)]
     pub dry_run: bool,
+}
+
+#[cfg(feature = "comment")]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum SkipIf {
+    NoPr,
+    NoToken,
+    ReadOnly,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -1,7 +1,7 @@
 //! Does what the settings ask.
 
 use clap::CommandFactory;
-use tfsift::{Format, Report};
+use tfsift::Report;
 
 use super::arguments::Arguments;
 #[cfg(feature = "comment")]
@@ -12,8 +12,13 @@ use super::terminal::print;
 
 pub fn run(settings: &Settings) -> Result<Outcome, Failure> {
     match &settings.task {
-        Task::Report(format) => return report(settings, *format),
-        Task::Rewrite => return Ok(settings.gate.judge(&rewrite(settings)?)),
+        Task::Report(format) => {
+            return deliver(settings, sift(settings), |sifted| match sifted {
+                Ok(report) => Ok(print(|out| report.render(*format, &settings.options, out))?),
+                Err(_) => Ok(()),
+            });
+        }
+        Task::Rewrite => return deliver(settings, rewrite(settings), |_| Ok(())),
         #[cfg(feature = "comment")]
         Task::Comment(commenter) => return comment(settings, commenter),
         Task::ListRules { resource_type } => {
@@ -31,14 +36,22 @@ pub fn run(settings: &Settings) -> Result<Outcome, Failure> {
     Ok(Outcome::Done)
 }
 
-fn sift(settings: &Settings) -> Result<Report, Failure> {
-    settings.plans.sift(&settings.rules.load()?)
+/// Gives the result of sifting to the CI's files and to `publish`. A failure of one does not stop the other.
+fn deliver(
+    settings: &Settings,
+    sifted: Result<Report, Failure>,
+    publish: impl FnOnce(Result<&Report, &Failure>) -> Result<(), Failure>,
+) -> Result<Outcome, Failure> {
+    let written = settings.ci_files.write(sifted.as_ref().ok(), settings.options.trust);
+    let published = publish(sifted.as_ref());
+    published?;
+    let report = sifted?;
+    written?;
+    Ok(settings.gate.judge(&report))
 }
 
-fn report(settings: &Settings, format: Format) -> Result<Outcome, Failure> {
-    let report = sift(settings)?;
-    print(|out| report.render(format, &settings.options, out))?;
-    Ok(settings.gate.judge(&report))
+fn sift(settings: &Settings) -> Result<Report, Failure> {
+    settings.plans.sift(&settings.rules.load()?)
 }
 
 fn rewrite(settings: &Settings) -> Result<Report, Failure> {
@@ -53,12 +66,13 @@ fn rewrite(settings: &Settings) -> Result<Report, Failure> {
 
 #[cfg(feature = "comment")]
 fn comment(settings: &Settings, commenter: &Commenter) -> Result<Outcome, Failure> {
-    commenter.check()?;
-    // A failure to sift is posted too, or the earlier comment would stand for this plan.
-    let sifted = sift(settings);
-    match &sifted {
-        Ok(report) => commenter.post(report, &settings.options)?,
-        Err(failure) => commenter.post(&Report::unreadable("plan", &failure.to_string()), &settings.options)?,
+    // With no file to write, sifting would only delay the failure.
+    if settings.ci_files.summary.is_none() && settings.ci_files.outputs.is_none() {
+        commenter.check()?;
     }
-    Ok(settings.gate.judge(&sifted?))
+    deliver(settings, sift(settings), |sifted| match sifted {
+        Ok(report) => commenter.post(report, &settings.options),
+        // This is posted too, or the earlier comment would stand for this plan.
+        Err(failure) => commenter.post(&Report::unreadable("plan", &failure.to_string()), &settings.options),
+    })
 }

@@ -8,10 +8,12 @@
 //! | `arguments` | The flags as they are typed |
 //! | `forge` | Each forge's API and CI |
 //! | `inputs`, `project`, `terraform` | Find and read plans and rules |
+//! | `ci_files` | Writes `--summary` and `--outputs` |
 //! | `exit` | Turns a result into the exit status |
 //! | `terminal` | Standard output and the log |
 
 mod arguments;
+mod ci_files;
 mod commands;
 #[cfg(feature = "comment")]
 mod comment;

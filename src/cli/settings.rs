@@ -6,6 +6,7 @@ use clap::ColorChoice;
 use tfsift::{Format, Options, Trust};
 
 use super::arguments::{self, Arguments, Command};
+use super::ci_files::CiFiles;
 #[cfg(feature = "comment")]
 use super::comment::Commenter;
 use super::exit::{Failure, Gate};
@@ -17,6 +18,7 @@ pub struct Settings {
     pub plans: Plans,
     pub rules: RuleSources,
     pub options: Options,
+    pub ci_files: CiFiles,
     pub gate: Gate,
 }
 
@@ -57,6 +59,7 @@ impl Settings {
             task,
             plans: Plans { paths, terraform: arguments.terraform },
             rules: RuleSources { file, unordered: arguments.unordered, schemas: arguments.schema },
+            ci_files: CiFiles { summary: arguments.summary, outputs: arguments.outputs },
             gate: Gate { detailed_exitcode: arguments.detailed_exitcode, trust: options.trust },
             options,
         })

@@ -12,9 +12,13 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> Result<(), tfsift::Error>) ->
     }
 }
 
-/// Unlike `eprintln!`, this does not panic when standard error is closed.
 pub fn log(message: impl Display) {
-    let _ = writeln!(io::stderr(), "tfsift: {message}");
+    log_with_prefix("", message);
+}
+
+/// Unlike `eprintln!`, this does not panic when standard error is closed.
+pub fn log_with_prefix(prefix: &str, message: impl Display) {
+    let _ = writeln!(io::stderr(), "{prefix}tfsift: {message}");
 }
 
 /// Makes text from a file name, another program or a server safe for one line of a terminal or a CI log.

@@ -99,7 +99,7 @@ fn a_folder_gives_one_report_and_a_bad_plan_hides_no_other() {
     assert_eq!(run(&mut tfsift(directory.path(), &[".git"]), "").status, 1);
 }
 
-/// The programs are mocks; `scripts/test-live` uses the real ones.
+/// The programs are mocks; `tests/live/` uses the real ones.
 #[cfg(unix)]
 #[test]
 fn a_binary_plan_is_shown_by_whichever_program_can() {
@@ -112,4 +112,37 @@ fn a_binary_plan_is_shown_by_whichever_program_can() {
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_tfsift"), directory.path().join("terraform")).unwrap();
     assert!(ran(&["tfplan"]).out.starts_with("No changes"));
     assert!(ran(&["tfplan", "--terraform", "terraform"]).err.contains("could not read this binary plan"));
+}
+
+#[test]
+fn the_summary_and_the_outputs_are_added_beside_any_format() {
+    let plan = fixture("acme-keyed-list-reorder");
+    let markdown = pipe(&["--format", "markdown", "--trust", "likely"], &plan).out;
+    let outputs = r#"earlier=1
+has-changes=false
+real=0
+likely=1
+noise=0
+counts={"import":0,"add":0,"change":1,"destroy":0,"forget":0,"invoke":0}
+real-counts={"import":0,"add":0,"change":0,"destroy":0,"forget":0,"invoke":0}
+"#;
+    for format in [&[][..], &["--format", "json"], &["--format", "plan-json"], &["explain"]] {
+        let directory = repository(&[("summary", "Earlier\n"), ("outputs", "earlier=1\n")]);
+        let read = |name| std::fs::read_to_string(directory.path().join(name)).unwrap();
+        let alone = [format, &["--trust", "likely"]].concat();
+        let arguments = [&alone[..], &["--summary", "summary", "--outputs", "outputs"]].concat();
+        let ran = run(&mut tfsift(directory.path(), &arguments), &plan);
+        assert_eq!((ran.status, ran.out), (0, pipe(&alone, &plan).out));
+        assert_eq!((read("summary"), read("outputs")), (format!("Earlier\n\n{markdown}"), outputs.to_owned()));
+    }
+}
+
+#[test]
+fn a_failed_plan_gives_a_summary_and_no_outputs() {
+    for plan in [fixture("terraform-errored-partial"), String::new()] {
+        let directory = repository(&[]);
+        let ran = run(&mut tfsift(directory.path(), &["--summary", "summary", "--outputs", "outputs"]), plan);
+        assert!(ran.status == 1 && !directory.path().join("outputs").exists(), "{ran:?}");
+        assert!(std::fs::read_to_string(directory.path().join("summary")).unwrap().contains("do not approve"));
+    }
 }

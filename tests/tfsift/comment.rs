@@ -1,4 +1,4 @@
-//! `tfsift comment` against mocks of GitHub and GitLab. `scripts/test-gitea` runs it against a real server.
+//! `tfsift comment` against mocks of GitHub and GitLab. `tests/live/` runs it against a real server.
 
 use serde_json::json;
 
@@ -189,4 +189,62 @@ fn an_oversized_plan_fits_and_a_dry_run_sends_nothing() {
     assert!(mock.state().methods.is_empty() && dry.out.len() <= 65_536 && dry.out.contains("acme_db.precious"));
     let ran = post(&mock, FORGES[0], &[], &plan);
     assert!(mock.state().comments[0].1 == dry.out && ran.out.contains("acme_thing.main[4999]"));
+}
+
+#[test]
+fn skip_if_excuses_only_the_cases_it_names_and_the_files_are_written_either_way() {
+    const CASES: [&str; 3] = ["no-pr", "no-token", "read-only"];
+    for (case, git_ref, token, says) in [
+        ("no-pr", "refs/heads/main", TOKEN, "::notice::tfsift: this run is not for a pull request"),
+        ("no-token", "refs/pull/5/merge", "", "::warning::tfsift: this run has no token"),
+        ("read-only", "refs/pull/5/merge", TOKEN, "::warning::tfsift: this run's token is read-only"),
+    ] {
+        let attempt = |skip_if: &str, plan: &str| {
+            let (mock, directory) = (Mock::start(), repository(&[]));
+            mock.state().mishaps.push_back(("POST", Mishap::Refuse(403, String::new())));
+            let arguments = ["comment", "--skip-if", skip_if, "--summary", "summary", "--outputs", "outputs"];
+            let variables = [
+                ("GITHUB_ACTIONS", "true"),
+                ("GITHUB_API_URL", &format!("{}/api/v3", mock.url)),
+                ("GITHUB_REPOSITORY", "o/r"),
+                ("GITHUB_REF", git_ref),
+                ("GITHUB_TOKEN", token),
+            ];
+            let ran = run(tfsift(directory.path(), &arguments).envs(variables), plan);
+            assert!(mock.state().comments.is_empty());
+            let read = |name| std::fs::read_to_string(directory.path().join(name)).unwrap_or_default();
+            (ran, read("summary").contains("fresh") && read("outputs").contains("real=1\n"))
+        };
+        let (ran, has_files) = attempt(case, &changing_to("fresh"));
+        assert!(ran.status == 0 && has_files && ran.err.starts_with(says) && ran.out.contains("fresh"), "{ran:?}");
+
+        let others: Vec<_> = CASES.into_iter().filter(|other| *other != case).collect();
+        let (ran, has_files) = attempt(&others.join(","), &changing_to("fresh"));
+        assert!(ran.status == 1 && has_files && ran.err.starts_with("tfsift: "), "{ran:?}");
+
+        assert_eq!(attempt(case, "").0.status, 1, "an unreadable plan still fails");
+    }
+}
+
+#[test]
+fn read_only_is_a_403_that_is_no_rate_limit() {
+    on_each_forge(|mock, post| {
+        for (answer, header, status) in [(403, "", 0), (403, "retry-after: 3600", 1), (401, "", 1), (404, "", 1)] {
+            mock.state().mishaps.push_back(("POST", Mishap::Refuse(answer, header.into())));
+            let ran = post(&["--skip-if", "read-only"], &changing_to("new"));
+            assert!(ran.status == status && ran.err.starts_with("tfsift: "), "{ran:?}");
+        }
+    });
+}
+
+#[test]
+fn a_file_that_cannot_be_written_fails_the_run_but_leaves_no_stale_comment() {
+    on_each_forge(|mock, post| {
+        for flag in ["--summary", "--outputs"] {
+            post(&[], &changing_to("stale"));
+            let ran = post(&[flag, "missing/file"], &changing_to("fresh"));
+            assert!(ran.status == 1 && ran.err.contains("missing/file: cannot be written"), "{ran:?}");
+            assert!(mock.state().comments[0].1.contains("fresh"));
+        }
+    });
 }

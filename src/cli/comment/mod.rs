@@ -4,6 +4,7 @@ mod body;
 mod destination;
 mod error;
 mod id;
+mod skip;
 mod upsert;
 
 use tfsift::{Format, Options, Report};
@@ -15,6 +16,7 @@ use super::terminal::{log, one_line, print};
 use body::Template;
 use destination::Destination;
 use error::Error;
+use skip::Skips;
 use upsert::{Done, upsert};
 
 /// The flags of `comment`, completed from the CI's environment.
@@ -25,6 +27,7 @@ pub struct Commenter {
     /// `None` in a dry run.
     destination: Option<Result<Destination, Error>>,
     skip_empty: bool,
+    skips: Skips,
 }
 
 impl Commenter {
@@ -38,30 +41,33 @@ impl Commenter {
             max_bytes: limit.into_iter().chain(max_bytes).min().unwrap_or(DEFAULT_MAX_BYTES),
             destination: (!flags.dry_run).then(|| Destination::resolve(forge, flags, &ci)),
             skip_empty: flags.skip_empty,
+            skips: Skips { cases: flags.skip_if.clone(), annotations: ci.annotations },
         }
     }
 
     /// Fails if it is already known that `post` will.
     pub fn check(&self) -> Result<(), Error> {
         match &self.destination {
-            Some(Err(error)) => Err(error.clone()),
+            Some(Err(error)) => self.skips.case_of(error).map(drop),
             _ => Ok(()),
         }
     }
 
     /// Also prints the whole report, as the comment may be cut. A dry run prints the comment instead.
     pub fn post(&self, report: &Report, options: &Options) -> Result<(), Failure> {
+        self.check()?;
         let body = self.template.fill(report, options, self.max_bytes)?;
         let Some(destination) = &self.destination else { return Ok(print(|out| Ok(out.write_all(body.as_bytes())?))?) };
-        let destination = destination.as_ref().map_err(Error::clone)?;
         let printed = print(|out| report.render(Format::Text, options, out));
         let only_update = self.skip_empty && report.is_empty();
-        let done = match upsert(destination, &self.template.marker, &body, only_update)? {
-            Done::Posted => "posted the comment",
-            Done::Updated => "updated the comment",
-            Done::Nothing => "the plan is empty, so no comment was posted",
-        };
-        log(format_args!("{done} for {}", one_line(&self.id)));
+        let destination = destination.as_ref().map_err(Error::clone);
+        let id = one_line(&self.id);
+        match destination.and_then(|to| upsert(to, &self.template.marker, &body, only_update)) {
+            Ok(Done::Posted) => log(format_args!("posted the comment for {id}")),
+            Ok(Done::Updated) => log(format_args!("updated the comment for {id}")),
+            Ok(Done::Nothing) => log(format_args!("the plan is empty, so no comment was posted for {id}")),
+            Err(error) => self.skips.log(self.skips.case_of(&error)?),
+        }
         Ok(printed?)
     }
 }

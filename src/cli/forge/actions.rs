@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use super::ci::{Ci, variable};
+use super::ci::{Annotations, Ci, variable};
 
 /// `run` is what follows `/actions/runs/` in the link to this run.
 pub fn read(run: Option<String>) -> Ci {
@@ -21,6 +21,7 @@ pub fn read(run: Option<String>) -> Ci {
         commit: head.or_else(|| variable("GITHUB_SHA").filter(|_| commented_on.is_none())),
         run_url: run_url(),
         repo,
+        annotations: Annotations { notice: "::notice::", warning: "::warning::" },
         ..Ci::default()
     }
 }

@@ -9,6 +9,14 @@ pub struct Ci {
     pub token_variable: Option<&'static str>,
     pub commit: Option<String>,
     pub run_url: Option<String>,
+    pub annotations: Annotations,
+}
+
+/// What a line of the log starts with, for the CI to show it on the run's page.
+#[derive(Clone, Copy, Default)]
+pub struct Annotations {
+    pub notice: &'static str,
+    pub warning: &'static str,
 }
 
 impl Ci {
