@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Puts tfsift on the PATH of later steps: the one already there, else the release at RELEASE_URL, else a build.
+# Puts tfsift on the PATH of later steps: the one already there if it is new enough, else the release at RELEASE_URL, else a build.
 set -euo pipefail
 
 fail() {
@@ -41,7 +41,9 @@ build() {
 }
 
 if command -v tfsift >/dev/null; then
-  exit 0
+  # --version alone would succeed; an unknown flag before it does not.
+  if tfsift --outputs=unused --version >/dev/null 2>&1; then exit 0; fi
+  echo "::notice::tfsift: the tfsift on PATH is older than this Action, so the Action's own is installed ahead of it"
 fi
 
 # Outside the checkout, so that a pull request's own Cargo or rustup settings do not apply.
