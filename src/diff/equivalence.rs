@@ -109,15 +109,14 @@ impl Differ<'_> {
 
     /// The rule by which `value` is the server's default here. Its condition must hold before and after.
     pub(super) fn default_rule<'s>(&self, site: &Site<'s>, value: &Value) -> Authority<'s> {
-        let rule = site.rules.defaults().find(|rule| {
+        let (rule, citation) = site.rules.defaults().find(|(rule, _)| {
             let is_met = |side: &&Value| {
                 let is_set = |path: &String| !side.at(path).is_empty() && !side.at(path).is_unknown();
-                rule.entry.if_set.iter().all(is_set)
-                    && rule.entry.unless_set.iter().all(|path| side.at(path).is_empty())
+                rule.if_set.iter().all(is_set) && rule.unless_set.iter().all(|path| side.at(path).is_empty())
             };
             self.root.iter().all(is_met)
         })?;
-        is_default(value, &value::load(rule.default.as_deref(), None, None)?).then_some(&rule.citation)
+        is_default(value, &rule.value).then_some(citation)
     }
 }
 

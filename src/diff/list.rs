@@ -87,7 +87,7 @@ impl Differ<'_> {
         }
         moved.iter().for_each(|j| fates[*j].moved = true);
         let (verdict, rule, effect, doubt) = match standing {
-            Standing::Free { rule, effect, .. } => (Verdict::Noise, *rule, effect.cloned(), None),
+            Standing::Free { rule, effect, .. } => (Verdict::Noise, *rule, effect.map(str::to_owned), None),
             Standing::Unproven { rule, doubt } => (Verdict::Likely, *rule, None, doubt.clone()),
             Standing::Kept(cause) => {
                 moved.iter().for_each(|j| fates[*j].is_move_real = true);

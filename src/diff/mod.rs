@@ -35,7 +35,7 @@ pub(crate) type Causes<'c> = &'c dyn Fn(&[String]) -> Option<Vec<String>>;
 #[derive(Clone, Copy)]
 pub(crate) struct Setting<'c> {
     pub secrets: &'c Secrets<'c>,
-    pub rules: &'c TypeRules<'c>,
+    pub rules: &'c TypeRules,
     /// The resource's expressions; `None` if the plan's configuration does not have the resource.
     pub expressions: Option<Raw<'c>>,
     pub causes: Causes<'c>,
@@ -72,7 +72,7 @@ struct Differ<'c> {
 
 impl<'c> Setting<'c> {
     /// For values that no configuration and no other resource explains.
-    pub fn plain(secrets: &'c Secrets<'c>, rules: &'c TypeRules<'c>) -> Self {
+    pub fn plain(secrets: &'c Secrets<'c>, rules: &'c TypeRules) -> Self {
         Self {
             secrets,
             rules,

@@ -1,17 +1,15 @@
 //! Whether the order of a list means anything. Unlike pairing, ignoring order needs evidence.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashSet;
 
 use super::site::{Authority, Site};
 use crate::align::{Key, moves};
-use crate::rules::{Conditions, Order, matches, names};
+use crate::rules::{Conditions, Order, matches};
 use crate::value::{Kind, Value};
 
 pub(super) enum Standing<'s> {
     /// Order is proven to mean nothing.
-    Free { rule: Authority<'s>, effect: Option<&'s String>, is_set: bool },
+    Free { rule: Authority<'s>, effect: Option<&'s str>, is_set: bool },
     /// Nobody knows; with the doubt, where a rule nearly applies.
     Unproven { rule: Authority<'s>, doubt: Option<String> },
     /// Order is meaning; with the cause, where a rule's condition failed.
@@ -28,34 +26,31 @@ pub(super) fn standing<'s>(
     let is_blocks = before.iter().chain(after).all(|element| element.is_object() || element.is_unknown());
     let may_be_free = is_blocks && !site.is_in_document();
     let unruled = |rule| if may_be_free { Standing::Unproven { rule, doubt: None } } else { Standing::Kept(None) };
-    let Some(((order, entry), rule)) = site.rules.order() else { return unruled(None) };
+    let Some((entry, rule)) = site.rules.order() else { return unruled(None) };
+    let order = entry.order;
     let doubted = |doubt| Standing::Unproven { rule: Some(rule), doubt: Some(doubt) };
     if order == Order::Keep {
-        let ranks = entry.map_or(&[][..], |entry| names(&entry.ranked_by));
+        let ranks = &entry.ranked_by;
         return if is_ranked(before, ranks) && is_ranked(after, ranks) {
             unruled(rule.is_own().then_some(rule))
         } else {
             Standing::Kept(None)
         };
     }
-    if let Some(conditions) = entry.and_then(|entry| entry.only_if.as_ref()) {
+    if let Some(conditions) = &entry.only_if {
         if let Some(cause) = broken(conditions, before).or_else(|| broken(conditions, after)) {
             return Standing::Kept(Some(cause));
         }
-        if let Some(field) = fields(conditions).find(|field| after.iter().any(|block| block.at(field).holds_unknown)) {
+        if let Some(field) = conditions.fields().find(|field| after.iter().any(|block| block.at(field).holds_unknown)) {
             return doubted(format!("their order may matter, as a {field} is not yet known"));
         }
-        if conditions.first_stays == Some(true) && pairs.first() != Some(&(0, 0)) {
+        if conditions.first_stays && pairs.first() != Some(&(0, 0)) {
             return doubted("another block is now first, which may matter".to_owned());
         }
     }
     // A project's key decides which blocks count as sharing one, so it has a part in what is hidden.
     let rule = site.rules.own_key_rule().filter(|_| !rule.is_own()).unwrap_or(rule);
-    Standing::Free {
-        rule: Some(rule),
-        effect: entry.and_then(|entry| entry.effect.as_ref()),
-        is_set: order == Order::Set,
-    }
+    Standing::Free { rule: Some(rule), effect: entry.effect.as_deref(), is_set: order == Order::Set }
 }
 
 /// Whether one of the fields gives every block a number of its own.
@@ -70,19 +65,12 @@ fn is_ranked(blocks: &[Value], ranks: &[String]) -> bool {
     })
 }
 
-fn fields(conditions: &Conditions) -> impl Iterator<Item = &String> {
-    let without = conditions.without.iter().flat_map(BTreeMap::keys);
-    names(&conditions.filled).iter().chain(names(&conditions.distinct)).chain(&conditions.unnested).chain(without)
-}
-
 /// The condition that the known values break, in words.
 fn broken(conditions: &Conditions, blocks: &[Value]) -> Option<String> {
-    if let Some(field) =
-        names(&conditions.filled).iter().find(|field| blocks.iter().any(|block| block.at(field).is_zero()))
-    {
+    if let Some(field) = conditions.filled.iter().find(|field| blocks.iter().any(|block| block.at(field).is_zero())) {
         return Some(format!("a block has no {field}"));
     }
-    let distinct = names(&conditions.distinct);
+    let distinct = &conditions.distinct;
     let known = blocks.iter().filter(|block| !distinct.iter().any(|field| block.at(field).holds_unknown));
     let combined = |block: &Value| -> Vec<_> {
         distinct.iter().map(|field| block.at(field)).map(|value| (!value.is_zero()).then_some(value.hash)).collect()
@@ -90,7 +78,7 @@ fn broken(conditions: &Conditions, blocks: &[Value]) -> Option<String> {
     if !distinct.is_empty() && known.clone().map(combined).collect::<HashSet<_>>().len() < known.count() {
         return Some(format!("two blocks have the same {}", distinct.join(" and ")));
     }
-    for (field, pattern) in conditions.without.iter().flatten() {
+    for (field, pattern) in &conditions.without {
         if blocks.iter().filter_map(|block| block.at(field).as_str()).any(|text| matches(pattern, text)) {
             return Some(format!("a block's {field} matches {pattern}"));
         }

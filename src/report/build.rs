@@ -1,6 +1,7 @@
 //! Sifts one plan: gathers its secrets, diffs its resources in parallel, then follows noise between them.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -18,7 +19,7 @@ use crate::error::Problem;
 use crate::plan::configuration::Index;
 use crate::plan::stream::Found;
 use crate::plan::{self, Plan, ResourceChange};
-use crate::rules::{Rules, TypeRules};
+use crate::rules::{Rules, TypeRules, Whose};
 use crate::secrets::{self, Secrets};
 
 /// Links of a cascade that are followed. What lies further stays real.
@@ -30,9 +31,9 @@ type TypeKey<'p> = (&'p str, bool, &'p str);
 struct Sifter<'p> {
     plan: &'p Plan<'p>,
     secrets: Secrets<'p>,
-    types: HashMap<TypeKey<'p>, TypeRules<'p>>,
+    types: HashMap<TypeKey<'p>, Arc<TypeRules>>,
     /// For outputs, which belong to no type.
-    untyped: TypeRules<'p>,
+    untyped: Arc<TypeRules>,
     configuration: Index<'p>,
     unknown_inputs: UnknownInputs,
     hides_all: bool,
@@ -56,8 +57,11 @@ impl<'p> Sifter<'p> {
         Ok(Self {
             plan,
             secrets: secrets::gather(plan, rules)?,
-            types: keys.into_par_iter().map(|key| (key, rules.for_type(key.0, key.1, key.2))).collect(),
-            untyped: rules.for_type("", false, ""),
+            types: keys
+                .into_par_iter()
+                .map(|key| (key, rules.for_type(key.0, key.1, key.2, Whose::Everyone)))
+                .collect(),
+            untyped: rules.for_type("", false, "", Whose::Everyone),
             configuration: Index::new(plan.configuration.as_ref()),
             unknown_inputs: UnknownInputs::new(plan),
             hides_all: plan.lacks_marks(),
@@ -155,7 +159,7 @@ impl<'p> Sifter<'p> {
         addresses.iter().map(|address| self.secrets.mask_address(address)).collect()
     }
 
-    fn rules(&self, key: TypeKey<'p>) -> &TypeRules<'p> {
+    fn rules(&self, key: TypeKey<'p>) -> &TypeRules {
         self.types.get(&key).unwrap_or(&self.untyped)
     }
 

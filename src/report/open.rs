@@ -16,7 +16,7 @@ pub(super) struct Opened<'a> {
 /// Every method gives `None` for a value that is too deep or repeats a key.
 #[derive(Clone, Copy)]
 pub(super) struct Opener<'r> {
-    pub rules: &'r TypeRules<'r>,
+    pub rules: &'r TypeRules,
     /// The plan has no marks, so every value is taken for a secret.
     pub hides_all: bool,
 }

@@ -1,82 +1,53 @@
-//! What is known of one path. A cursor descends with the diff and keeps only the rules that can still match.
+//! What is known of one path. A cursor descends with the diff, and weighs the rules against the schema.
 
-use std::cmp::Reverse;
+use std::borrow::Cow;
 use std::sync::{Arc, LazyLock};
 
-use super::pattern::{Pattern, Progress};
+use super::automaton::{Automaton, State, StateRef};
+use super::citation::{Citation, Cited, Layer};
+use super::fact::{Computed, DefaultRule, Document, Equivalence, Fact, Order, OrderRule};
 use super::schema::Node;
-use super::{Citation, Computed, Document, Entry, Equivalence, Layer, Order, Rule, Rules, names};
+use super::tree::Claim;
 use crate::value::Value;
 
 static SCHEMA: LazyLock<Arc<Citation>> = LazyLock::new(|| {
     let reason = Some("the provider's schema says so".to_owned());
     Arc::new(Citation { layer: Layer::Schema, source: "schema".to_owned(), line: None, reason, evidence: None })
 });
+static SCHEMA_SET: OrderRule = OrderRule { order: Order::Set, effect: None, ranked_by: Vec::new(), only_if: None };
 
-/// The rules for one resource type, one entry a path, in order of precedence.
-pub(crate) struct TypeRules<'r> {
-    paths: Vec<(&'r Rule, &'r Pattern)>,
-    pub schema: Option<Node>,
-}
-
-impl Rules {
-    pub(crate) fn for_type(&self, provider: &str, is_data: bool, type_name: &str) -> TypeRules<'_> {
-        let mut ranked = Vec::new();
-        for (position, rule) in self.rules.iter().enumerate() {
-            let Some(looseness) = rule.looseness_for(type_name) else { continue };
-            ranked.extend(rule.paths.iter().map(|path| {
-                let rank = (rule.is_fallback(), rule.citation.layer, looseness + path.looseness(), Reverse(position));
-                (rank, (rule, path))
-            }));
-        }
-        ranked.sort_by_key(|(rank, _)| *rank);
-        let schema = self.schemas.iter().find_map(|schemas| schemas.find(provider, is_data, type_name));
-        TypeRules { paths: ranked.into_iter().map(|(_, path)| path).collect(), schema }
-    }
-}
-
-impl TypeRules<'_> {
-    pub fn root(&self) -> Cursor<'_> {
-        let alive = self.starting(|entry| entry.shape.is_none()).collect();
-        let schema = self.schema.as_ref();
-        Cursor { rules: self, alive, schema, sdkv2: None, is_element: false, in_computed: None }.inheriting()
-    }
-
-    /// The root, with the `mask` rules alone. `None` if there are none.
-    pub fn masks(&self) -> Option<Cursor<'_>> {
-        let alive: Vec<_> = self.starting(|entry| entry.mask == Some(true)).collect();
-        (!alive.is_empty()).then(|| Cursor { alive, ..self.root() })
-    }
-
-    fn starting(&self, wanted: impl Fn(&Entry) -> bool) -> impl Iterator<Item = (usize, Progress)> {
-        let paths = self.paths.iter().enumerate();
-        paths.filter(move |(_, (rule, _))| wanted(&rule.entry)).map(|(at, (_, path))| (at, path.start()))
-    }
+/// The winning fact that matches a pattern, as `Cited`.
+macro_rules! find {
+    ($cursor:expr, $fact:pat $(if $guard:expr)? => $value:expr) => {
+        $cursor.claims().find_map(|claim| match &*claim.fact {
+            $fact $(if $guard)? => Some(($value, &claim.citation)),
+            _ => None,
+        })
+    };
 }
 
 #[derive(Clone)]
 pub(crate) struct Cursor<'r> {
-    rules: &'r TypeRules<'r>,
-    /// Indexes into `rules.paths`, ascending.
-    alive: Vec<(usize, Progress)>,
+    automaton: &'r Automaton,
+    state: StateRef<'r>,
     pub schema: Option<&'r Node>,
-    sdkv2: Option<&'r Rule>,
+    sdkv2: Cited<'r, bool>,
     /// Paths have no indexes, so an element shares its list's path, but not what is said of the list as a whole.
     is_element: bool,
     /// Inside a value that only the provider sets.
     in_computed: Option<&'r Arc<Citation>>,
 }
 
-/// Something known, and who says so.
-pub(crate) type Cited<'r, T> = Option<(T, &'r Arc<Citation>)>;
-
 impl<'r> Cursor<'r> {
+    pub(super) fn new(automaton: &'r Automaton, state: &'r Arc<State>, schema: Option<&'r Node>) -> Self {
+        let state = Cow::Borrowed(state);
+        Self { automaton, state, schema, sdkv2: None, is_element: false, in_computed: None }.inheriting()
+    }
+
     pub fn field(&self, name: &str) -> Self {
-        let stepped = self.alive.iter().map(|&(at, progress)| (at, self.rules.paths[at].1.step(progress, name)));
-        let alive = stepped.filter(|(_, progress)| *progress != 0).collect();
+        let state = self.automaton.field(&self.state, name);
         let schema = self.schema.and_then(|node| node.field(name));
-        let in_computed = self.computed_only();
-        Self { alive, schema, is_element: false, in_computed, ..*self }.inheriting()
+        Self { state, schema, is_element: false, in_computed: self.computed_only(), ..*self }.inheriting()
     }
 
     pub fn element(&self) -> Self {
@@ -86,68 +57,63 @@ impl<'r> Cursor<'r> {
 
     /// Enters the document in this string, adding the rules whose `shape` both sides have.
     pub fn document(&self, before: &Value, after: &Value) -> Self {
-        let fits = |path: &String| !before.at(path).is_missing() && !after.at(path).is_missing();
-        let has_shape = |entry: &Entry| entry.shape.is_some() && names(&entry.shape).iter().all(fits);
-        let mut alive: Vec<_> = self.alive.iter().copied().chain(self.rules.starting(has_shape)).collect();
-        alive.sort_unstable();
-        Self { alive, schema: None, ..*self }
+        let state = self.automaton.document(&self.state, &self.automaton.shapes, &[before, after]);
+        Self { state, schema: None, ..*self }
     }
 
+    /// Takes up the facts that also hold for everything below this path.
     fn inheriting(self) -> Self {
-        Self { sdkv2: self.find(|entry| entry.sdkv2.is_some()).or(self.sdkv2), ..self }
+        let sdkv2 = find!(self, Fact::Sdkv2(is_sdkv2) => *is_sdkv2).or(self.sdkv2);
+        Self { sdkv2, ..self }
     }
 
-    /// The rules for this very path, in order of precedence.
-    fn matching(&self) -> impl Iterator<Item = &'r Rule> {
-        self.alive.iter().filter_map(|&(at, progress)| {
-            let (rule, path) = self.rules.paths[at];
-            path.is_complete(progress).then_some(rule)
-        })
+    fn claims(&self) -> impl Iterator<Item = &'r Claim> {
+        self.automaton.claims(&self.state)
     }
 
-    fn find(&self, wanted: impl Fn(&Entry) -> bool) -> Option<&'r Rule> {
-        self.matching().find(|rule| wanted(&rule.entry))
-    }
-
-    fn find_for_whole(&self, wanted: impl Fn(&Entry) -> bool) -> Option<&'r Rule> {
-        self.find(wanted).filter(|_| !self.is_element)
-    }
-
+    /// Whether no rule can match here or below.
     pub fn is_exhausted(&self) -> bool {
-        self.alive.is_empty()
+        self.state.nodes.is_empty()
     }
 
     pub fn key(&self) -> Option<&'r [String]> {
-        self.find_for_whole(|entry| entry.key.is_some()).map(|rule| names(&rule.entry.key))
+        self.cited_key().map(|(fields, _)| fields)
+    }
+
+    fn cited_key(&self) -> Cited<'r, &'r [String]> {
+        find!(self, Fact::Key(fields) if !self.is_element => &fields[..])
     }
 
     pub fn own_key_rule(&self) -> Option<&'r Arc<Citation>> {
-        let rule =
-            self.find_for_whole(|entry| entry.key.is_some()).or_else(|| self.find(|entry| entry.key_hints.is_some()));
-        rule.map(|rule| &rule.citation).filter(|citation| citation.is_own())
+        let (_, citation) = self.cited_key().or_else(|| self.cited_key_hints())?;
+        citation.is_own().then_some(citation)
     }
 
     pub fn key_hints(&self) -> &'r [String] {
-        self.find(|entry| entry.key_hints.is_some()).map_or(&[], |rule| names(&rule.entry.key_hints))
+        self.cited_key_hints().map_or(&[], |(hints, _)| hints)
     }
 
-    /// The order of this list, with the rule's entry unless the schema gave it.
-    pub fn order(&self) -> Cited<'r, (Order, Option<&'r Entry>)> {
-        let rule = self.find_for_whole(|entry| entry.order.is_some());
-        if self.schema.is_some_and(|node| node.is_set) && rule.is_none_or(Rule::is_fallback) {
-            return Some(((Order::Set, None), &SCHEMA));
-        }
-        rule.and_then(|rule| Some(((rule.entry.order?, Some(&rule.entry)), &rule.citation)))
+    fn cited_key_hints(&self) -> Cited<'r, &'r [String]> {
+        find!(self, Fact::KeyHints(hints) => &hints[..])
+    }
+
+    /// The order of this list. A set in the schema wins over a guess, and over no other rule.
+    pub fn order(&self) -> Cited<'r, &'r OrderRule> {
+        let is_schema_set = self.schema.is_some_and(|node| node.is_set);
+        let ruled = self.claims().find_map(|claim| match &*claim.fact {
+            Fact::Order(_) if self.is_element || (is_schema_set && claim.rank.is_fallback) => None,
+            Fact::Order(rule) => Some((rule, &claim.citation)),
+            _ => None,
+        });
+        ruled.or_else(|| is_schema_set.then(|| (&SCHEMA_SET, &*SCHEMA)))
     }
 
     pub fn is_set(&self) -> bool {
-        matches!(self.order(), Some(((Order::Set, _), _))) || self.schema.is_some_and(|node| node.is_set)
+        self.order().is_some_and(|(rule, _)| rule.order == Order::Set) || self.schema.is_some_and(|node| node.is_set)
     }
 
     pub fn computed(&self) -> Cited<'r, Computed> {
-        let ruled = self.find_for_whole(|entry| entry.computed.is_some());
-        ruled
-            .and_then(|rule| Some((rule.entry.computed?, &rule.citation)))
+        find!(self, Fact::Computed(computed) if !self.is_element => *computed)
             .or_else(|| Some((self.schema?.computed?, &*SCHEMA)))
             .or_else(|| Some((Computed::Only, self.in_computed?)))
     }
@@ -156,39 +122,38 @@ impl<'r> Cursor<'r> {
         self.computed().and_then(|(computed, citation)| (computed == Computed::Only).then_some(citation))
     }
 
-    pub fn defaults(&self) -> impl Iterator<Item = &'r Rule> {
-        self.matching().filter(|rule| rule.entry.default.is_some() && !self.is_element)
+    /// In order of precedence. The first whose conditions hold is the one that counts.
+    pub fn defaults(&self) -> impl Iterator<Item = (&'r DefaultRule, &'r Arc<Citation>)> {
+        self.claims().filter_map(|claim| match &*claim.fact {
+            Fact::Default(rule) if !self.is_element => Some((rule, &claim.citation)),
+            _ => None,
+        })
     }
 
     pub fn repeats(&self) -> Cited<'r, &'r str> {
-        let rule = self.find_for_whole(|entry| entry.repeats.is_some())?;
-        Some((rule.entry.repeats.as_deref()?, &rule.citation))
+        find!(self, Fact::Repeats(name) if !self.is_element => name.as_str())
     }
 
     pub fn sdkv2(&self) -> Cited<'r, bool> {
-        self.sdkv2.and_then(|rule| Some((rule.entry.sdkv2?, &rule.citation)))
+        self.sdkv2
     }
 
     pub fn equal(&self, wanted: Equivalence) -> Option<&'r Arc<Citation>> {
-        let rule = self.find(|entry| entry.equal.as_ref().is_some_and(|equal| equal.contains(&wanted)));
-        rule.filter(|_| wanted != Equivalence::Single || !self.is_element).map(|rule| &rule.citation)
+        let ((), citation) = find!(self, Fact::Equal(equivalence) if *equivalence == wanted => ())?;
+        (wanted != Equivalence::Single || !self.is_element).then_some(citation)
     }
 
     /// What becomes of the document in this string. One that has a rule's `shape` is parsed, unless a rule says more.
     pub fn treatment(&self) -> Cited<'r, Document> {
-        if let Some(rule) = self.find(|entry| entry.document.is_some()) {
-            return Some((rule.entry.document?, &rule.citation));
-        }
-        let mut alive = self.alive.iter().map(|&(at, _)| self.rules.paths[at].0);
-        alive.find(|rule| rule.entry.shape.is_some()).map(|rule| (Document::Parsed, &rule.citation))
+        find!(self, Fact::Document(document) => *document).or_else(|| find!(self, Fact::InShape => Document::Parsed))
     }
 
     pub fn ignored(&self) -> Option<&'r Arc<Citation>> {
-        let rule = self.find(|entry| entry.ignore.is_some());
-        rule.filter(|rule| rule.entry.ignore == Some(true)).map(|rule| &rule.citation)
+        let (is_ignored, citation) = find!(self, Fact::Ignore(is_ignored) => *is_ignored)?;
+        is_ignored.then_some(citation)
     }
 
     pub fn is_masked(&self) -> bool {
-        self.find(|entry| entry.mask == Some(true)).is_some()
+        find!(self, Fact::Mask => ()).is_some()
     }
 }

@@ -5,21 +5,23 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize, de};
 
+use super::fact::{Computed, Document, Equivalence, Order};
+
 /// Rules for tfsift.
 #[derive(Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub(super) struct RuleFile {
+struct RuleFile {
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "Vec<Entry>"))]
-    pub rule: Vec<toml::Spanned<Entry>>,
+    rule: Vec<toml::Spanned<Entry>>,
 }
 
 /// What is known of a path in a resource.
 #[derive(Deserialize, Serialize, Default, PartialEq, Clone)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Entry {
+pub(super) struct Entry {
     /// Resource types; `*` and `?` are wildcards.
     pub resource: Option<Names>,
     /// Applies the rule to documents in strings that have all these paths.
@@ -69,45 +71,10 @@ pub(crate) struct Entry {
     pub only_if: Option<Conditions>,
 }
 
-#[derive(Deserialize, Serialize, Clone, Copy, PartialEq, Eq, Debug)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Order {
-    Ignore,
-    Set,
-    Keep,
-}
-
-#[derive(Deserialize, Serialize, Clone, Copy, PartialEq, Eq, Debug)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Computed {
-    Only,
-    Optional,
-}
-
-#[derive(Deserialize, Serialize, Clone, Copy, PartialEq, Eq, Debug)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Equivalence {
-    Empty,
-    Case,
-    Single,
-}
-
-#[derive(Deserialize, Serialize, Clone, Copy, PartialEq, Eq, Debug)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Document {
-    Parsed,
-    Verbatim,
-    Text,
-}
-
 #[derive(Deserialize, Serialize, PartialEq, Clone)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Conditions {
+pub(super) struct Conditions {
     /// Every block has a value other than null, "" or 0 in each of these fields.
     pub filled: Option<Names>,
     /// No two blocks agree in all of these fields.
@@ -126,9 +93,9 @@ pub(crate) struct Conditions {
 #[cfg_attr(test, schemars(transform = |schema: &mut schemars::Schema| {
     schema.insert("type".into(), serde_json::json!(["string", "array"]));
 }))]
-pub(crate) struct Names(pub Vec<String>);
+pub(super) struct Names(pub Vec<String>);
 
-pub(crate) fn names(field: &Option<Names>) -> &[String] {
+pub(super) fn names(field: &Option<Names>) -> &[String] {
     field.as_ref().map_or(&[], |names| &names.0)
 }
 
@@ -152,6 +119,19 @@ impl<'de> de::Visitor<'de> for Names {
     fn visit_seq<A: de::SeqAccess<'de>>(self, list: A) -> Result<Self, A::Error> {
         Vec::deserialize(de::value::SeqAccessDeserializer::new(list)).map(Self)
     }
+}
+
+/// The rules in a file's text, each with its line. An error starts with its line.
+pub(super) fn parse(text: &str) -> Result<Vec<(usize, Entry)>, String> {
+    let newlines: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
+    let line_of = |offset: usize| newlines.partition_point(|at| *at < offset) + 1;
+    let file: RuleFile = toml::from_str(text)
+        .map_err(|error| at_line(line_of(error.span().map_or(0, |span| span.start)), error.message()))?;
+    Ok(file.rule.into_iter().map(|entry| (line_of(entry.span().start), entry.into_inner())).collect())
+}
+
+pub(super) fn at_line(line: usize, problem: &str) -> String {
+    format!("line {line}: {problem}")
 }
 
 impl Entry {

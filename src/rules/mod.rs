@@ -1,88 +1,112 @@
 //! Packs, the project's file, flags and the provider schema, behind one question: what is known of this path?
+//!
+//! A `file`'s entries are compiled to `rule`s, each a selector and some `fact`s. A `set` indexes them by type and
+//! merges their paths into `tree`s. `type_rules` joins the trees of one type in an `automaton`, which a `cursor` walks.
+//!
+//! A new field of a rule is a field of `file::Entry`, a variant of `fact::Fact`, a line in `rule::facts` and an
+//! accessor of `Cursor`.
 
+mod automaton;
+mod citation;
 mod cursor;
+mod fact;
 mod file;
 mod listing;
+mod memo;
+mod name_index;
+mod packs;
 mod pattern;
+mod rule;
 mod schema;
+mod set;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod type_rules;
+mod wildcard;
 
-use std::sync::Arc;
+use std::io;
+use std::sync::{Arc, OnceLock};
 
 use regex_lite::Regex;
-use wildmatch::WildMatch;
 
-pub(crate) use cursor::{Cursor, TypeRules};
-pub(crate) use file::{Computed, Conditions, Document, Entry, Equivalence, Order, names};
-pub(crate) use pattern::matches;
+#[allow(unused_imports)]
+pub(crate) use citation::{Citation, Cited, Layer};
+pub(crate) use cursor::Cursor;
+#[allow(unused_imports)]
+pub(crate) use fact::{Computed, Conditions, DefaultRule, Document, Equivalence, Order, OrderRule};
 pub(crate) use schema::Node as SchemaNode;
+pub(crate) use type_rules::TypeRules;
+pub(crate) use wildcard::matches;
 
 use crate::error::Error;
 use crate::plan::decode;
-use file::{Names, RuleFile};
-use pattern::Pattern;
+use file::{Entry, Names};
+use memo::Memo;
 use schema::Schemas;
+use set::RuleSet;
 
-const PACKS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/packs.rs"));
 const NOT_TEXT: &str = "this is not UTF-8 text, or UTF-16 with a byte-order mark; save it again as UTF-8";
 
 /// What is known of resource types: the built-in packs, and whatever is added to them.
 #[non_exhaustive]
 pub struct Rules {
-    rules: Vec<Rule>,
+    /// From flags and the project's file.
+    own: RuleSet,
     schemas: Vec<Schemas>,
-    pub(crate) mask_patterns: Vec<Regex>,
+    pack_masks: PackMasks,
+    // The rest is worked out when first asked for, and again after anything is added.
+    types: Memo<KnownType>,
+    own_citations: OnceLock<Arc<[Arc<Citation>]>>,
+    all_mask_patterns: OnceLock<Vec<Regex>>,
 }
 
-/// In order of precedence.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
-pub(crate) enum Layer {
-    Flag,
-    Project,
-    Pack,
-    Schema,
+/// Whose rules count. The schema always does.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+pub(crate) enum Whose {
+    Everyone,
+    /// Without flags and the project's file.
+    #[allow(dead_code)]
+    BuiltIn,
 }
 
-/// Who says so, and why.
-#[derive(Debug)]
-pub(crate) struct Citation {
-    pub layer: Layer,
-    /// A pack's name, a file's name, a flag or `schema`.
-    pub source: String,
-    pub line: Option<usize>,
-    pub reason: Option<String>,
-    pub evidence: Option<String>,
+#[derive(Default)]
+struct PackMasks {
+    has_paths: bool,
+    patterns: Vec<Regex>,
 }
 
-impl Citation {
-    /// Whether the rule is the user's own, which a pull request may have written.
-    pub fn is_own(&self) -> bool {
-        self.layer <= Layer::Project
-    }
-}
-
-pub(crate) struct Rule {
-    pub entry: Entry,
-    pub citation: Arc<Citation>,
-    /// `default` as JSON.
-    pub default: Option<Box<serde_json::value::RawValue>>,
-    resources: Vec<WildMatch>,
-    paths: Vec<Pattern>,
+struct KnownType {
+    provider: String,
+    is_data: bool,
+    name: String,
+    whose: Whose,
+    rules: Arc<TypeRules>,
 }
 
 impl Rules {
     /// The built-in packs.
     pub fn builtin() -> Result<Self, Error> {
-        let mut rules = Self { rules: Vec::new(), schemas: Vec::new(), mask_patterns: Vec::new() };
-        for (name, text) in PACKS {
-            rules.load(name, text, Layer::Pack)?;
+        let mut pack_masks = PackMasks::default();
+        for pack in packs::all().filter(|pack| pack.has_masks) {
+            let pack = pack.load()?;
+            pack_masks.has_paths |= pack.has_masks;
+            pack_masks.patterns.extend_from_slice(&pack.mask_patterns);
         }
-        Ok(rules)
+        Ok(Self {
+            own: RuleSet::default(),
+            schemas: Vec::new(),
+            pack_masks,
+            types: Memo::default(),
+            own_citations: OnceLock::new(),
+            all_mask_patterns: OnceLock::new(),
+        })
     }
 
     /// Adds a project's rules, in the format of `.tfsift.toml`. They win over the packs.
     pub fn add_file(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let text = decode(bytes).filter(|text| !text.contains('\0')).ok_or_else(|| Error::rules(name, NOT_TEXT))?;
-        self.load(name, &text, Layer::Project)
+        self.own_mut().add_file(name, &text, Layer::Project).map_err(|problem| Error::rules(name, problem))
     }
 
     /// Declares that the order of a list means nothing, given `TYPE.PATH` or `TYPE.PATH=KEY,KEY`.
@@ -100,7 +124,7 @@ impl Rules {
             order: Some(Order::Ignore),
             ..Entry::default()
         };
-        self.add(entry, Layer::Flag, "--unordered", None).map_err(|problem| fail(&problem))
+        self.own_mut().add(entry, Layer::Flag, "--unordered", None).map_err(|problem| fail(&problem))
     }
 
     /// Adds the output of `terraform providers schema -json`.
@@ -108,75 +132,62 @@ impl Rules {
         let text = decode(bytes).ok_or_else(|| Error::rules(name, NOT_TEXT))?;
         let problem =
             "this is not the whole output of `terraform providers schema -json`; run that and save its output";
+        self.types = Memo::default();
         self.schemas.push(serde_json::from_str(&text).map_err(|_| Error::rules(name, problem))?);
         Ok(())
     }
 
-    fn load(&mut self, name: &str, text: &str, layer: Layer) -> Result<(), Error> {
-        let newlines: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
-        let line_of = |offset: usize| newlines.partition_point(|at| *at < offset) + 1;
-        let fail = |line: usize, problem: &str| Error::rules(name, format!("line {line}: {problem}"));
-        let file: RuleFile = toml::from_str(text)
-            .map_err(|error| fail(line_of(error.span().map_or(0, |span| span.start)), error.message()))?;
-        for entry in file.rule {
-            let line = line_of(entry.span().start);
-            self.add(entry.into_inner(), layer, name, Some(line)).map_err(|problem| fail(line, &problem))?;
-        }
-        Ok(())
+    /// Writes the rules for one resource type, or all of them, as TOML with the source of each in a comment.
+    pub fn list(&self, resource_type: Option<&str>, out: impl io::Write) -> Result<(), Error> {
+        let packs = packs::all().map(packs::Pack::load).collect::<Result<Vec<_>, _>>()?;
+        Ok(listing::write(packs.into_iter().chain([&self.own]), resource_type, out)?)
     }
 
-    fn add(&mut self, entry: Entry, layer: Layer, source: &str, line: Option<usize>) -> Result<(), String> {
-        if let Some(fault) = entry.fault() {
-            return Err(fault.to_owned());
-        }
-        if let Some(pattern) = &entry.mask_pattern {
-            let regex =
-                Regex::new(pattern).map_err(|error| format!("`mask_pattern` is no regular expression: {error}"))?;
-            self.mask_patterns.push(regex);
-        }
-        let parse = |path: &String| Pattern::parse(path).map_err(|fault| format!("the path `{path}` {fault}"));
-        let mut paths = names(&entry.path).iter().map(parse).collect::<Result<Vec<_>, _>>()?;
-        if paths.is_empty() {
-            paths.push(Pattern::root());
-        }
-        let (reason, evidence) = (entry.reason.clone(), entry.evidence.clone());
-        self.rules.push(Rule {
-            citation: Arc::new(Citation { layer, source: source.to_owned(), line, reason, evidence }),
-            default: entry.default.as_ref().and_then(|value| serde_json::value::to_raw_value(value).ok()),
-            resources: names(&entry.resource).iter().map(|name| WildMatch::new(name)).collect(),
-            paths,
-            entry,
-        });
-        Ok(())
+    /// The own rules, to add to. It forgets all that was worked out from them.
+    fn own_mut(&mut self) -> &mut RuleSet {
+        self.types = Memo::default();
+        self.own_citations.take();
+        self.all_mask_patterns.take();
+        &mut self.own
     }
 
-    pub(crate) fn has_masks(&self) -> bool {
-        self.rules.iter().any(|rule| rule.entry.mask == Some(true))
+    pub(crate) fn for_type(&self, provider: &str, is_data: bool, type_name: &str, whose: Whose) -> Arc<TypeRules> {
+        let gather = || {
+            let own = if whose == Whose::Everyone { self.own.trees_for(type_name) } else { Vec::new() };
+            let built_in: Vec<_> = packs::for_type(type_name).flat_map(|pack| pack.trees_for(type_name)).collect();
+            let schema = self.schemas.iter().find_map(|schemas| schemas.find(provider, is_data, type_name));
+            Arc::new(TypeRules::new(&own, &built_in, schema))
+        };
+        let key = (provider, is_data, type_name, whose);
+        let has_key = |known: &KnownType| (&*known.provider, known.is_data, &*known.name, known.whose) == key;
+        let new = || KnownType { provider: provider.into(), is_data, name: type_name.into(), whose, rules: gather() };
+        self.types.get_or_add(key, has_key, new).map_or_else(gather, |known| Arc::clone(&known.rules))
     }
-}
 
-impl Rule {
-    /// The wildcards in the tightest `resource` that matches, if any does.
-    fn looseness_for(&self, type_name: &str) -> Option<usize> {
-        let patterns = names(&self.entry.resource).iter().zip(&self.resources);
-        let matching = patterns.filter(|(_, pattern)| pattern.matches(type_name));
-        matching.map(|(text, _)| text.matches(['*', '?']).count() + usize::from(text == "*")).min()
+    /// Every own rule but the mask patterns, in the order they were given.
+    #[allow(dead_code)]
+    pub(crate) fn own_citations(&self) -> Arc<[Arc<Citation>]> {
+        let typed = self.own.rules.iter().filter(|(rule, _)| !rule.selector.types.is_empty());
+        Arc::clone(self.own_citations.get_or_init(|| typed.map(|(rule, _)| Arc::clone(&rule.citation)).collect()))
     }
 
-    fn is_fallback(&self) -> bool {
-        self.entry.fallback == Some(true)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_provider_rule_has_its_reason_and_evidence() {
-        for Rule { citation, .. } in Rules::builtin().unwrap().rules {
-            let is_linked = citation.evidence.as_ref().is_some_and(|link| link.starts_with("https://"));
-            assert!(citation.reason.is_some() && (is_linked || citation.source == "generic"), "{citation:?}");
+    /// The built-in patterns come first.
+    pub(crate) fn mask_patterns(&self, whose: Whose) -> &[Regex] {
+        let built_in = &self.pack_masks.patterns[..];
+        match whose {
+            Whose::Everyone => self.all_mask_patterns.get_or_init(|| [built_in, &self.own.mask_patterns].concat()),
+            Whose::BuiltIn => built_in,
         }
+    }
+
+    /// Whether any rule has `mask = true`. Patterns do not count.
+    pub(crate) fn has_masks(&self, whose: Whose) -> bool {
+        self.pack_masks.has_paths || (whose == Whose::Everyone && self.own.has_masks)
+    }
+
+    /// The files that have `mask` or `mask_pattern` rules, sorted.
+    #[allow(dead_code)]
+    pub(crate) fn own_mask_sources(&self) -> Vec<String> {
+        self.own.mask_sources.iter().cloned().collect()
     }
 }

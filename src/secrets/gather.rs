@@ -8,7 +8,7 @@ use super::Secrets;
 use crate::error::Problem;
 use crate::plan::configuration::{Call, Module};
 use crate::plan::{Change, Invocation, Plan, Raw, StateModule};
-use crate::rules::{Cursor, Rules};
+use crate::rules::{Cursor, Rules, Whose};
 use crate::value::{self, Value, document, marks_any};
 
 /// Shorter strings turn up everywhere by chance.
@@ -25,9 +25,11 @@ struct Holder<'p> {
 pub(crate) fn gather<'r>(plan: &Plan, rules: &'r Rules) -> Result<Secrets<'r>, Problem> {
     let holders = holders(plan);
     let mut types = HashMap::new();
-    if rules.has_masks() {
+    if rules.has_masks(Whose::Everyone) {
         for holder in &holders {
-            types.entry(holder.type_name).or_insert_with(|| rules.for_type("", false, holder.type_name));
+            types
+                .entry(holder.type_name)
+                .or_insert_with(|| rules.for_type("", false, holder.type_name, Whose::Everyone));
         }
     }
     let found = holders.par_iter().try_fold(BTreeSet::new, |mut found, holder| {
@@ -46,7 +48,7 @@ pub(crate) fn gather<'r>(plan: &Plan, rules: &'r Rules) -> Result<Secrets<'r>, P
         all.append(&mut more);
         Ok(all)
     })?;
-    Secrets::new(found, &rules.mask_patterns)
+    Secrets::new(found, rules.mask_patterns(Whose::Everyone))
 }
 
 fn holders<'p>(plan: &'p Plan) -> Vec<Holder<'p>> {

@@ -89,6 +89,26 @@ impl<'a> Value<'a> {
         (self.hash, self.holds_sensitive, self.holds_unknown) = (hasher.finish(), sensitive, unknown);
     }
 
+    /// The same value, with its own copy of every string.
+    pub fn into_owned(self) -> Value<'static> {
+        let own = |text: Cow<str>| Cow::Owned(text.into_owned());
+        let kind = match self.kind {
+            Kind::Absent => Kind::Absent,
+            Kind::Null => Kind::Null,
+            Kind::Unknown => Kind::Unknown,
+            Kind::Bool(flag) => Kind::Bool(flag),
+            Kind::Number(number) => Kind::Number(number),
+            Kind::String(text) => Kind::String(own(text)),
+            Kind::Bare(text) => Kind::Bare(text),
+            Kind::List(elements) => Kind::List(elements.into_iter().map(Self::into_owned).collect()),
+            Kind::Object(fields) => {
+                Kind::Object(fields.into_iter().map(|(name, field)| (own(name), field.into_owned())).collect())
+            }
+        };
+        let Self { sensitive, holds_sensitive, holds_unknown, hash, .. } = self;
+        Value { kind, sensitive, holds_sensitive, holds_unknown, hash }
+    }
+
     pub fn mark_sensitive(&mut self) {
         (self.sensitive, self.holds_sensitive) = (true, true);
     }

@@ -1,0 +1,33 @@
+//! Where a rule comes from, as the output names it.
+
+use std::sync::Arc;
+
+/// In order of precedence.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub(crate) enum Layer {
+    Flag,
+    Project,
+    Pack,
+    Schema,
+}
+
+/// Who says so, and why.
+#[derive(PartialEq, Eq, Hash, Debug)]
+pub(crate) struct Citation {
+    pub layer: Layer,
+    /// A pack's name, a file's name, a flag or `schema`.
+    pub source: String,
+    pub line: Option<usize>,
+    pub reason: Option<String>,
+    pub evidence: Option<String>,
+}
+
+/// Something known, and who says so.
+pub(crate) type Cited<'r, T> = Option<(T, &'r Arc<Citation>)>;
+
+impl Citation {
+    /// Whether the rule is the user's own, which a pull request may have written.
+    pub fn is_own(&self) -> bool {
+        self.layer <= Layer::Project
+    }
+}

@@ -1,0 +1,113 @@
+//! What a rule can say of a path.
+
+use std::mem::discriminant;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::value::Value;
+
+/// One thing that a rule says. `Cursor` has an accessor for each.
+pub(super) enum Fact {
+    Key(Vec<String>),
+    KeyHints(Vec<String>),
+    Order(OrderRule),
+    Computed(Computed),
+    Default(DefaultRule),
+    Sdkv2(bool),
+    Equal(Equivalence),
+    Repeats(String),
+    Document(Document),
+    Ignore(bool),
+    Mask,
+    /// The path is in a document that has the rule's `shape`, on the way to the rule's own path.
+    InShape,
+}
+
+impl Fact {
+    /// Of the facts that answer one question, only that of the winning rule counts. `None` if they all count.
+    pub fn question(&self) -> Option<impl PartialEq + use<>> {
+        match self {
+            Self::Default(_) => None,
+            Self::Equal(equivalence) => Some((discriminant(self), Some(*equivalence))),
+            _ => Some((discriminant(self), None)),
+        }
+    }
+}
+
+/// What a reorder of a list means.
+#[derive(Debug)]
+pub(crate) struct OrderRule {
+    pub order: Order,
+    /// What applying a mere reorder still does.
+    pub effect: Option<Arc<str>>,
+    /// `Order::Keep` does not apply where each block has its own number in a field that matches one of these.
+    pub ranked_by: Vec<String>,
+    pub only_if: Option<Conditions>,
+}
+
+/// What must hold of a list, before and after, for its order to mean nothing.
+#[derive(Debug)]
+pub(crate) struct Conditions {
+    /// Every block has a value other than null, "" or 0 in each of these fields.
+    pub filled: Vec<String>,
+    /// No two blocks agree in all of these fields.
+    pub distinct: Vec<String>,
+    /// No block's value of this field is a directory above another's.
+    pub unnested: Option<String>,
+    /// The same block is first.
+    pub first_stays: bool,
+    /// In no block does the field match the wildcard. Sorted by field.
+    pub without: Vec<(String, String)>,
+}
+
+impl Conditions {
+    /// Every field that a condition reads.
+    pub fn fields(&self) -> impl Iterator<Item = &String> {
+        let without = self.without.iter().map(|(field, _)| field);
+        self.filled.iter().chain(&self.distinct).chain(&self.unnested).chain(without)
+    }
+}
+
+/// What the server takes an unset value for. The two paths start at the top of the resource.
+#[derive(Debug)]
+pub(crate) struct DefaultRule {
+    pub value: Value<'static>,
+    pub if_set: Option<String>,
+    pub unless_set: Option<String>,
+}
+
+#[derive(Deserialize, Serialize, Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Order {
+    Ignore,
+    Set,
+    Keep,
+}
+
+#[derive(Deserialize, Serialize, Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Computed {
+    Only,
+    Optional,
+}
+
+#[derive(Deserialize, Serialize, Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Equivalence {
+    Empty,
+    Case,
+    Single,
+}
+
+#[derive(Deserialize, Serialize, Clone, Copy, PartialEq, Eq, Hash, Debug)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Document {
+    Parsed,
+    Verbatim,
+    Text,
+}

@@ -1,0 +1,92 @@
+//! All that is known of one resource type. Every plan of a run shares it.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::automaton::{Automaton, NodeId, Shape, State, StateRef};
+use super::citation::Citation;
+use super::cursor::Cursor;
+use super::schema::Node;
+use super::set::Trees;
+use crate::value::{Value, document};
+
+pub(crate) struct TypeRules {
+    pub schema: Option<Node>,
+    automaton: Automaton,
+    root: Arc<State>,
+    masks: Arc<State>,
+    /// The root with the user's own rules alone.
+    own_root: Arc<State>,
+    /// How many of the automaton's shapes, from the first, are of the user's own rules.
+    own_shapes: usize,
+    own_sources: Vec<String>,
+}
+
+impl TypeRules {
+    pub(super) fn new(own: &[&Trees], built_in: &[&Trees], schema: Option<Node>) -> Self {
+        let mut automaton = Automaton::default();
+        let (mut tops, mut masks) = (Vec::new(), Vec::new());
+        for trees in own.iter().chain(built_in) {
+            tops.push(trees.top.as_ref().map(|tree| automaton.add(tree)));
+            masks.extend(trees.masks.as_ref().map(|tree| automaton.add(tree)));
+            for (paths, tree) in &trees.shaped {
+                let tree = automaton.add(tree);
+                automaton.shapes.push(Shape { paths: Arc::clone(paths), tree });
+            }
+        }
+        let own_sources: BTreeSet<_> = own.iter().flat_map(|trees| &trees.own_sources).collect();
+        Self {
+            schema,
+            root: automaton.start(tops.iter().flatten().copied()),
+            masks: automaton.start(masks),
+            own_root: automaton.start(tops.iter().take(own.len()).flatten().copied()),
+            own_shapes: own.iter().map(|trees| trees.shaped.len()).sum(),
+            own_sources: own_sources.into_iter().cloned().collect(),
+            automaton,
+        }
+    }
+
+    pub fn root(&self) -> Cursor<'_> {
+        Cursor::new(&self.automaton, &self.root, self.schema.as_ref())
+    }
+
+    /// The root, with the `mask` rules alone. `None` if there are none.
+    pub fn masks(&self) -> Option<Cursor<'_>> {
+        (!self.masks.nodes.is_empty()).then(|| Cursor::new(&self.automaton, &self.masks, self.schema.as_ref()))
+    }
+
+    /// The files and flags whose rules name this type, sorted.
+    #[allow(dead_code)]
+    pub fn own_sources(&self) -> &[String] {
+        &self.own_sources
+    }
+
+    /// The own rules that have a path in this resource or in a document in it, in the order they were given.
+    #[allow(dead_code)]
+    pub fn own_rules_matching(&self, value: &Value) -> Vec<Arc<Citation>> {
+        let mut reached = HashSet::default();
+        self.reach_own_nodes(value, &Cow::Borrowed(&self.own_root), 0, &mut reached);
+        let rules = reached.into_iter().flat_map(|node| &self.automaton.node(node).own_rules);
+        let in_order: BTreeMap<_, _> = rules.map(|(position, citation)| (position, citation)).collect();
+        in_order.into_values().cloned().collect()
+    }
+
+    fn reach_own_nodes<'r>(&'r self, value: &Value, state: &StateRef<'r>, nesting: usize, found: &mut HashSet<NodeId>) {
+        let shapes = &self.automaton.shapes[..self.own_shapes];
+        if state.nodes.is_empty() && shapes.is_empty() {
+            return;
+        }
+        found.extend(&state.nodes);
+        value.elements().iter().for_each(|element| self.reach_own_nodes(element, state, nesting, found));
+        for (name, field) in value.fields() {
+            self.reach_own_nodes(field, &self.automaton.field(state, name), nesting, found);
+        }
+        if let Some(document) = value.as_str().filter(|_| nesting < document::MAX_NESTING).and_then(document::any) {
+            let state = self.automaton.document(state, shapes, &[&document]);
+            self.reach_own_nodes(&document, &state, nesting + 1, found);
+        }
+    }
+}
