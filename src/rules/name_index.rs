@@ -1,8 +1,8 @@
 //! Finds the patterns that match a name without trying each: for types, and for the names in a path.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::OnceLock;
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
@@ -17,7 +17,7 @@ const FEW_WILDCARDS: usize = 64;
 pub(super) struct NameIndex<T> {
     exact: HashMap<String, T>,
     wildcards: IndexMap<String, (Wildcard, T), RandomState>,
-    shortlist: OnceLock<Option<Box<Shortlist>>>,
+    shortlist: OnceLock<Box<Shortlist>>,
 }
 
 impl<T> NameIndex<T> {
@@ -36,49 +36,47 @@ impl<T> NameIndex<T> {
                 visit(item);
             }
         };
-        let build = || Shortlist::new(self.wildcards.keys()).map(Box::new);
-        match (self.wildcards.len() > FEW_WILDCARDS).then(|| self.shortlist.get_or_init(build)) {
-            Some(Some(shortlist)) => shortlist.of(name).into_iter().for_each(|at| try_one(&self.wildcards[at])),
-            _ => self.wildcards.values().for_each(try_one),
+        if self.wildcards.len() <= FEW_WILDCARDS {
+            return self.wildcards.values().for_each(try_one);
         }
+        let shortlist = self.shortlist.get_or_init(|| Box::new(Shortlist::new(self.wildcards.keys())));
+        shortlist.of(name).for_each(|at| try_one(&self.wildcards[at]));
     }
 }
 
-/// A name can match `acme_*_disk7` only if it holds `_disk7`. One search finds that piece of every pattern.
+/// A name can match `acme_*_disk7` only if it holds `_disk7`, so each pattern is filed under its rarest piece.
+#[derive(Default)]
 struct Shortlist {
-    pieces: AhoCorasick,
-    /// For each piece, the positions of the patterns that need it.
-    patterns: Vec<Vec<usize>>,
+    /// The positions of the patterns.
+    by_piece: HashMap<String, Vec<usize>>,
+    piece_lengths: BTreeSet<usize>,
 }
 
 impl Shortlist {
-    fn new<'p>(patterns: impl Iterator<Item = &'p String> + Clone) -> Option<Self> {
+    fn new<'p>(patterns: impl Iterator<Item = &'p String> + Clone) -> Self {
         let pieces_of = |pattern: &'p String| pattern.split(WILDCARDS).filter(|piece| !piece.is_empty());
         let mut uses: HashMap<&str, usize> = HashMap::default();
         patterns.clone().flat_map(pieces_of).for_each(|piece| *uses.entry(piece).or_default() += 1);
-        let mut by_piece: IndexMap<&str, Vec<usize>, RandomState> = IndexMap::default();
+        let mut shortlist = Self::default();
         for (at, pattern) in patterns.enumerate() {
             // A pattern of wildcards alone gets the empty piece, which every name holds.
             let rarest = pieces_of(pattern).min_by_key(|piece| uses.get(piece)).unwrap_or_default();
-            by_piece.entry(rarest).or_default().push(at);
+            shortlist.by_piece.entry(rarest.to_owned()).or_default().push(at);
+            shortlist.piece_lengths.insert(rarest.len());
         }
-        let quickest_to_build = Some(AhoCorasickKind::NoncontiguousNFA);
-        let pieces = AhoCorasick::builder().kind(quickest_to_build).build(by_piece.keys()).ok()?;
-        Some(Self { pieces, patterns: by_piece.into_values().collect() })
+        shortlist
     }
 
-    fn of(&self, name: &str) -> Vec<usize> {
-        let mut found: Vec<_> = self.pieces.find_overlapping_iter(name).map(|piece| piece.pattern()).collect();
-        found.sort_unstable();
-        found.dedup();
-        found.into_iter().flat_map(|piece| &self.patterns[piece]).copied().collect()
+    fn of(&self, name: &str) -> impl Iterator<Item = usize> {
+        let of_length = |&length| (0..=name.len()).filter_map(move |start| name.get(start..start + length));
+        let pieces = self.piece_lengths.range(..=name.len()).flat_map(of_length);
+        let found: BTreeMap<_, _> = pieces.filter_map(|piece| self.by_piece.get_key_value(piece)).collect();
+        found.into_values().flatten().copied()
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeSet;
-
     use proptest::prelude::*;
 
     use super::*;
