@@ -12,17 +12,23 @@ use super::fact::{Computed, Document, Equivalence, Order};
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 struct RuleFile {
+    /// Named groups of resource types, which a rule in this file uses as `resource = "@name"`.
+    #[serde(default)]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, Names>"))]
+    types: Groups,
     #[serde(default)]
     #[cfg_attr(test, schemars(with = "Vec<Entry>"))]
     rule: Vec<toml::Spanned<Entry>>,
 }
+
+type Groups = BTreeMap<String, toml::Spanned<Names>>;
 
 /// What is known of a path in a resource.
 #[derive(Deserialize, Serialize, Default, PartialEq, Clone)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct Entry {
-    /// Resource types; `*` and `?` are wildcards.
+    /// Resource types; `*` and `?` are wildcards, and `@name` is a group from `[types]`.
     pub resource: Option<Names>,
     /// Applies the rule to documents in strings that have all these paths.
     pub shape: Option<Names>,
@@ -121,13 +127,43 @@ impl<'de> de::Visitor<'de> for Names {
     }
 }
 
-/// The rules in a file's text, each with its line. An error starts with its line.
+/// The rules in a file's text, each with its line and its groups spelled out. An error starts with its line.
 pub(super) fn parse(text: &str) -> Result<Vec<(usize, Entry)>, String> {
     let newlines: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
     let line_of = |offset: usize| newlines.partition_point(|at| *at < offset) + 1;
     let file: RuleFile = toml::from_str(text)
         .map_err(|error| at_line(line_of(error.span().map_or(0, |span| span.start)), error.message()))?;
-    Ok(file.rule.into_iter().map(|entry| (line_of(entry.span().start), entry.into_inner())).collect())
+    for (name, group) in &file.types {
+        let Names(types) = group.get_ref();
+        if types.is_empty() || !types.iter().all(|name| is_type(name)) {
+            let problem = format!("the group `{name}` takes one or more types in lower case, and no other group");
+            return Err(at_line(line_of(group.span().start), &problem));
+        }
+    }
+    let entries = file.rule.into_iter().map(|entry| {
+        let (line, mut entry) = (line_of(entry.span().start), entry.into_inner());
+        if let Some(Names(types)) = &mut entry.resource {
+            *types = spell_out(std::mem::take(types), &file.types).map_err(|problem| at_line(line, &problem))?;
+        }
+        Ok((line, entry))
+    });
+    entries.collect()
+}
+
+fn spell_out(names: Vec<String>, groups: &Groups) -> Result<Vec<String>, String> {
+    let mut types = Vec::new();
+    for name in names {
+        match name.strip_prefix('@').map(|group| groups.get(group)) {
+            None => types.push(name),
+            Some(Some(group)) => types.extend_from_slice(&group.get_ref().0),
+            Some(None) => return Err(format!("there is no group `{name}`; add it to `[types]` in this file")),
+        }
+    }
+    Ok(types)
+}
+
+fn is_type(name: &str) -> bool {
+    name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_' | '-' | '*' | '?'))
 }
 
 pub(super) fn at_line(line: usize, problem: &str) -> String {
@@ -150,11 +186,7 @@ impl Entry {
             "`mask_pattern` applies to the whole plan; give it a rule of its own, without `resource` or `path`"
         } else if names(&self.resource).is_empty() {
             "the rule names no `resource`; write `resource = \"*\"` for every type"
-        } else if names(&self.resource)
-            .iter()
-            .flat_map(|name| name.chars())
-            .any(|c| !matches!(c, 'a'..='z' | '0'..='9' | '_' | '-' | '*' | '?'))
-        {
+        } else if !names(&self.resource).iter().all(|name| is_type(name)) {
             "`resource` takes a type in lower case, such as \"aws_instance\", and not an address"
         } else if names(&self.path).is_empty() && self.shape.is_none() && self.sdkv2.is_none() {
             "the rule names no `path`; write `path = \"**\"` for every path"

@@ -85,9 +85,26 @@ fn a_wrong_rule_is_an_error_with_its_line() {
         ("[[rule]]\nresource = 'a'\nignore = true", "names no `path`"),
         ("[[rule]]\nmask_pattern = '('", "no regular expression"),
         ("[[rules]]\nresource = 'a'", "line 1: unknown field `rules`"),
+        ("[types]\na = 'b'\n[[rule]]\nresource = '@c'\nsdkv2 = true", "line 3: there is no group `@c`"),
+        ("[types]\na = 'b'\nc = ['@a']", "line 3: the group `c` takes one or more types"),
+        ("[types]\na = []", "line 2: the group `a` takes one or more types"),
     ] {
         let error = Rules::builtin().unwrap().add_file("f", text.as_bytes()).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
+    }
+}
+
+#[test]
+fn a_group_stands_for_its_types() {
+    let own = rules(
+        "[[rule]]\nresource = ['@things', 'acme_c']\npath = 'size'\nignore = true\n[types]\nthings = ['acme_a', '*_b']",
+    );
+    let mut listed = Vec::new();
+    own.list(Some("acme_b"), &mut listed).unwrap();
+    for rules in [own, rules(&String::from_utf8(listed).unwrap())] {
+        for (name, verdict) in [("acme_a", "noise"), ("acme_b", "noise"), ("acme_c", "noise"), ("acme_d", "real")] {
+            sift_with(&update(name, json!({"size": 1}), json!({"size": 2})), &rules).is(verdict);
+        }
     }
 }
 
