@@ -100,6 +100,10 @@ pub enum Command {
         /// Only those for this resource type
         #[arg(value_name = "TYPE")]
         resource_type: Option<String>,
+
+        /// Check your rules instead, against --schema if given; with --no-config, the built-in rules
+        #[arg(long, conflicts_with = "resource_type")]
+        check: bool,
     },
     /// Post the report on a pull request, or update the one posted before
     #[cfg(feature = "comment")]

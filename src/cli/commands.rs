@@ -25,6 +25,15 @@ pub fn run(settings: &Settings) -> Result<Outcome, Failure> {
             let rules = settings.rules.load()?;
             print(|out| rules.list(resource_type.as_deref(), out))?;
         }
+        Task::CheckRules { with_packs } => {
+            // In memory first, so that a closed pipe cannot turn a fault into a pass.
+            let mut findings = Vec::new();
+            let at_fault = settings.rules.load()?.check(*with_packs, &mut findings)?;
+            print(|out| Ok(out.write_all(&findings)?))?;
+            if at_fault > 0 {
+                return Err("a rule does not fit the schema; correct it, or mark it `older_versions = true`".into());
+            }
+        }
         Task::Completions(shell) => {
             // clap_complete panics if a write fails, so it writes to memory.
             let mut script = Vec::new();

@@ -31,6 +31,9 @@ pub enum Task {
     ListRules {
         resource_type: Option<String>,
     },
+    CheckRules {
+        with_packs: bool,
+    },
     Completions(clap_complete::Shell),
     Man,
 }
@@ -51,7 +54,10 @@ impl Settings {
             Some(Command::Comment(flags)) => {
                 (Task::Comment(Box::new(Commenter::resolve(&flags, arguments.max_bytes))), flags.plans.paths)
             }
-            Some(Command::Rules { resource_type }) => (Task::ListRules { resource_type }, Vec::new()),
+            Some(Command::Rules { check: true, .. }) => {
+                (Task::CheckRules { with_packs: arguments.no_config }, Vec::new())
+            }
+            Some(Command::Rules { resource_type, .. }) => (Task::ListRules { resource_type }, Vec::new()),
             Some(Command::Completions { shell }) => (Task::Completions(shell), Vec::new()),
             Some(Command::Man) => (Task::Man, Vec::new()),
         };

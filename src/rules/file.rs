@@ -69,6 +69,8 @@ pub(super) struct Entry {
     pub ranked_by: Option<Names>,
     /// Fields to try, in order, as the key of a list that has none; `!` rules a name out.
     pub key_hints: Option<Names>,
+    /// `tfsift rules --check` lets the rule name types, paths and fields that the schema lacks.
+    pub older_versions: Option<bool>,
     /// Why the rule is true.
     pub reason: Option<String>,
     /// A link that supports the reason.
@@ -173,7 +175,15 @@ pub(super) fn at_line(line: usize, problem: &str) -> String {
 impl Entry {
     /// A mistake that would leave the rule doing nothing, or something else than its author meant.
     pub(super) fn fault(&self) -> Option<&'static str> {
-        let says = Self { resource: None, shape: None, path: None, reason: None, evidence: None, ..self.clone() };
+        let says = Self {
+            resource: None,
+            shape: None,
+            path: None,
+            reason: None,
+            evidence: None,
+            older_versions: None,
+            ..self.clone()
+        };
         let frees_order = matches!(self.order, Some(Order::Ignore | Order::Set));
         let is_placed = self.resource.is_some() || self.path.is_some() || self.shape.is_some();
         let only_pattern = Self { mask_pattern: self.mask_pattern.clone(), ..Self::default() };

@@ -2,11 +2,15 @@
 //!
 //! A `file`'s entries are compiled to `rule`s, each a selector and some `fact`s. A `set` indexes them by type and
 //! merges their paths into `tree`s. `type_rules` joins the trees of one type in an `automaton`, which a `cursor` walks.
+//! Apart from that, `check` holds a rule against the `places` that its paths have in a `catalog` of schemas.
 //!
 //! A new field of a rule is a field of `file::Entry`, a variant of `fact::Fact`, a line in `rule::facts` and an
 //! accessor of `Cursor`.
 
 mod automaton;
+mod catalog;
+mod check;
+mod check_report;
 mod citation;
 mod cursor;
 mod fact;
@@ -16,6 +20,7 @@ mod memo;
 mod name_index;
 mod packs;
 mod pattern;
+mod places;
 mod rule;
 mod schema;
 mod set;
@@ -141,6 +146,17 @@ impl Rules {
     pub fn list(&self, resource_type: Option<&str>, out: impl io::Write) -> Result<(), Error> {
         let packs = packs::all().map(packs::Pack::load).collect::<Result<Vec<_>, _>>()?;
         Ok(listing::write(packs.into_iter().chain([&self.own]), resource_type, out)?)
+    }
+
+    /// Holds the added rules against the added schemas, writes what is wrong and what could not be checked, and
+    /// returns how many rules are at fault.
+    ///
+    /// `with_packs` checks the built-in rules too. They fit only the provider versions that they were written for.
+    pub fn check(&self, with_packs: bool, out: impl io::Write) -> Result<usize, Error> {
+        let packs = packs::all().filter(|_| with_packs).map(packs::Pack::load).collect::<Result<Vec<_>, _>>()?;
+        let rules: Vec<_> =
+            [&self.own].into_iter().chain(packs).flat_map(|set| &set.rules).map(|(rule, _)| rule).collect();
+        Ok(check_report::write(&rules, &self.schemas, out)?)
     }
 
     /// The own rules, to add to. It forgets all that was worked out from them.

@@ -13,7 +13,6 @@ pub(super) enum Segment {
 
 pub(super) struct Pattern {
     /// As the rule spells it.
-    #[allow(dead_code)]
     pub text: String,
     pub segments: Vec<Segment>,
 }

@@ -13,6 +13,8 @@ pub(super) struct Rule {
     pub facts: Vec<Arc<Fact>>,
     /// It yields to every other rule and to the schema.
     pub is_fallback: bool,
+    /// It may name what the provider no longer has.
+    pub is_for_older_versions: bool,
     pub citation: Arc<Citation>,
 }
 
@@ -36,6 +38,7 @@ impl Rule {
             selector: selector(entry)?,
             facts: facts(entry).map(Arc::new).collect(),
             is_fallback: entry.fallback == Some(true),
+            is_for_older_versions: entry.older_versions == Some(true),
             citation: Arc::new(Citation { layer, source: source.to_owned(), line, reason, evidence }),
         })
     }

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
-use super::Computed;
+use super::fact::Computed;
 
 #[derive(Deserialize)]
 pub(super) struct Schemas {
@@ -18,6 +18,7 @@ pub(super) struct Schemas {
 struct Provider {
     resource_schemas: HashMap<String, Box<RawValue>>,
     data_source_schemas: HashMap<String, Box<RawValue>>,
+    action_schemas: Option<HashMap<String, Box<RawValue>>>,
 }
 
 /// What the schema says of one value.
@@ -27,9 +28,25 @@ pub(crate) struct Node {
     pub is_set: bool,
     /// Written as a block, not as an attribute.
     pub is_block: bool,
+    pub(super) kind: Kind,
+    /// Only of an attribute does the schema say whether it is computed.
+    pub(super) is_attribute: bool,
     fields: HashMap<String, Node>,
     /// Of a list, a set or a map.
     element: Option<Box<Node>>,
+}
+
+#[derive(Default, Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Object,
+    /// A list or a set.
+    List,
+    Map,
+    String,
+    NumberOrBool,
+    /// Any value, or a tuple.
+    #[default]
+    Dynamic,
 }
 
 impl Schemas {
@@ -42,11 +59,34 @@ impl Schemas {
             let types = if is_data { &schemas.data_source_schemas } else { &schemas.resource_schemas };
             types.get(type_name).filter(|_| provider.is_empty() || without_host(name) == without_host(provider))
         })?;
-        Some(body(&serde_json::from_str::<Json>(raw.get()).ok()?["block"], true))
+        Node::parse(raw)
+    }
+
+    /// Every type by name, with whether it is a resource.
+    pub fn types(&self) -> impl Iterator<Item = (&str, bool, &RawValue)> {
+        self.provider_schemas.values().flat_map(|provider| {
+            let resources = provider.resource_schemas.iter().map(|entry| (entry, true));
+            let others = provider.data_source_schemas.iter().chain(provider.action_schemas.iter().flatten());
+            let all = resources.chain(others.map(|entry| (entry, false)));
+            all.map(|((name, raw), is_resource)| (name.as_str(), is_resource, &**raw))
+        })
     }
 }
 
 impl Node {
+    pub(super) fn parse(type_schema: &RawValue) -> Option<Self> {
+        Some(body(&serde_json::from_str::<Json>(type_schema.get()).ok()?["block"], true))
+    }
+
+    pub(super) fn fields(&self) -> impl Iterator<Item = (&str, &Self)> {
+        self.fields.iter().map(|(name, field)| (name.as_str(), field))
+    }
+
+    /// The value that the next name of a path is looked up in, since paths have no indexes.
+    pub(super) fn within_lists(&self) -> &Self {
+        self.element().filter(|_| self.kind == Kind::List).map_or(self, Self::within_lists)
+    }
+
     pub fn field(&self, name: &str) -> Option<&Self> {
         self.fields.get(name).or(self.element.as_deref())
     }
@@ -69,7 +109,7 @@ fn body(json: &Json, is_block: bool) -> Node {
     let attributes = entries(&json["attributes"]).map(|(name, json)| (name.clone(), attribute(json)));
     let blocks =
         entries(&json["block_types"]).map(|(name, json)| (name.clone(), nest(json, body(&json["block"], true))));
-    Node { is_block, fields: attributes.chain(blocks).collect(), ..Node::default() }
+    Node { kind: Kind::Object, is_block, fields: attributes.chain(blocks).collect(), ..Node::default() }
 }
 
 fn nest(json: &Json, inner: Node) -> Node {
@@ -82,7 +122,8 @@ fn nest(json: &Json, inner: Node) -> Node {
 }
 
 fn collection(kind: &str, element: Node) -> Node {
-    Node { is_set: kind == "set", element: Some(Box::new(element)), ..Node::default() }
+    let (is_set, kind) = (kind == "set", if kind == "map" { Kind::Map } else { Kind::List });
+    Node { kind, is_set, element: Some(Box::new(element)), ..Node::default() }
 }
 
 fn attribute(json: &Json) -> Node {
@@ -91,7 +132,7 @@ fn attribute(json: &Json) -> Node {
         None => of_type(&json["type"]),
     };
     let computed = if json["optional"] == true { Computed::Optional } else { Computed::Only };
-    Node { computed: (json["computed"] == true).then_some(computed), ..node }
+    Node { computed: (json["computed"] == true).then_some(computed), is_attribute: true, ..node }
 }
 
 fn of_type(json: &Json) -> Node {
@@ -99,8 +140,10 @@ fn of_type(json: &Json) -> Node {
         Some(kind @ ("list" | "set" | "map")) => collection(kind, of_type(&json[1])),
         Some("object") => {
             let fields = entries(&json[1]).map(|(name, json)| (name.clone(), of_type(json))).collect();
-            Node { fields, ..Node::default() }
+            Node { kind: Kind::Object, fields, ..Node::default() }
         }
+        _ if json == "string" => Node { kind: Kind::String, ..Node::default() },
+        _ if json == "number" || json == "bool" => Node { kind: Kind::NumberOrBool, ..Node::default() },
         _ => Node::default(),
     }
 }

@@ -109,3 +109,31 @@ fn answers_stay_right_once_the_caches_are_full() {
         assert_eq!(known.masks().unwrap().field(&name).field("c").is_masked(), name.contains('c'), "{name}");
     }
 }
+
+#[test]
+fn a_pack_must_agree_with_the_schema_wherever_it_applies() {
+    let attributes = serde_json::json!({
+        "text": {"type": "string"},
+        "uid": {"type": "number", "computed": true, "optional": true},
+        "named": {"type": ["map", ["object", {"size": "number"}]]},
+        "zones": {"type": ["list", "number"]},
+    });
+    let types = serde_json::json!({"acme_thing": {"block": {"attributes": attributes}}});
+    let schema = format!(r#"{{"provider_schemas": {{"acme": {{"resource_schemas": {types}}}}}}}"#);
+    let schemas = [serde_json::from_str(&schema).unwrap()];
+    for (fields, faults) in [
+        ("path = 'text.**'\norder = 'ignore'", 0),
+        ("path = 'text'\norder = 'ignore'\ndocument = 'parsed'", 0),
+        ("path = 'text'\norder = 'ignore'", 1),
+        ("path = '*'\norder = 'ignore'", 3),
+        ("path = '**.sise'\nignore = true", 1),
+        ("path = 'named.any.size'\nignore = true", 0),
+        ("path = 'named.any.sise'\nignore = true", 1),
+        ("path = 'uid'\ncomputed = 'optional'", 0),
+        ("path = ['uid', 'text']\ncomputed = 'only'", 2),
+    ] {
+        let pack = RuleSet::pack(0, "acme", &format!("[[rule]]\nresource = 'acme_thing'\n{fields}")).unwrap();
+        let found = check::check(&pack.rules[0].0, &catalog::Catalog::new(&schemas)).faults;
+        assert_eq!(found.len(), faults, "{fields}: {found:?}");
+    }
+}

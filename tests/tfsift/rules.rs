@@ -177,3 +177,73 @@ fn a_schema_tells_blocks_from_attributes() {
     );
     sift_with(&update("acme_thing", side(1), side(2)), &rules).shows("~ single {").shows("~ objects = [");
 }
+
+fn schema_to_check() -> String {
+    let member = json!({"attributes": {"name": {"type": "string"}, "rank": {"type": "number"}}});
+    let thing = json!({"block": {
+        "attributes": {"size": {"type": "number"}, "text": {"type": "string"}, "tags": {"type": ["map", "number"]}},
+        "block_types": {"member": {"nesting_mode": "list", "block": member}},
+    }});
+    let acme = json!({
+        "resource_schemas": {"acme_thing": thing, "acme_plain": {"block": {"attributes": {"member": {"type": "bool"}}}}},
+        "data_source_schemas": {"acme_lookup": thing},
+    });
+    let parameter = json!({"nesting_mode": "list", "block": member});
+    let aws =
+        json!({"resource_schemas": {"aws_db_parameter_group": {"block": {"block_types": {"parameter": parameter}}}}});
+    json!({"provider_schemas": {"example.com/acme/acme": acme, "example.com/hashicorp/aws": aws}}).to_string()
+}
+
+#[test]
+fn check_refutes_only_what_the_schema_rules_out() {
+    const FITS: &str = "1 fit, 0 at fault";
+    const INSIDE: &str = "what is in a map or a string: f:1";
+    let many_wildcards = format!("path = '{}rank'", "**.".repeat(59));
+    for (resource, fields, at_fault, message) in [
+        ("'acme_thing'", "path = 'member'\nkey = 'name'\norder = 'set'", 0, FITS),
+        ("'acme_*'", "path = 'member'\nkey = 'name'", 0, FITS),
+        ("'acme_lookup'", "path = '**.rank'", 0, FITS),
+        ("'acme_thing'", &many_wildcards, 0, FITS),
+        ("'acme_thnig'", "path = 'size'", 1, "f:1: the provider has no type `acme_thnig`"),
+        ("'acme_thing'", "path = 'member.rnak'", 1, "f:1: `acme_thing` has no path `member.rnak`"),
+        ("'acme_thing'", "path = 'size.x'", 1, "has no path `size.x`"),
+        ("'acme_thing'", "path = ['size', 'sise']", 1, "none of the rule's types has the path `sise`"),
+        ("['acme_thing', 'acme_plain']", "path = ['size', 'text']", 1, "`acme_plain` has none of the rule's paths"),
+        ("'acme_thing'", "path = 'member'\nkey = 'nmae'", 1, "`acme_thing.member` has no field `nmae`"),
+        ("'acme_thing'", "path = 'member'\norder = 'set'\nonly_if.without.x = '*'", 1, "has no field `x`"),
+        ("'acme_thing'", "path = 'size'\norder = 'keep'", 1, "`acme_thing.size` is no list or set"),
+        ("'acme_thing'", "path = 'size'\ndefault = 1\nif_set = 'x'", 1, "has no path `x`"),
+        ("'acme_thing'", "path = 'tags.any.thing'", 0, INSIDE),
+        ("'acme_thing'", "path = 'text'\norder = 'ignore'", 0, INSIDE),
+        ("'acme_thing'", "path = '**.anything'", 0, INSIDE),
+        ("'acme_thing'", "shape = 'kind'\npath = 'x'", 0, INSIDE),
+        ("['acme_thing', 'other_thing']", "path = ['size', 'x']", 0, "no schema covers the type: f:1"),
+        ("'*'", "path = 'x'", 0, "may be of any provider: f:1"),
+        ("'acme_thing'", "path = 'x'\nolder_versions = true", 0, "for older versions: f:1"),
+        ("'acme_thing'", "path = 'size'\nkey = 'x'\nolder_versions = true", 1, "is no list or set"),
+    ] {
+        let mut rules = Rules::builtin().unwrap();
+        rules.add_file("f", format!("[[rule]]\nresource = {resource}\nignore = true\n{fields}").as_bytes()).unwrap();
+        rules.add_schema("schema.json", schema_to_check().as_bytes()).unwrap();
+        let mut out = Vec::new();
+        let (count, out) = (rules.check(false, &mut out).unwrap(), String::from_utf8(out).unwrap());
+        assert!(count == at_fault && out.contains(message), "{resource} {fields}:\n{out}");
+    }
+}
+
+#[test]
+fn check_fails_on_a_fault_and_on_a_pack_only_when_asked() {
+    let own = "\n[[rule]]\nresource = 'acme_thing'\npath = 'sise'\nignore = true";
+    let directory = repository(&[(".tfsift.toml", own), ("empty.toml", ""), ("s.json", &schema_to_check())]);
+    for (flags, status, message) in [
+        ("", 0, "Own rules that load: 1. No type or path was checked"),
+        ("--schema s.json", 1, ".tfsift.toml:2: `acme_thing` has no path `sise`"),
+        ("--schema s.json --config empty.toml", 0, "Own rules that load: 0."),
+        ("--schema s.json --config empty.toml --unordered acme_thing.x", 1, "--unordered: `acme_thing` has no path"),
+        ("--schema s.json --no-config", 1, "`aws_db_parameter_group.parameter` is a list, but the rule says"),
+    ] {
+        let arguments: Vec<_> = ["rules", "--check"].into_iter().chain(flags.split_whitespace()).collect();
+        let ran = run(&mut tfsift(directory.path(), &arguments), "");
+        assert!(ran.status == status && ran.out.contains(message), "{flags}: {ran:?}");
+    }
+}

@@ -1,0 +1,83 @@
+//! Where a rule's path leads in a provider's schema.
+
+use foldhash::HashSet;
+
+use super::pattern::{Pattern, Segment};
+use super::schema::{Kind, Node};
+use super::wildcard::matches;
+
+/// How much a rule must prove.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Standard {
+    /// For a user's rule, which is at fault only if it cannot apply. Anything may lie in a map or a string.
+    Lenient,
+    /// For a pack's rule, which must agree with the schema wherever it applies. A map or string that only `*` or
+    /// `**` led to is not entered, or any misspelt name after those would pass as lying in it.
+    Strict,
+}
+
+pub(super) struct Place<'n> {
+    /// Names joined by dots.
+    pub path: String,
+    /// `None` inside a value whose content the schema does not describe.
+    pub node: Option<&'n Node>,
+}
+
+/// Every place below `root` that the path matches, sorted.
+pub(super) fn find<'n>(root: &'n Node, path: &Pattern, standard: Standard) -> Vec<Place<'n>> {
+    let mut search = Search { standard, names: Vec::new(), visited: HashSet::default(), found: Vec::new() };
+    search.visit(root, &path.segments, false);
+    search.found.sort_by(|a, b| a.path.cmp(&b.path));
+    search.found
+}
+
+struct Search<'n, 's> {
+    standard: Standard,
+    names: Vec<&'s str>,
+    /// Several `**` reach one node in very many ways, and one is enough.
+    visited: HashSet<(*const Node, usize, bool)>,
+    found: Vec<Place<'n>>,
+}
+
+impl<'n: 's, 's> Search<'n, 's> {
+    fn visit(&mut self, node: &'n Node, segments: &'s [Segment], by_wildcard: bool) {
+        if !self.visited.insert((node, segments.len(), by_wildcard)) {
+            return;
+        }
+        let Some((segment, rest)) = segments.split_first() else { return self.add(Some(node)) };
+        let inner = node.within_lists();
+        let is_lenient = self.standard == Standard::Lenient;
+        match (inner.kind, segment) {
+            (Kind::String | Kind::Dynamic | Kind::Map, _) if is_lenient => self.add(None),
+            (Kind::String | Kind::Dynamic, _) if !by_wildcard => return self.add(None),
+            (Kind::Map, Segment::Name(key)) => {
+                if let Some(value) = inner.element().filter(|_| !by_wildcard) {
+                    self.descend(key, value, rest, false);
+                }
+            }
+            (_, Segment::Name(pattern)) => {
+                for (name, field) in inner.fields().filter(|(name, _)| matches(pattern, name)) {
+                    self.descend(name, field, rest, pattern == "*");
+                }
+            }
+            (_, Segment::AnyNames) => {
+                for (name, child) in inner.fields().chain(inner.element().map(|value| ("*", value))) {
+                    self.descend(name, child, segments, true);
+                }
+            }
+        }
+        if matches!(segment, Segment::AnyNames) {
+            self.visit(node, rest, by_wildcard);
+        }
+    }
+
+    fn descend(&mut self, name: &'s str, node: &'n Node, segments: &'s [Segment], by_wildcard: bool) {
+        self.names.push(name);
+        self.visit(node, segments, by_wildcard);
+        self.names.pop();
+    }
+
+    fn add(&mut self, node: Option<&'n Node>) {
+        self.found.push(Place { path: self.names.join("."), node });
+    }
+}
