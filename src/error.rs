@@ -87,6 +87,4 @@ pub(crate) enum Problem {
         "a value in {0} repeats a key or is nested past the limit of 128 levels; read the plan with `terraform show tfplan`"
     )]
     BadValue(String),
-    #[error("the plan holds too many secrets to mask; read it with `terraform show tfplan`")]
-    TooManySecrets,
 }

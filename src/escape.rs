@@ -39,6 +39,10 @@ fn is_unprintable(c: char) -> bool {
 
 /// One line, with HCL's escapes for whatever is unprintable or would act as a command.
 pub(crate) fn escape(text: &str) -> String {
+    // Most lines hold nothing that could start a trigger.
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'#' | b'`' | b':' | b'Y' | b'I')) {
+        return text.to_owned();
+    }
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
         let _ = match c {

@@ -30,10 +30,15 @@
 //! `serde_json::Map` keeps its keys in insertion order.
 
 mod align;
+mod between;
 mod diff;
 mod error;
 mod escape;
+mod hcl;
+mod outline;
+mod path;
 mod plan;
+mod policy;
 #[cfg(test)]
 mod properties;
 mod render;
@@ -41,6 +46,7 @@ mod report;
 mod rewrite;
 mod rules;
 mod secrets;
+mod sift;
 mod value;
 
 use std::io::{self, Write};
@@ -50,16 +56,19 @@ use rayon::prelude::*;
 pub use error::Error;
 pub use plan::Input;
 pub use render::{Format, Options};
+use report::PlanReport;
 pub use report::totals::Counts;
 pub use report::{Report, Summary, Trust};
+use rewrite::Original;
 pub use rules::Rules;
+use sift::Purpose;
 
 /// Sifts every plan in `input`.
 ///
 /// It is an error if none can be read. Where only some can, the others are in the report; see [`Report::has_errors`].
 pub fn sift(input: &Input, rules: &Rules) -> Result<Report, Error> {
     let text = input.text().map_err(|problem| Error::plan(&input.name, problem))?;
-    Ok(sift_text(&input.name, &text, rules)?.0)
+    Ok(sift_text(&input.name, &text, rules, Purpose::Report)?.0)
 }
 
 /// Sifts `input` and writes each plan in Terraform's own JSON format, with freely ordered blocks in matching order and
@@ -68,12 +77,12 @@ pub fn sift(input: &Input, rules: &Rules) -> Result<Report, Error> {
 /// If any plan cannot be read, nothing is written.
 pub fn rewrite(input: &Input, rules: &Rules, trust: Trust, mut out: impl Write) -> Result<Report, Error> {
     let text = input.text().map_err(|problem| Error::plan(&input.name, problem))?;
-    let (report, documents) = sift_text(&input.name, &text, rules)?;
+    let (report, originals) = sift_text(&input.name, &text, rules, Purpose::Rewrite)?;
     if let Some(error) = report.plans.iter().find_map(|plan| Some(Error::plan(&plan.name, plan.problem()?))) {
         return Err(error);
     }
-    for (plan, json) in report.plans.iter().zip(documents) {
-        rewrite::rewrite(json, plan, trust, &mut out).map_err(io::Error::from)?;
+    for (plan, original) in report.plans.iter().zip(originals) {
+        rewrite::rewrite(&original, plan, trust, &mut out).map_err(io::Error::from)?;
         writeln!(out)?;
     }
     out.flush()?;
@@ -81,7 +90,12 @@ pub fn rewrite(input: &Input, rules: &Rules, trust: Trust, mut out: impl Write) 
 }
 
 /// The report, and the JSON of each of its plans.
-fn sift_text<'t>(name: &str, text: &'t str, rules: &Rules) -> Result<(Report, Vec<&'t str>), Error> {
+fn sift_text<'t>(
+    name: &str,
+    text: &'t str,
+    rules: &Rules,
+    purpose: Purpose,
+) -> Result<(Report, Vec<Original<'t>>), Error> {
     let found = plan::stream::plans(text);
     let is_alone = found.len() == 1;
     let sifted = found.into_par_iter().enumerate().map(|(at, found)| {
@@ -90,13 +104,15 @@ fn sift_text<'t>(name: &str, text: &'t str, rules: &Rules) -> Result<(Report, Ve
             None if is_alone => name.to_owned(),
             None => format!("{name} ({})", at + 1),
         };
-        let json = found.json;
-        (report::sift_found(&name, found, rules), json)
+        let sifted = found.plan.and_then(|plan| sift::plan(&name, &plan, rules, purpose));
+        let (report, alignments) =
+            sifted.unwrap_or_else(|problem| (PlanReport::unreadable(&name, problem.to_string()), Vec::new()));
+        (report, Original { json: found.json, alignments })
     });
-    let (plans, documents): (Vec<_>, Vec<_>) = sifted.unzip();
+    let (plans, originals): (Vec<_>, Vec<_>) = sifted.unzip();
     match plans.iter().map(|plan| plan.problem()).collect::<Option<Vec<_>>>().and_then(|all| all.first().copied()) {
         Some(problem) => Err(Error::plan(name, problem)),
-        None => Ok((Report { plans }, documents)),
+        None => Ok((Report { plans }, originals)),
     }
 }
 

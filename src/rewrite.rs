@@ -8,9 +8,15 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value as Json, json};
 
-use crate::diff::fold::{Alignment, Verdict};
-use crate::report::resource::{Action, Resource};
-use crate::report::{PlanReport, Trust};
+use crate::diff::Alignment;
+use crate::policy::Verdict;
+use crate::report::{Action, PlanReport, Resource, Trust};
+
+/// A plan's JSON, and how the lists of each resource in its report were aligned.
+pub(crate) struct Original<'o> {
+    pub json: &'o str,
+    pub alignments: Vec<Vec<Alignment>>,
+}
 
 type Object<'a> = IndexMap<String, Cow<'a, RawValue>>;
 
@@ -27,19 +33,21 @@ fn raw(value: &impl Serialize) -> serde_json::Result<Cow<'static, RawValue>> {
 }
 
 pub(crate) fn rewrite(
-    json: &str,
+    original: &Original,
     report: &PlanReport,
     trust: Trust,
     out: impl std::io::Write,
 ) -> serde_json::Result<()> {
-    let mut plan = object(json)?;
+    let mut plan = object(original.json)?;
     if let Some(list) = plan.get_mut("resource_changes").filter(|_| !report.resources.is_empty()) {
         let entries: Vec<&RawValue> = serde_json::from_str(list.get())?;
         let mut entries: Vec<_> = entries.into_iter().map(Cow::Borrowed).collect();
         // A replacement keeps its order, which its `replace_paths` may index.
-        for resource in report.resources.iter().filter(|resource| resource.action == Action::Update) {
+        for (resource, alignments) in
+            report.resources.iter().zip(&original.alignments).filter(|(resource, _)| resource.action == Action::Update)
+        {
             if let Some(entry) = entries.get_mut(resource.entry) {
-                *entry = rewrite_entry(entry.get(), resource, trust)?;
+                *entry = rewrite_entry(entry.get(), resource, alignments, trust)?;
             }
         }
         *list = raw(&entries)?;
@@ -47,7 +55,12 @@ pub(crate) fn rewrite(
     serde_json::to_writer(out, &plan)
 }
 
-fn rewrite_entry(json: &str, resource: &Resource, trust: Trust) -> serde_json::Result<Cow<'static, RawValue>> {
+fn rewrite_entry(
+    json: &str,
+    resource: &Resource,
+    alignments: &[Alignment],
+    trust: Trust,
+) -> serde_json::Result<Cow<'static, RawValue>> {
     let mut entry = object(json)?;
     if let Some(raw_change) = entry.get_mut("change") {
         let mut reader = serde_json::Deserializer::from_str(raw_change.get());
@@ -57,7 +70,7 @@ fn rewrite_entry(json: &str, resource: &Resource, trust: Trust) -> serde_json::R
         let trusted = if trust == Trust::Likely { Verdict::Likely } else { Verdict::Noise };
         let is_trusted = |alignment: &&Alignment| alignment.verdict <= trusted;
         // Inner lists come first, while the indexes that lead to them still hold.
-        resource.diff.alignments.iter().filter(is_trusted).for_each(|alignment| align(&mut change, alignment));
+        alignments.iter().filter(is_trusted).for_each(|alignment| align(&mut change, alignment));
         if !resource.counts(trust) {
             turn_into_no_op(&mut change);
         }

@@ -1,18 +1,25 @@
-//! Pairs edited blocks with the most similar ones, at a cost that grows with the square of their number.
+//! Pairs edited blocks with the most similar ones.
 //!
-//! Past a budget only blocks that differ in one field are paired, which is linear. The rest print as removed and added.
+//! `[{port = 22, to = "a"}, {port = 80, to = "b"}] -> [{port = 80, to = "c"}]` is one removal and one edit, as the
+//! blocks for port 80 share half of their scalars.
+//!
+//! In a short list every block meets every other. In a long one it meets only those with which it shares a rare
+//! scalar and those near its own position, so the cost stays linear.
 
 use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use ordered_float::OrderedFloat;
 
-use super::Pairs;
 use super::content::Content;
+use super::pairs::Pairs;
 use crate::value::Value;
 
-/// Comparisons of one scalar with another, for one list.
-const BUDGET: usize = 16_000_000;
+/// Pairs of blocks that may all be compared.
+const MAX_EXHAUSTIVE: usize = 128 * 128;
+/// A scalar that more blocks hold suggests no partner.
+const MAX_RARE: usize = 8;
 /// The share of their scalars that two blocks must have in common.
 const MIN_SIMILARITY: f64 = 0.5;
 /// Fields tried as the one that differs.
@@ -25,35 +32,35 @@ pub(super) fn join(
     content: &Content,
     may_pair: impl Fn(usize, usize) -> bool,
 ) {
-    if pairs.is_settled() || join_best(pairs, before, after, content, &may_pair) {
+    if pairs.removed().count().saturating_mul(pairs.added().count()) > MAX_EXHAUSTIVE {
+        let names = pairs.removed().flat_map(|i| before[i].fields()).map(|(name, _)| name.to_string());
+        for name in names.collect::<BTreeSet<_>>().into_iter().take(MAX_FIELDS) {
+            let rest = |block| content.hash_without(block, std::slice::from_ref(&name));
+            pairs.join_unique(|i| rest(&before[i]), |j| rest(&after[j]));
+        }
+    }
+    if pairs.is_settled() {
         return;
     }
-    let names = pairs.removed().flat_map(|i| before[i].fields()).map(|(name, _)| name.to_string());
-    for name in names.collect::<BTreeSet<_>>().into_iter().take(MAX_FIELDS) {
-        let rest = |block| content.hash_without(block, std::slice::from_ref(&name));
-        pairs.join_unique(|i| rest(&before[i]), |j| rest(&after[j]));
-    }
-    join_best(pairs, before, after, content, &may_pair);
-}
-
-/// Returns false, having done nothing, if it would cost more than the budget.
-fn join_best(
-    pairs: &mut Pairs,
-    before: &[Value],
-    after: &[Value],
-    content: &Content,
-    may_pair: impl Fn(usize, usize) -> bool,
-) -> bool {
     let leaves = |side: &[Value], at: usize| side[at].is_object().then(|| (at, content.leaves(&side[at])));
     let removed: Vec<_> = pairs.removed().filter_map(|i| leaves(before, i)).collect();
     let added: Vec<_> = pairs.added().filter_map(|j| leaves(after, j)).collect();
-    let size = |side: &[(usize, Vec<u64>)]| side.iter().map(|(_, leaves)| leaves.len() + 1).sum::<usize>();
-    if size(&removed).saturating_mul(added.len()).saturating_add(size(&added).saturating_mul(removed.len())) > BUDGET {
-        return false;
+    let is_long = removed.len().saturating_mul(added.len()) > MAX_EXHAUSTIVE;
+    let mut holders: HashMap<u64, Vec<usize>> = HashMap::default();
+    for (position, (_, leaves)) in added.iter().enumerate().filter(|_| is_long) {
+        leaves.iter().for_each(|leaf| holders.entry(*leaf).or_default().push(position));
     }
+
     let mut candidates = Vec::new();
-    for (i, old) in &removed {
-        for (j, new) in added.iter().filter(|(j, _)| may_pair(*i, *j)) {
+    for (position, (i, old)) in removed.iter().enumerate() {
+        let mut met: Vec<_> = if is_long { position.saturating_sub(1)..position + 2 } else { 0..added.len() }.collect();
+        if is_long {
+            let rare = old.iter().filter_map(|leaf| holders.get(leaf)).filter(|holders| holders.len() <= MAX_RARE);
+            met.extend(rare.flatten().take(MAX_FIELDS));
+            met.sort_unstable();
+            met.dedup();
+        }
+        for (j, new) in met.into_iter().filter_map(|position| added.get(position)).filter(|(j, _)| may_pair(*i, *j)) {
             let similarity = 2.0 * count_shared(old, new) as f64 / (old.len() + new.len()).max(1) as f64;
             if similarity >= MIN_SIMILARITY {
                 candidates.push((Reverse(OrderedFloat(similarity)), i.abs_diff(*j), *i, *j));
@@ -66,7 +73,6 @@ fn join_best(
             pairs.join(i, j);
         }
     }
-    true
 }
 
 fn count_shared(a: &[u64], b: &[u64]) -> usize {

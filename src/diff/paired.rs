@@ -2,16 +2,17 @@
 
 use foldhash::HashMap;
 
-use super::order::Standing;
-use super::show::Form;
-use super::site::Site;
-use super::tree::{Change, Edit, Element, Item, Label, Position, Shown};
+use super::label::label;
+use super::place::Place;
+use super::tree::{Change, Edit, Element, Incidental, Item, Pairing, Position};
 use crate::align::{Key, Pairs};
-use crate::secrets::Secrets;
+use crate::path::Label;
+use crate::policy::OrderRuling;
+use crate::secrets::{Notation, Secrets, Shown};
 use crate::value::{ABSENT, Field, Kind, Value};
 
 pub(super) struct Paired<'s> {
-    pub site: &'s Site<'s>,
+    pub place: &'s Place<'s>,
     pub secrets: &'s Secrets<'s>,
     pub before: &'s [Value<'s>],
     pub after: &'s [Value<'s>],
@@ -24,53 +25,53 @@ pub(super) struct Paired<'s> {
 
 /// What happened to the element at one after-index.
 #[derive(Default)]
-pub(super) struct Fate {
+pub(super) struct Outcome {
     pub change: Option<Change>,
     /// It is one of the fewest moves.
     pub moved: bool,
     pub is_move_real: bool,
     /// It is not where it was among the elements on both sides.
-    pub changed_rank: bool,
+    pub is_reordered: bool,
 }
 
 enum Slot {
     Changed(Box<Element>),
-    Unchanged { index: usize, changed_rank: bool },
+    Unchanged { index: usize, is_reordered: bool },
 }
 
 impl Paired<'_> {
-    pub fn element_form(&self) -> Form<'_> {
-        self.site.form.element(self.are_blocks)
+    pub fn element_notation(&self) -> Notation<'_> {
+        self.place.notation.element(self.are_blocks)
     }
 
     pub fn label_before(&self, i: usize) -> Label {
-        let twin = self.pairs.of_before[i].map_or_else(|| self.unpaired_twin(i, false), |j| &self.after[j]);
-        self.secrets.label(&self.before[i], twin, self.key, i, self.element_form())
+        let other_side = self.pairs.of_before[i].map_or_else(|| self.unpaired_at(i, false), |j| &self.after[j]);
+        label(self.secrets, [&self.before[i], other_side], self.key, i, self.element_notation())
     }
 
     fn label_after(&self, j: usize) -> Label {
-        let twin = self.pairs.of_after[j].map_or_else(|| self.unpaired_twin(j, true), |i| &self.before[i]);
-        self.secrets.label(&self.after[j], twin, self.key, j, self.element_form())
+        let other_side = self.pairs.of_after[j].map_or_else(|| self.unpaired_at(j, true), |i| &self.before[i]);
+        label(self.secrets, [&self.after[j], other_side], self.key, j, self.element_notation())
     }
 
     /// A removed and an added element at one index may be one block that pairing missed, so they share their marks.
-    pub fn unpaired_twin(&self, index: usize, from_before: bool) -> &Value<'_> {
+    pub fn unpaired_at(&self, index: usize, from_before: bool) -> &Value<'_> {
         let (side, partners) =
             if from_before { (self.before, &self.pairs.of_before) } else { (self.after, &self.pairs.of_after) };
-        side.get(index).filter(|twin| partners[index].is_none() && twin.holds_sensitive).unwrap_or(&ABSENT)
+        side.get(index).filter(|other_side| partners[index].is_none() && other_side.holds_sensitive).unwrap_or(&ABSENT)
     }
 
     /// The changed elements in the order of after, each removed one where it stood. `None` if there are none.
-    pub fn lay_out(&self, fates: Vec<Fate>, standing: &Standing) -> Option<Vec<Item>> {
-        let is_shown = |fate: &Fate| fate.change.is_some() || fate.is_move_real;
+    pub fn lay_out(&self, outcomes: Vec<Outcome>, ruling: &OrderRuling) -> Option<Vec<Item>> {
+        let is_shown = |outcome: &Outcome| outcome.change.is_some() || outcome.is_move_real;
         let mut removed = self.pairs.removed().peekable();
-        if removed.peek().is_none() && !fates.iter().any(is_shown) {
+        if removed.peek().is_none() && !outcomes.iter().any(is_shown) {
             return None;
         }
         // The before-index of the next element that stayed, seen from each after-index.
-        let mut next_stayer = vec![usize::MAX; fates.len() + 1];
-        for (j, fate) in fates.iter().enumerate().rev() {
-            next_stayer[j] = self.pairs.of_after[j].filter(|_| !fate.moved).unwrap_or(next_stayer[j + 1]);
+        let mut next_unmoved = vec![self.before.len(); outcomes.len() + 1];
+        for (j, outcome) in outcomes.iter().enumerate().rev() {
+            next_unmoved[j] = self.pairs.of_after[j].filter(|_| !outcome.moved).unwrap_or(next_unmoved[j + 1]);
         }
         let mut key_counts: HashMap<u64, usize> = HashMap::default();
         self.key
@@ -78,55 +79,57 @@ impl Paired<'_> {
             .flat_map(|key| key.after.iter().flatten())
             .for_each(|key| *key_counts.entry(*key).or_default() += 1);
         let is_ambiguous = |j: usize| self.key.and_then(|key| key.after[j]).is_some_and(|key| key_counts[&key] > 1);
-        let position_matters = |j: usize| match standing {
-            Standing::Free { is_set, .. } => !is_set && is_ambiguous(j),
+        let position_matters = |j: usize| match ruling {
+            OrderRuling::Free { is_set, .. } => !is_set && is_ambiguous(j),
             _ => self.after.len() > 1 && !self.before.is_empty(),
         };
 
         let mut slots = Vec::new();
-        for (j, fate) in fates.into_iter().enumerate() {
-            while let Some(i) = removed.next_if(|i| *i < next_stayer[j]) {
+        for (j, outcome) in outcomes.into_iter().enumerate() {
+            while let Some(i) = removed.next_if(|i| *i < next_unmoved[j]) {
                 slots.push(Slot::Changed(self.removed(i).into()));
             }
-            slots.push(if is_shown(&fate) {
-                Slot::Changed(self.changed(j, fate, position_matters(j), is_ambiguous(j)).into())
+            slots.push(if is_shown(&outcome) {
+                Slot::Changed(self.changed(j, outcome, position_matters(j), is_ambiguous(j)).into())
             } else {
-                Slot::Unchanged { index: j, changed_rank: fate.changed_rank }
+                Slot::Unchanged { index: j, is_reordered: outcome.is_reordered }
             });
         }
         slots.extend(removed.map(|i| Slot::Changed(self.removed(i).into())));
-        Some(self.with_hidden(slots, !matches!(standing, Standing::Free { .. })))
+        Some(self.with_hidden(slots, !matches!(ruling, OrderRuling::Free { .. })))
     }
 
     fn removed(&self, i: usize) -> Element {
-        let shown = self.secrets.show(&self.before[i], self.unpaired_twin(i, false), self.element_form());
+        let shown = self.secrets.show(&self.before[i], self.unpaired_at(i, false), self.element_notation());
         let change = Some(Edit::Remove(shown).into());
         Element {
             label: self.label_before(i),
             needs_label: self.before.len() > 1,
             change,
-            from: Some(i),
-            to: None,
-            is_move_real: false,
+            pairing: Incidental(Pairing::Removed { from: i }),
+            moved: None,
             position: None,
             context: None,
         }
     }
 
-    fn changed(&self, j: usize, fate: Fate, position_matters: bool, is_ambiguous: bool) -> Element {
+    fn changed(&self, j: usize, outcome: Outcome, position_matters: bool, is_ambiguous: bool) -> Element {
         let partner = self.pairs.of_after[j];
         let next = || if j + 1 < self.after.len() { Position::Before(self.label_after(j + 1)) } else { Position::Last };
         let label = self.label_after(j);
         let is_unnamed = self.after.len() > 1 && (is_ambiguous || matches!(label, Label::Index(_)));
         Element {
-            context: partner.filter(|_| is_unnamed).and_then(|i| self.context(i, j, fate.change.is_none())),
+            context: partner.filter(|_| is_unnamed).and_then(|i| self.context(i, j, outcome.change.is_none())),
             label,
             needs_label: self.after.len() > 1,
-            position: (fate.is_move_real || (position_matters && (fate.moved || partner.is_none()))).then(next),
-            from: partner,
-            to: Some(j),
-            is_move_real: fate.is_move_real,
-            change: fate.change,
+            position: (outcome.is_move_real || (position_matters && (outcome.moved || partner.is_none()))).then(next),
+            pairing: Incidental(partner.map_or(Pairing::Added { to: j }, |from| Pairing::Paired {
+                from,
+                to: j,
+                is_reordered: outcome.is_reordered,
+            })),
+            moved: partner.filter(|_| outcome.is_move_real).map(|i| (i, j)),
+            change: outcome.change,
         }
     }
 
@@ -134,9 +137,9 @@ impl Paired<'_> {
     /// and the unchanged numbers of one that was edited. Its strings could be secrets that nothing marks.
     fn context(&self, i: usize, j: usize, has_only_moved: bool) -> Option<Shown> {
         let (before, after) = (&self.before[i], &self.after[j]);
-        let form = self.element_form();
+        let notation = self.element_notation();
         if has_only_moved {
-            return Some(self.secrets.show(after, before, form));
+            return Some(self.secrets.show(after, before, notation));
         }
         let is_telling = |(name, field): &&Field| {
             matches!(field.kind, Kind::Number(_))
@@ -146,7 +149,7 @@ impl Paired<'_> {
         };
         let numbers = Value::object(after.fields().iter().filter(is_telling).cloned().collect())?;
         (!numbers.is_empty() && !before.sensitive && !after.sensitive)
-            .then(|| self.secrets.show(&numbers, &ABSENT, form))
+            .then(|| self.secrets.show(&numbers, &ABSENT, notation))
     }
 
     /// Counts the unchanged elements: at the end, or, for ordered scalars, where they are and with each change's
@@ -160,10 +163,10 @@ impl Paired<'_> {
                 is_in_place && is_change[at.saturating_sub(1)..is_change.len().min(at + 2)].contains(&true);
             let item = match slot {
                 Slot::Changed(element) => Item::Changed(element),
-                Slot::Unchanged { index, changed_rank } => match is_neighbour.then(|| self.scalar(index)).flatten() {
+                Slot::Unchanged { index, is_reordered } => match is_neighbour.then(|| self.scalar(index)).flatten() {
                     Some(shown) => Item::Context(shown),
                     None => {
-                        (count, moved) = (count + 1, moved + usize::from(changed_rank));
+                        (count, moved) = (count + 1, moved + usize::from(is_reordered));
                         continue;
                     }
                 },

@@ -1,49 +1,25 @@
-//! The result of a diff. Every string in it is already masked, so no later stage can print a secret.
+//! The real changes between two values. Two trees are equal if they make the same change to the same true values.
 
-use std::fmt::Write;
+use std::hash::{Hash, Hasher};
 
+use crate::path::{Label, Path};
+use crate::secrets::{Masked, Shown};
 use crate::value::document::Syntax;
 
-/// A value that is safe to print.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Shown {
-    Null,
-    Unknown,
-    Sensitive,
-    Bool(bool),
-    Number(String),
-    /// An unquoted YAML scalar.
-    Bare(String),
-    Text(String),
-    /// A string that holds JSON.
-    Json {
-        text: String,
-        value: Box<Shown>,
-    },
-    List {
-        elements: Vec<Shown>,
-        are_blocks: bool,
-    },
-    Object {
-        fields: Vec<(String, Shown)>,
-        is_block: bool,
-    },
-}
-
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Change {
     pub edit: Edit,
     pub forces_replacement: bool,
     pub warning: Option<Warning>,
+    /// Its index among the unknowns that wait on something.
+    pub unknown: Incidental<Option<usize>>,
 }
 
-impl From<Edit> for Change {
-    fn from(edit: Edit) -> Self {
-        Self { edit, forces_replacement: false, warning: None }
-    }
-}
+/// Says where a change happens and not what it is, so it has no part in equality.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Incidental<T>(pub T);
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Edit {
     Add(Shown),
     Remove(Shown),
@@ -53,16 +29,16 @@ pub(crate) enum Edit {
     },
     /// The value is the same, but gains or loses its sensitive mark.
     Mark {
+        value: Shown,
         is_now_sensitive: bool,
     },
     Fields {
-        fields: Vec<(String, Change)>,
+        fields: Vec<(Masked, Change)>,
         is_block: bool,
     },
     Elements(Elements),
     Lines {
-        before: String,
-        after: String,
+        whole: Incidental<[Masked; 2]>,
         lines: Vec<TextLine>,
     },
     Document {
@@ -71,25 +47,25 @@ pub(crate) enum Edit {
     },
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Warning {
     /// The value was left at this index by another block. `is_certain` unless a dynamic block may set it.
     LeftAtIndex { is_certain: bool },
     /// The same, for these attributes of a block that is new.
-    Inherited(Vec<String>),
+    Inherited(Vec<Path>),
     /// The difference means nothing, but the provider replaces the resource for it.
     NoiseForcesReplacement { is_reorder: bool },
-    /// Why a reorder is shown though a rule says that order is usually free.
+    /// Why a reorder is shown though a rule says that order is usually free, in the rule's terms.
     OrderMatters(String),
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Elements {
     pub items: Vec<Item>,
     pub are_blocks: bool,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Item {
     Changed(Box<Element>),
     /// An unchanged neighbour, shown because position matters.
@@ -100,98 +76,112 @@ pub(crate) enum Item {
     },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Element {
     pub label: Label,
     /// Whether the label says more than that this is the only element.
     pub needs_label: bool,
+    pub pairing: Incidental<Pairing>,
     /// `None` if the element only moved.
     pub change: Option<Change>,
-    /// Its index before, unless it is new.
-    pub from: Option<usize>,
-    /// Its index after, unless it is removed.
-    pub to: Option<usize>,
-    pub is_move_real: bool,
+    /// The indexes before and after, if the move is a real change.
+    pub moved: Option<(usize, usize)>,
     /// Where the element now stands, if that may matter.
     pub position: Option<Position>,
     /// Unchanged content, where the label alone does not tell which element this is.
     pub context: Option<Shown>,
 }
 
-impl Element {
-    /// The indexes before and after, if the move is a real change.
-    pub fn moved(&self) -> Option<(usize, usize)> {
-        self.from.zip(self.to).filter(|_| self.is_move_real)
-    }
+/// An element's indexes before and after.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pairing {
+    Added { to: usize },
+    Removed { from: usize },
+    Paired { from: usize, to: usize, is_reordered: bool },
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Position {
     Before(Label),
     Last,
 }
 
-/// What an element is called.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Label {
-    /// Each field of the key with its value, quoted.
-    Key(Vec<(String, String)>),
-    /// A scalar, which is its own name, with its index.
-    Scalar(usize, Shown),
-    Index(usize),
-}
-
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TextLine {
-    Kept(String),
-    Removed(String),
-    Added(String),
+    Kept(Masked),
+    Removed(Masked),
+    Added(Masked),
     Hidden(usize),
     /// The line above ends its text without a newline, and the other text has one.
     NoNewline,
 }
 
-pub(crate) fn is_identifier(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '-'))
-}
-
-/// In double quotes, with escapes as HCL has them. Renderers escape whatever else is unprintable.
-pub(crate) fn quote(text: &str) -> String {
-    let mut quoted = String::with_capacity(text.len() + 2);
-    quoted.push('"');
-    for c in text.chars() {
-        match c {
-            '"' | '\\' => quoted.extend(['\\', c]),
-            '\n' => quoted.push_str("\\n"),
-            '\t' => quoted.push_str("\\t"),
-            c => quoted.push(c),
-        }
-    }
-    quoted + "\""
-}
-
-/// Extends a path such as `task[task_key="a"].tags["a b"]` by a name.
-pub(crate) fn push_name(path: &mut String, name: &str) {
-    match (is_identifier(name), path.is_empty()) {
-        (true, true) => path.push_str(name),
-        (true, false) => path.extend([".", name]),
-        (false, _) => path.extend(["[", &quote(name), "]"]),
+impl From<Edit> for Change {
+    fn from(edit: Edit) -> Self {
+        Self { edit, forces_replacement: false, warning: None, unknown: Incidental(None) }
     }
 }
 
-/// Extends a path by an element.
-pub(crate) fn push_label(path: &mut String, label: &Label) {
-    let _ = match label {
-        Label::Key(fields) => {
-            let fields: Vec<_> = fields.iter().map(|(name, value)| format!("{name}={value}")).collect();
-            write!(path, "[{}]", fields.join(","))
-        }
-        Label::Index(index) | Label::Scalar(index, _) => write!(path, "[{index}]"),
-    };
+impl<T> PartialEq for Incidental<T> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
-/// A newline at the very end starts no second line.
-pub(crate) fn is_multiline(text: &str) -> bool {
-    text.strip_suffix('\n').unwrap_or(text).contains('\n')
+impl<T> Eq for Incidental<T> {}
+
+impl<T> Hash for Incidental<T> {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
+}
+
+impl Pairing {
+    pub fn before(self) -> Option<usize> {
+        if let Self::Removed { from } | Self::Paired { from, .. } = self { Some(from) } else { None }
+    }
+
+    pub fn after(self) -> Option<usize> {
+        if let Self::Added { to } | Self::Paired { to, .. } = self { Some(to) } else { None }
+    }
+
+    /// Its index after, or before if it is removed.
+    pub fn index(self) -> usize {
+        self.after().or(self.before()).unwrap_or_default()
+    }
+}
+
+/// Takes out the unwanted changes, and whatever then holds none.
+pub(super) fn remove(fields: &mut Vec<(Masked, Change)>, is_unwanted: &impl Fn(&Change) -> bool) {
+    fields.retain_mut(|(_, change)| remains(change, is_unwanted));
+}
+
+fn remains(change: &mut Change, is_unwanted: &impl Fn(&Change) -> bool) -> bool {
+    if is_unwanted(change) {
+        return false;
+    }
+    match &mut change.edit {
+        Edit::Fields { fields, .. } => {
+            remove(fields, is_unwanted);
+            !fields.is_empty()
+        }
+        Edit::Elements(Elements { items, .. }) => {
+            let (mut count, mut moved) = (0, 0);
+            items.retain_mut(|item| {
+                let Item::Changed(element) = item else { return true };
+                element.change.take_if(|change| !remains(change, is_unwanted));
+                let is_shown = element.change.is_some() || element.moved.is_some();
+                count += usize::from(!is_shown);
+                moved +=
+                    usize::from(!is_shown && matches!(element.pairing.0, Pairing::Paired { is_reordered: true, .. }));
+                is_shown
+            });
+            match items.last_mut() {
+                Some(Item::Hidden { count: all, moved: all_moved }) => {
+                    (*all, *all_moved) = (*all + count, *all_moved + moved)
+                }
+                _ => items.extend((count > 0).then_some(Item::Hidden { count, moved })),
+            }
+            items.iter().any(|item| matches!(item, Item::Changed(_)))
+        }
+        _ => true,
+    }
 }

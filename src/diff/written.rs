@@ -6,7 +6,8 @@ use std::cell::RefCell;
 
 use foldhash::{HashMap, HashSet};
 
-use super::site::{Site, Step};
+use super::place::{Place, Step};
+use crate::policy::Written;
 use crate::value::{Value, hash_of};
 
 /// Telling which written block became which element is quadratic. In a longer list any of them may have.
@@ -15,20 +16,8 @@ const MAX_WRITTEN_BLOCKS: usize = 256;
 /// One resource's expressions.
 pub(super) struct Expressions<'c> {
     body: Value<'c>,
-    /// For each long list, by its place in memory, the index of one element of each outline.
+    /// For each long list, by its place in memory, the index of one element of each shape.
     samples: RefCell<HashMap<usize, Vec<usize>>>,
-}
-
-#[derive(Debug, PartialEq)]
-pub(super) enum Written {
-    Unset,
-    Constant,
-    /// Set by an expression with these references.
-    Expression(Vec<String>),
-    /// Part of a larger value that an expression with these references gives.
-    InExpression(Vec<String>),
-    /// In a block that the configuration does not show, which a dynamic block may give.
-    Dynamic,
 }
 
 #[derive(Clone, Copy)]
@@ -45,15 +34,14 @@ enum Node<'c> {
     Dynamic,
 }
 
-/// The most cautious reading of all the written blocks that `site` could lie in, and whether a dynamic block could
-/// stand for the value itself.
-pub(super) fn at(site: &Site, expressions: &Expressions) -> (Written, bool) {
+/// The most cautious reading of all the written blocks that `place` could lie in.
+pub(super) fn at(place: &Place, expressions: &Expressions) -> Written {
     let mut nodes = vec![Node::Body(&expressions.body)];
-    for site in site.lineage() {
-        nodes = match (site.step, site.parent) {
+    for place in place.lineage() {
+        nodes = match (place.step, place.parent) {
             (Step::Field(name), _) => nodes.into_iter().map(|node| field(node, name)).collect(),
-            (Step::Element { after, .. }, Some(list)) => {
-                nodes.into_iter().flat_map(|node| element(node, list.after, after, expressions)).collect()
+            (Step::Element(pairing, _), Some(list)) => {
+                nodes.into_iter().flat_map(|node| element(node, list.after, pairing.index(), expressions)).collect()
             }
             _ => nodes,
         };
@@ -69,20 +57,19 @@ pub(super) fn at(site: &Site, expressions: &Expressions) -> (Written, bool) {
         }
     }
     let any = |is: fn(&Node) -> bool| nodes.iter().any(is);
-    let written = if any(|node| matches!(node, Node::Dynamic | Node::Blocks(_) | Node::Body(_))) {
-        Written::Dynamic
+    if any(|node| matches!(node, Node::Dynamic | Node::Blocks(_) | Node::Body(_))) {
+        Written::InDynamicBlock
     } else if any(|node| matches!(node, Node::Expression(_))) {
         Written::Expression(references)
     } else if any(|node| matches!(node, Node::InExpression(_))) {
         Written::InExpression(references)
     } else if any(|node| matches!(node, Node::Unset { .. }))
-        && (site.after.is_unknown() || !any(|node| matches!(node, Node::Constant(_))))
+        && (place.after.is_unknown() || !any(|node| matches!(node, Node::Constant(_))))
     {
-        Written::Unset
+        if is_block_place { Written::UnsetOrDynamic } else { Written::Unset }
     } else {
         Written::Constant
-    };
-    (written, is_block_place)
+    }
 }
 
 /// Every reference in an expression, or in the expressions of a body.
@@ -159,11 +146,8 @@ impl<'c> Expressions<'c> {
 
     fn samples_of<'w>(&self, written: &'w [Value<'w>]) -> impl Iterator<Item = &'w Value<'w>> + use<'w> {
         let sample = || {
-            let mut outlines = HashSet::default();
-            (0..written.len())
-                .filter(|at| outlines.insert(outline(&written[*at])))
-                .take(MAX_WRITTEN_BLOCKS + 1)
-                .collect()
+            let mut shapes = HashSet::default();
+            (0..written.len()).filter(|at| shapes.insert(shape(&written[*at]))).take(MAX_WRITTEN_BLOCKS + 1).collect()
         };
         let indexes = self.samples.borrow_mut().entry(written.as_ptr().addr()).or_insert_with(sample).clone();
         indexes.into_iter().filter_map(|at| written.get(at))
@@ -171,9 +155,9 @@ impl<'c> Expressions<'c> {
 }
 
 /// A hash of what a written value sets and refers to, whatever its constants are.
-fn outline(written: &Value) -> u64 {
+fn shape(written: &Value) -> u64 {
     let of_field =
-        |(name, field): &(_, Value)| hash_of((name, if name == "references" { field.hash } else { outline(field) }));
-    let parts: Vec<_> = written.fields().iter().map(of_field).chain(written.elements().iter().map(outline)).collect();
+        |(name, field): &(_, Value)| hash_of((name, if name == "references" { field.hash } else { shape(field) }));
+    let parts: Vec<_> = written.fields().iter().map(of_field).chain(written.elements().iter().map(shape)).collect();
     hash_of((written.is_missing(), parts))
 }

@@ -1,14 +1,73 @@
-//! Reading addresses, whose instance keys may hold dots, brackets and quotes.
+//! Addresses, whose instance keys may hold dots, brackets and quotes.
 
-/// Splits `module.a["x.y"].b.c[0]` into `module.a`, `["x.y"]`, `.b.c` and `[0]`.
-pub(crate) fn pieces(address: &str) -> impl Iterator<Item = &str> {
-    let mut rest = address;
-    std::iter::from_fn(move || {
-        let length = if rest.starts_with('[') { key_length(rest) } else { rest.find('[').unwrap_or(rest.len()) };
-        let (piece, tail) = rest.split_at(length);
-        rest = tail;
-        (!piece.is_empty()).then_some(piece)
-    })
+use std::borrow::Cow;
+
+use serde::Deserialize;
+
+/// The address of a resource, a module or an instance of one, unmasked. The root module's is empty.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Address<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl<'a> Address<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self(text.into())
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn is_root(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn owned(&self) -> Address<'static> {
+        Address(self.0.to_string().into())
+    }
+
+    /// Splits `module.a["x.y"].b.c[0]` into `module.a`, `["x.y"]`, `.b.c` and `[0]`.
+    pub fn pieces(&self) -> impl Iterator<Item = &str> {
+        let mut rest = self.as_str();
+        std::iter::from_fn(move || {
+            let length = if rest.starts_with('[') { key_length(rest) } else { rest.find('[').unwrap_or(rest.len()) };
+            let (piece, tail) = rest.split_at(length);
+            rest = tail;
+            (!piece.is_empty()).then_some(piece)
+        })
+    }
+
+    /// The address as `configuration` has it.
+    pub fn without_keys(&self) -> Address<'static> {
+        Address(self.pieces().filter(|piece| !piece.starts_with('[')).collect::<String>().into())
+    }
+
+    /// The key of this instance, brackets included.
+    pub fn key(&self) -> Option<&str> {
+        self.pieces().last().filter(|piece| piece.starts_with('['))
+    }
+
+    /// The resource or module call that this is an instance of.
+    pub fn without_last_key(&self) -> Address<'_> {
+        Address::new(&self.0[..self.0.len() - self.key().map_or(0, str::len)])
+    }
+
+    /// The module instance that calls this one.
+    pub fn caller(&self) -> Address<'static> {
+        let call = self.without_last_key();
+        let (head, _name) = call.0.rsplit_once('.').unwrap_or_default();
+        Address::new(head.strip_suffix(".module").unwrap_or_default()).owned()
+    }
+
+    /// This module instance and those around it, innermost first and without the root.
+    pub fn with_callers(&self) -> impl Iterator<Item = Address<'static>> + use<> {
+        std::iter::successors(Some(self.owned()), |module| Some(module.caller())).take_while(|module| !module.is_root())
+    }
+
+    /// The address of something in this module.
+    pub fn join(&self, local: &str) -> Address<'static> {
+        Address(if self.is_root() { local.to_owned() } else { format!("{}.{local}", self.0) }.into())
+    }
 }
 
 fn key_length(text: &str) -> usize {
@@ -25,40 +84,16 @@ fn key_length(text: &str) -> usize {
     text.len()
 }
 
-/// The address as `configuration` has it.
-pub(crate) fn without_keys(address: &str) -> String {
-    pieces(address).filter(|piece| !piece.starts_with('[')).collect()
-}
-
-/// The resource, and the key of this instance if it has one, brackets included.
-pub(crate) fn split_key(address: &str) -> (&str, Option<&str>) {
-    match pieces(address).last().filter(|piece| piece.starts_with('[')) {
-        Some(key) => (&address[..address.len() - key.len()], Some(key)),
-        None => (address, None),
-    }
-}
-
-/// The module instance that calls this one (empty for the root), and the name of the call.
-pub(crate) fn split_call(module: &str) -> (&str, &str) {
-    let (call, _) = split_key(module);
-    let (head, name) = call.rsplit_once('.').unwrap_or_default();
-    (head.strip_suffix(".module").unwrap_or_default(), name)
-}
-
-pub(crate) fn join(module: &str, local: &str) -> String {
-    if module.is_empty() { local.to_owned() } else { format!("{module}.{local}") }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn keys_may_look_like_addresses() {
-        let address = r#"module.site["a\"].b[\"c"].terraform_data.node["x[0]"]"#;
-        assert_eq!(without_keys(address), "module.site.terraform_data.node");
-        assert_eq!(split_key(address).1, Some(r#"["x[0]"]"#));
-        assert_eq!(split_call(r#"module.a["x"].module.b["y.z"]"#), (r#"module.a["x"]"#, "b"));
-        assert_eq!(split_call("module.a"), ("", "a"));
+        let address = Address::new(r#"module.site["a\"].b[\"c"].terraform_data.node["x[0]"]"#);
+        assert_eq!(address.without_keys().as_str(), "module.site.terraform_data.node");
+        assert_eq!(address.key(), Some(r#"["x[0]"]"#));
+        assert_eq!(Address::new(r#"module.a["x"].module.b["y.z"]"#).caller().as_str(), r#"module.a["x"]"#);
+        assert!(Address::new("module.a").caller().is_root());
     }
 }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Deserialize;
 
-use super::{Raw, address, or_default};
+use super::address::Address;
+use super::field::or_default;
+use crate::value::Raw;
 
 /// Bounds the work on a reference that fans out through many modules.
 const MAX_REFERENCES_FOLLOWED: usize = 1_000;
@@ -75,7 +77,7 @@ pub(crate) struct Expression<'a> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
     /// Every instance of a resource, or of a module that `depends_on` names.
-    Object(String),
+    Object(Address<'static>),
     /// A value that is known while planning, though the plan does not say whether it changed.
     Known,
     /// A local value or the like, which the plan does not define.
@@ -85,19 +87,18 @@ pub(crate) enum Source {
 /// The configuration, indexed by addresses without instance keys.
 #[derive(Default)]
 pub(crate) struct Index<'c> {
-    resources: HashMap<String, &'c Resource<'c>>,
-    calls: HashMap<String, &'c Call<'c>>,
+    resources: HashMap<Address<'static>, &'c Resource<'c>>,
+    calls: HashMap<Address<'static>, &'c Call<'c>>,
 }
 
 impl<'c> Index<'c> {
     pub fn new(configuration: Option<&'c Configuration<'c>>) -> Self {
         let mut index = Self::default();
-        let mut modules = Vec::from_iter(configuration.map(|whole| (String::new(), &whole.root_module)));
+        let mut modules = Vec::from_iter(configuration.map(|whole| (Address::default(), &whole.root_module)));
         while let Some((path, module)) = modules.pop() {
-            let resources = module.resources.iter();
-            index.resources.extend(resources.map(|resource| (address::join(&path, &resource.address), resource)));
+            index.resources.extend(module.resources.iter().map(|resource| (path.join(&resource.address), resource)));
             for (name, call) in &module.module_calls {
-                let child = address::join(&path, &format!("module.{name}"));
+                let child = path.join(&format!("module.{name}"));
                 index.calls.insert(child.clone(), call);
                 modules.push((child, &call.module));
             }
@@ -105,33 +106,33 @@ impl<'c> Index<'c> {
         index
     }
 
-    pub fn resource(&self, instance: &str) -> Option<&'c Resource<'c>> {
-        self.resources.get(&address::without_keys(instance)).copied()
+    pub fn resource(&self, instance: &Address) -> Option<&'c Resource<'c>> {
+        self.resources.get(&instance.without_keys()).copied()
     }
 
-    fn call(&self, module: &str) -> Option<&'c Call<'c>> {
-        self.calls.get(&address::without_keys(module)).copied()
+    fn call(&self, module: &Address) -> Option<&'c Call<'c>> {
+        self.calls.get(&module.without_keys()).copied()
     }
 
     /// What a resource in `module` waits for through `depends_on`, its own and that of the calls around it.
-    pub fn awaited(&self, mut module: &str, resource: &Resource) -> Vec<Source> {
-        let named = |module: &str, name: &String| {
-            let name = address::without_keys(name);
-            let parts = name.split('.').take(if name.starts_with("data.") { 3 } else { 2 });
-            Source::Object(address::join(module, &parts.collect::<Vec<_>>().join(".")))
+    pub fn awaited(&self, module: &Address, resource: &Resource) -> Vec<Source> {
+        let named = |module: &Address, name: &String| {
+            let name = Address::new(name).without_keys();
+            let parts = name.as_str().split('.').take(if name.as_str().starts_with("data.") { 3 } else { 2 });
+            Source::Object(module.join(&parts.collect::<Vec<_>>().join(".")))
         };
         let mut sources: Vec<_> = resource.depends_on.iter().map(|name| named(module, name)).collect();
-        while let Some(call) = self.call(module) {
-            module = address::split_call(module).0;
-            sources.extend(call.depends_on.iter().map(|name| named(module, name)));
+        for module in module.with_callers() {
+            let awaited = self.call(&module).into_iter().flat_map(|call| &call.depends_on);
+            sources.extend(awaited.map(|name| named(&module.caller(), name)));
         }
         sources
     }
 
     /// Follows the references of one expression in the module instance `module`.
-    pub fn sources(&self, module: &str, references: &[String]) -> Vec<Source> {
+    pub fn sources(&self, module: &Address, references: &[String]) -> Vec<Source> {
         let mut sources = Vec::new();
-        let mut expressions = vec![(module.to_owned(), references)];
+        let mut expressions = vec![(module.owned(), references)];
         let mut followed = 0;
         while let Some((module, references)) = expressions.pop() {
             followed += references.len();
@@ -141,20 +142,20 @@ impl<'c> Index<'c> {
             if references.is_empty() {
                 sources.push(Source::Known);
             }
-            let mut references: Vec<_> = references.iter().map(|name| address::without_keys(name)).collect();
+            let mut references: Vec<_> = references.iter().map(|name| Address::new(name).without_keys()).collect();
             references.dedup();
-            for reference in &references {
-                let object = |name: String| Source::Object(address::join(&module, &name));
+            for reference in references.iter().map(Address::as_str) {
+                let object = |name: String| Source::Object(module.join(&name));
                 match *reference.split('.').collect::<Vec<_>>() {
                     ["each", "key"] | ["count", "index"] => {}
                     ["path" | "terraform", ..] => sources.push(Source::Known),
-                    ["var", ..] if module.is_empty() => sources.push(Source::Known),
+                    ["var", ..] if module.is_root() => sources.push(Source::Known),
                     ["var", name] => match self.call(&module).and_then(|call| call.expressions.get(name)) {
-                        Some(given) => expressions.push((address::split_call(&module).0.to_owned(), &given.references)),
+                        Some(given) => expressions.push((module.caller(), &given.references)),
                         None => sources.push(Source::Known),
                     },
                     ["module", name, output] => {
-                        let child = address::without_keys(&address::join(&module, &format!("module.{name}")));
+                        let child = module.join(&format!("module.{name}")).without_keys();
                         match self.call(&child).and_then(|call| call.module.outputs.get(output)) {
                             Some(output) => expressions.push((child, &output.expression.references)),
                             None => sources.push(Source::Untraceable),
@@ -162,7 +163,8 @@ impl<'c> Index<'c> {
                     }
                     // Terraform lists each prefix of a reference too, so these are covered by another entry.
                     ["var", _, ..] | ["module", _, _, ..] => {}
-                    ["module", _] if references.iter().any(|other| other.starts_with(&format!("{reference}."))) => {}
+                    ["module", _]
+                        if references.iter().any(|other| other.as_str().starts_with(&format!("{reference}."))) => {}
                     ["data", kind, name, ..] => sources.push(object(format!("data.{kind}.{name}"))),
                     ["local" | "each" | "self" | "module" | "ephemeral", ..] | [] | [_] => {
                         sources.push(Source::Untraceable)

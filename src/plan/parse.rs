@@ -11,14 +11,14 @@ use serde::de::{DeserializeSeed, Deserializer, Error as _, IgnoredAny, MapAccess
 use serde_ignored::Path;
 use serde_json::Error;
 
-use super::{NewField, Plan};
+use super::model::{NewField, Plan};
 
 /// Below this, threads cost more than they save.
 const MIN_PARALLEL_BYTES: usize = 1 << 20;
 /// Known fields whose content is not read.
 const UNUSED_FIELDS: [&str; 5] = ["timestamp", "index", "index_unknown", "planned_values", "generated_config"];
 
-/// The plan that `json` starts with, and its length. `line` is the first line of `json`.
+/// The plan that `json` starts with, and its length. `line` is where to search ahead: its first line, or nothing.
 pub(super) fn parse<'a>(json: &'a str, line: &'a str) -> Result<(usize, Plan<'a>), Error> {
     let parallel = (line.len() >= MIN_PARALLEL_BYTES).then(|| in_parallel(line)).flatten();
     parallel.map_or_else(|| at_start(json, |reader| read(reader)), Ok)

@@ -2,9 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::Plan;
+use super::model::Plan;
 use super::parse::parse;
 use crate::error::Problem;
+use crate::value::Raw;
 
 /// How a plan starts after a log line's prefix: as Terraform writes it, or with sorted keys.
 const PLAN_STARTS: [&str; 3] = [r#"{"format_version":"#, r#"{"applyable":"#, r#"{"configuration":"#];
@@ -27,15 +28,21 @@ pub(crate) fn plans(text: &str) -> Vec<Found<'_>> {
     let failed = |problem| Found { unit: None, json: "", plan: Err(problem) };
     let mut found = Vec::new();
     let (mut rest, mut failures) = (text, 0);
+    // The length of what follows the current line. A line may hold many plans, so its end is sought once.
+    let mut after_line = text.len();
     while failures < MAX_FAILURES {
         // Concatenated files each bring their own byte-order mark.
         rest = rest.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
         if rest.is_empty() {
             break;
         }
-        let start = if rest.starts_with('{') { Some(0) } else { start_in_log_line(first_line(rest)) };
+        let is_new_line = rest.len() <= after_line;
+        if is_new_line {
+            after_line = rest.len() - first_line(rest).len();
+        }
+        let line = &rest[..rest.len() - after_line];
+        let start = if rest.starts_with('{') { Some(0) } else { start_in_log_line(line) };
         let Some(start) = start else {
-            let line = first_line(rest);
             if !is_ci_command(line) && PLAN_PIECES.iter().any(|piece| line.contains(piece)) {
                 found.push(failed(Problem::CutOff));
                 failures += 1;
@@ -44,16 +51,14 @@ pub(crate) fn plans(text: &str) -> Vec<Found<'_>> {
             continue;
         };
         let (prefix, json) = rest.split_at(start);
-        let (length, plan) = match parse(json, first_line(json)) {
+        let line = &line[start..];
+        let (length, plan) = match parse(json, if is_new_line { line } else { "" }) {
             Ok((length, plan)) => (length, check(plan, &json[..length])),
             // Human plan text has lines that start with a brace.
-            Err(_) if !json[1..].trim_start().starts_with('"') && json.trim_end() != "{" => {
-                (first_line(json).len(), None)
-            }
+            Err(_) if !json[1..].trim_start().starts_with('"') && json.trim_end() != "{" => (line.len(), None),
             Err(error) => {
                 let problem = syntax_problem(&error, json, &text[..text.len() - json.len()]);
                 // Only where each plan is one line can the next be found.
-                let line = first_line(json);
                 (if line.trim_end() == "{" { json.len() } else { line.len() }, Some(Err(problem)))
             }
         };
@@ -119,7 +124,7 @@ fn syntax_problem(error: &serde_json::Error, json: &str, skipped: &str) -> Probl
     if error.is_eof() {
         return Problem::CutOff;
     }
-    let fields = serde_json::Deserializer::from_str(json).into_iter::<BTreeMap<String, super::Raw>>().next();
+    let fields = serde_json::Deserializer::from_str(json).into_iter::<BTreeMap<String, Raw>>().next();
     let fields = fields.and_then(Result::ok).unwrap_or_default();
     let version = fields.get("format_version").and_then(|raw| Some(raw.as_ref()?.get().trim_matches('"')));
     if let Some(problem) = newer_format(version) {

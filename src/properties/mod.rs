@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
 
+use crate::sift::Purpose;
 use crate::{Format, Input, Options, Report, Rules};
 use tree::{Dice, Tree};
 
@@ -47,9 +48,10 @@ proptest! {
     fn the_changes_and_folds_turn_before_into_after(before in tree::resource(false), throws in Dice::throws(), all_sets: bool) {
         let change = edited(&before, throws);
         let after = change.1.value(&json!(replay::UNKNOWN));
-        let report = sift(&[change], all_sets);
+        let plan = tree::plan(&[change]);
+        let (report, originals) = RULES.with(|rules| crate::sift_text("plan", &plan, &rules[usize::from(all_sets)], Purpose::Rewrite)).unwrap();
         let diff = &report.plans[0].resources[0].diff;
-        let applied = replay::apply(diff, &before.value(&json!(null)));
+        let applied = replay::apply(diff, &originals[0].alignments[0], &before.value(&json!(null)));
         prop_assert!(replay::explain(&applied, &after, &mut diff.folds.iter().collect(), &[]), "{applied} is not {after}");
     }
 

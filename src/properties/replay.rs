@@ -2,30 +2,36 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::diff::Diff;
-use crate::diff::fold::{Fold, Reason};
-use crate::diff::tree::{Change, Edit, Element, Item, Shown};
+use crate::diff::tree::{Change, Edit, Element, Incidental, Item};
+use crate::diff::{Alignment, Diff, Fold};
+use crate::policy::Reason;
+use crate::secrets::{Masked, Shown};
 
 pub const UNKNOWN: &str = "<unknown>";
 const SOME_SECRET: &str = "<a secret>";
 
-pub fn apply(diff: &Diff, before: &Json) -> Json {
-    Replay(diff).fields(before, &diff.fields, &[])
+pub fn apply(diff: &Diff, alignments: &[Alignment], before: &Json) -> Json {
+    Replay(alignments).fields(before, &diff.fields.changes(), &[])
 }
 
-struct Replay<'d>(&'d Diff);
+struct Replay<'d>(&'d [Alignment]);
 
 impl Replay<'_> {
-    fn fields(&self, before: &Json, changes: &[(String, Change)], path: &[Json]) -> Json {
-        let mut names: Vec<_> =
-            before.as_object().unwrap().keys().chain(changes.iter().map(|(name, _)| name)).collect();
+    fn fields(&self, before: &Json, changes: &[(Masked, Change)], path: &[Json]) -> Json {
+        let mut names: Vec<_> = before
+            .as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .chain(changes.iter().map(|(name, _)| name.to_string()))
+            .collect();
         names.sort();
         names.dedup();
         let field = |name: &String| {
-            let change = changes.iter().find(|(changed, _)| changed == name).map(|(_, change)| change);
+            let change = changes.iter().find(|(changed, _)| **changed == **name).map(|(_, change)| change);
             (name.clone(), self.value(&before[name], change, &[path, &[json!(name)]].concat()))
         };
-        names.into_iter().map(field).collect()
+        names.iter().map(field).collect()
     }
 
     fn value(&self, before: &Json, change: Option<&Change>, path: &[Json]) -> Json {
@@ -41,7 +47,7 @@ impl Replay<'_> {
             }
             Some(Edit::Remove(old)) => checked(before, &json_of(old), Json::Null),
             Some(Edit::Update { before: old, after }) => checked(before, &json_of(old), json_of(after)),
-            Some(Edit::Lines { before: old, after, .. }) => checked(before, &json!(old), json!(after)),
+            Some(Edit::Lines { whole: Incidental([old, new]), .. }) => checked(before, &json!(**old), json!(**new)),
             Some(Edit::Document { .. }) => unreachable!("no documents are generated"),
         }
     }
@@ -54,8 +60,11 @@ impl Replay<'_> {
             .filter_map(|item| if let Item::Changed(element) = item { Some(&**element) } else { None })
             .collect();
         let unlisted: Vec<_> =
-            (0..before.len()).filter(|i| listed.iter().all(|element| element.from != Some(*i))).collect();
-        assert_eq!(unlisted.len() + listed.iter().filter(|element| element.from.is_some()).count(), before.len());
+            (0..before.len()).filter(|i| listed.iter().all(|element| element.pairing.0.before() != Some(*i))).collect();
+        assert_eq!(
+            unlisted.len() + listed.iter().filter(|element| element.pairing.0.before().is_some()).count(),
+            before.len()
+        );
         if !items.is_empty() {
             let count = |item: &Item| match item {
                 Item::Changed(_) => 0,
@@ -65,13 +74,13 @@ impl Replay<'_> {
             assert_eq!(items.iter().map(count).sum::<usize>(), unlisted.len());
         }
 
-        let reorder = self.0.alignments.iter().find(|alignment| alignment.before_path == path);
+        let reorder = self.0.iter().find(|alignment| alignment.before_path == path);
         let mut sources: Vec<Option<(Option<usize>, Option<&Change>)>> =
-            vec![None; unlisted.len() + listed.iter().filter(|element| element.to.is_some()).count()];
+            vec![None; unlisted.len() + listed.iter().filter(|element| element.pairing.0.after().is_some()).count()];
         for element in &listed {
-            match element.to {
-                Some(j) => assert!(sources[j].replace((element.from, element.change.as_ref())).is_none()),
-                None => drop(self.value(&before[element.from.unwrap()], element.change.as_ref(), path)),
+            match element.pairing.0.after() {
+                Some(j) => assert!(sources[j].replace((element.pairing.0.before(), element.change.as_ref())).is_none()),
+                None => drop(self.value(&before[element.pairing.0.before().unwrap()], element.change.as_ref(), path)),
             }
         }
         for i in unlisted {
@@ -79,7 +88,8 @@ impl Replay<'_> {
             let j = folded.unwrap_or_else(|| sources.iter().position(Option::is_none).unwrap());
             assert!(sources[j].replace((Some(i), None)).is_none());
         }
-        let has_moved = |i: usize| listed.iter().any(|element| element.from == Some(i) && element.is_move_real);
+        let has_moved =
+            |i: usize| listed.iter().any(|element| element.pairing.0.before() == Some(i) && element.moved.is_some());
         let stayers = sources.iter().flatten().filter_map(|(i, _)| *i).filter(|i| !has_moved(*i));
         assert!(reorder.is_some() || stayers.is_sorted(), "a move is neither shown nor folded");
 
@@ -99,12 +109,12 @@ fn json_of(shown: &Shown) -> Json {
     match shown {
         Shown::Null => Json::Null,
         Shown::Unknown => json!(UNKNOWN),
-        Shown::Sensitive => json!(SOME_SECRET),
+        Shown::Sensitive(_) => json!(SOME_SECRET),
         Shown::Bool(flag) => json!(flag),
         Shown::Number(digits) => digits.parse().unwrap(),
-        Shown::Bare(text) | Shown::Text(text) | Shown::Json { text, .. } => json!(text),
+        Shown::Bare(text) | Shown::Text(text) | Shown::Json { text, .. } => json!(**text),
         Shown::List { elements, .. } => elements.iter().map(json_of).collect(),
-        Shown::Object { fields, .. } => fields.iter().map(|(name, field)| (name.clone(), json_of(field))).collect(),
+        Shown::Object { fields, .. } => fields.iter().map(|(name, field)| (name.to_string(), json_of(field))).collect(),
     }
 }
 
@@ -121,12 +131,18 @@ pub fn explain(applied: &Json, after: &Json, folds: &mut Vec<&Fold>, names: &[&s
         }
         _ => {
             let is_zero = |value: &Json| [json!(""), json!(0), json!(false), json!([]), json!({})].contains(value);
-            let is_true = |fold: &Fold| match fold.reason {
+            let is_true = |fold: &Fold| match fold.excuse.reason() {
                 Reason::Computed => after == UNKNOWN,
                 Reason::ZeroForNull => (is_zero(applied) && after.is_null()) || (applied.is_null() && is_zero(after)),
                 _ => false,
             };
-            folds.iter().position(|fold| fold.names == names && is_true(fold)).map(|at| folds.remove(at)).is_some()
+            folds
+                .iter()
+                .position(|fold| {
+                    fold.path.names().iter().map(|name| &***name).eq(names.iter().copied()) && is_true(fold)
+                })
+                .map(|at| folds.remove(at))
+                .is_some()
         }
     }
 }

@@ -3,11 +3,14 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::wording;
-use crate::diff::fold::{Fold, Reason, Verdict};
-use crate::diff::tree::{self, Edit, Item, Shown, push_label, push_name};
+use crate::diff::Fold;
+use crate::diff::tree::{self, Edit, Incidental, Item};
+use crate::outline::{SENSITIVE, UNKNOWN, say, wording};
+use crate::path::Path;
+use crate::policy::{Reason, Verdict};
 use crate::report::totals::Counts;
-use crate::report::{self, PlanReport, Summary, Trust, resource};
+use crate::report::{self, PlanReport, Summary, Trust};
+use crate::secrets::{Masked, Shown};
 
 /// The report of `tfsift --format json`. Later versions may add fields.
 #[derive(Serialize)]
@@ -49,6 +52,13 @@ struct Plan<'r> {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Resource<'r> {
     address: &'r str,
+    #[serde(rename = "type")]
+    type_name: &'r str,
+    name: &'r str,
+    /// The address of its module; empty in the root module.
+    module: &'r str,
+    /// The provider's source address.
+    provider: &'r str,
     #[serde(skip_serializing_if = "Option::is_none")]
     deposed: Option<&'r str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,7 +67,7 @@ struct Resource<'r> {
     action_reason: Option<&'r str>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     importing: bool,
-    actions: &'r [String],
+    actions: Vec<&'r str>,
     /// `real`, `likely` or `noise`.
     verdict: &'static str,
     changes: Vec<Change>,
@@ -74,6 +84,15 @@ struct Change {
     before: Json,
     /// An unknown value is the string `(known after apply)`. For a move, the index.
     after: Json,
+    /// Whether `before` is masked, wholly or in part.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    before_sensitive: bool,
+    /// Whether `after` is masked, wholly or in part.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    after_sensitive: bool,
+    /// Whether `after` is known only after apply, wholly or in part.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    after_unknown: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     forces_replacement: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -84,7 +103,7 @@ struct Change {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Hidden<'r> {
     /// Empty for the resource as a whole.
-    path: &'r str,
+    path: String,
     /// One of the words in docs/reference.md.
     reason: &'static str,
     /// The pack, file, flag or `schema` that says so.
@@ -114,18 +133,18 @@ pub(super) fn report(report: &report::Report, trust: Trust) -> Report<'_> {
 }
 
 fn plan(plan: &PlanReport) -> Plan<'_> {
-    let notices = plan.notices.iter().map(wording::notice).map(|(words, detail)| (words.to_owned(), detail));
+    let notices = plan.notices.iter().map(wording::notice).map(|(words, rest)| say![words, rest]);
     let notices = notices.chain(wording::own_rules(std::slice::from_ref(plan)));
     let invocations = plan.invocations.iter().map(|action| Invocation {
         address: &action.address,
-        triggered_by: action.trigger.as_ref().map(|(resource, _)| resource.as_str()),
-        arguments: changes(&action.arguments),
+        triggered_by: action.trigger.as_ref().map(|(resource, _)| &***resource),
+        arguments: changes(&action.arguments.changes()),
     });
     Plan {
         name: &plan.name,
-        errored: plan.is_errored() || plan.problem().is_some(),
+        errored: plan.has_failed(),
         error: plan.problem(),
-        notices: notices.map(|(words, detail)| format!("{words} {detail}").trim_end().to_owned()).collect(),
+        notices: notices.map(|notice| notice.to_string()).collect(),
         summary: Summary::of(&plan.resources),
         resources: plan.resources.iter().map(resource).collect(),
         drift: plan.drift.iter().map(resource).collect(),
@@ -135,16 +154,20 @@ fn plan(plan: &PlanReport) -> Plan<'_> {
     }
 }
 
-fn resource(resource: &resource::Resource) -> Resource<'_> {
+fn resource(resource: &report::Resource) -> Resource<'_> {
     Resource {
         address: &resource.address,
-        deposed: resource.deposed.as_deref(),
-        previous_address: resource.moved_from.as_deref(),
-        action_reason: resource.action_reason.as_deref(),
+        type_name: &resource.type_name,
+        name: &resource.name,
+        module: &resource.module,
+        provider: &resource.provider,
+        deposed: resource.deposed.as_deref().map(|key| &**key),
+        previous_address: resource.moved_from.as_deref().map(|address| &***address),
+        action_reason: resource.action_reason.as_deref().map(|reason| &**reason),
         importing: resource.import.is_some(),
-        actions: &resource.actions,
-        verdict: verdict(resource.verdict),
-        changes: changes(&resource.diff.fields),
+        actions: resource.actions.iter().map(|action| &**action).collect(),
+        verdict: verdict(resource.verdict()),
+        changes: changes(&resource.diff.fields.changes()),
         hidden: resource.diff.folds.iter().map(hidden).collect(),
     }
 }
@@ -158,8 +181,8 @@ pub(super) fn verdict(verdict: Verdict) -> &'static str {
 }
 
 fn hidden(fold: &Fold) -> Hidden<'_> {
-    let reason = match fold.reason {
-        Reason::Reordered(_) => "reordered",
+    let reason = match fold.excuse.reason() {
+        Reason::Reordered { .. } => "reordered",
         Reason::ZeroForNull => "zero_for_null",
         Reason::ServerDefault => "server_default",
         Reason::SameNumber => "same_number",
@@ -172,34 +195,38 @@ fn hidden(fold: &Fold) -> Hidden<'_> {
         Reason::SingleForList => "single_for_list",
         Reason::Repeats(_) => "repeated",
         Reason::Ignored => "ignored",
-        Reason::Follows(_) => "cascade",
+        Reason::FollowsNoise => "cascade",
         Reason::NothingVisible => "nothing_visible",
-        Reason::NewField(_) => "unknown_field",
+        Reason::NewField => "unknown_field",
     };
-    let rule = fold.rule.as_ref().map(|rule| rule.source.as_str());
-    Hidden { path: &fold.path, reason, rule, verdict: verdict(fold.verdict), detail: wording::reason(fold) }
+    let rule = fold.excuse.relied_on().map(|rule| rule.source.as_str());
+    Hidden {
+        path: fold.path.to_string(),
+        reason,
+        rule,
+        verdict: verdict(fold.verdict()),
+        detail: wording::reason(fold).to_string(),
+    }
 }
 
-fn changes(fields: &[(String, tree::Change)]) -> Vec<Change> {
+fn changes(fields: &[(Masked, tree::Change)]) -> Vec<Change> {
     let mut changes = Vec::new();
-    Place::default().fields(fields, &mut changes);
+    Scope::default().fields(fields, &mut changes);
     changes
 }
 
 /// A path, with what the changes above it say of everything below.
 #[derive(Clone, Default)]
-struct Place {
-    path: String,
+struct Scope {
+    path: Path,
     forces_replacement: bool,
     note: Option<String>,
 }
 
-impl Place {
-    fn fields(&self, fields: &[(String, tree::Change)], changes: &mut Vec<Change>) {
+impl Scope {
+    fn fields(&self, fields: &[(Masked, tree::Change)], changes: &mut Vec<Change>) {
         for (name, change) in fields {
-            let mut place = self.clone();
-            push_name(&mut place.path, name);
-            place.change(change, changes);
+            Self { path: self.path.field(name.clone()), ..self.clone() }.change(change, changes);
         }
     }
 
@@ -208,39 +235,50 @@ impl Place {
         self
     }
 
-    fn entry(self, action: &'static str, before: Json, after: Json) -> Change {
-        Change { path: self.path, action, before, after, forces_replacement: self.forces_replacement, note: self.note }
+    fn entry(self, action: &'static str, before: &Shown, after: &Shown) -> Change {
+        Change {
+            path: self.path.to_string(),
+            action,
+            before: value(before),
+            after: value(after),
+            before_sensitive: before.holds(Shown::is_masked),
+            after_sensitive: after.holds(Shown::is_masked),
+            after_unknown: after.holds(|part| *part == Shown::Unknown),
+            forces_replacement: self.forces_replacement,
+            note: self.note,
+        }
     }
 
     fn change(self, change: &tree::Change, changes: &mut Vec<Change>) {
-        let mut place = self.noting(change.warning.as_ref().map(|warning| wording::warning(warning).join(" ")));
-        place.forces_replacement |= change.forces_replacement;
+        let mut scope = self.noting(change.warning.as_ref().map(|warning| wording::warning(warning).join(" ")));
+        scope.forces_replacement |= change.forces_replacement;
         match &change.edit {
-            Edit::Add(after) => changes.push(place.entry("create", Json::Null, value(after))),
-            Edit::Remove(before) => changes.push(place.entry("delete", value(before), Json::Null)),
-            Edit::Update { before, after } => changes.push(place.entry("update", value(before), value(after))),
-            Edit::Lines { before, after, .. } => {
-                changes.push(place.entry("update", before.as_str().into(), after.as_str().into()))
+            Edit::Add(after) => changes.push(scope.entry("create", &Shown::Null, after)),
+            Edit::Remove(before) => changes.push(scope.entry("delete", before, &Shown::Null)),
+            Edit::Update { before, after } => changes.push(scope.entry("update", before, after)),
+            Edit::Lines { whole: Incidental([before, after]), .. } => {
+                changes.push(scope.entry("update", &Shown::Text(before.clone()), &Shown::Text(after.clone())))
             }
-            Edit::Mark { is_now_sensitive } => {
-                let place = place.noting(Some(wording::mark(*is_now_sensitive).to_owned()));
-                changes.push(place.entry("update", value(&Shown::Sensitive), value(&Shown::Sensitive)));
+            Edit::Mark { value, is_now_sensitive } => {
+                changes.push(
+                    scope.noting(Some(wording::mark(*is_now_sensitive).to_owned())).entry("update", value, value),
+                );
             }
-            Edit::Fields { fields, .. } => place.fields(fields, changes),
-            Edit::Document { change, .. } => place.change(change, changes),
+            Edit::Fields { fields, .. } => scope.fields(fields, changes),
+            Edit::Document { change, .. } => scope.change(change, changes),
             Edit::Elements(elements) => {
                 for item in &elements.items {
                     let Item::Changed(element) = item else { continue };
-                    let mut place = place.clone();
-                    push_label(&mut place.path, &element.label);
+                    let mut scope = Self { path: scope.path.element(element.label.clone()), ..scope.clone() };
                     let position = wording::place(element);
-                    match element.moved() {
+                    match element.moved {
                         Some((from, to)) => {
-                            changes.push(place.clone().noting(position).entry("move", from.into(), to.into()))
+                            let entry = scope.clone().noting(position).entry("move", &Shown::Null, &Shown::Null);
+                            changes.push(Change { before: from.into(), after: to.into(), ..entry })
                         }
-                        None => place = place.noting(position),
+                        None => scope = scope.noting(position),
                     }
-                    element.change.iter().for_each(|change| place.clone().change(change, changes));
+                    element.change.iter().for_each(|change| scope.clone().change(change, changes));
                 }
             }
         }
@@ -250,12 +288,13 @@ impl Place {
 fn value(shown: &Shown) -> Json {
     match shown {
         Shown::Null => Json::Null,
-        Shown::Unknown | Shown::Sensitive => super::value::inline(shown).into(),
+        Shown::Unknown => UNKNOWN.into(),
+        Shown::Sensitive(_) => SENSITIVE.into(),
         Shown::Bool(flag) => (*flag).into(),
-        Shown::Number(digits) => digits.parse().map_or_else(|_| digits.as_str().into(), Json::Number),
-        Shown::Bare(text) | Shown::Text(text) | Shown::Json { text, .. } => text.as_str().into(),
+        Shown::Number(digits) => digits.parse().map_or_else(|_| digits.to_string().into(), Json::Number),
+        Shown::Bare(text) | Shown::Text(text) | Shown::Json { text, .. } => text.to_string().into(),
         Shown::List { elements, .. } => elements.iter().map(value).collect(),
-        Shown::Object { fields, .. } => fields.iter().map(|(name, field)| (name.clone(), value(field))).collect(),
+        Shown::Object { fields, .. } => fields.iter().map(|(name, field)| (name.to_string(), value(field))).collect(),
     }
 }
 

@@ -1,123 +1,63 @@
-//! One line of a plan, before a format decides where its marker goes.
+//! Prints one line, escaped, for a terminal or a `diff` block.
 
 use colored::Color;
 
 use crate::escape::escape;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Marker {
-    None,
-    Add,
-    Remove,
-    Update,
-    DeleteThenCreate,
-    CreateThenDelete,
-    Read,
-    Forget,
-    CreateAndForget,
-    Other,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Tone {
-    Plain,
-    Heading,
-    Quiet,
-    /// What was folded inside a resource, which a format may set apart.
-    Folded,
-    Warning,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Line {
-    pub marker: Marker,
-    /// The column where the text starts.
-    pub indent: usize,
-    /// Escaped.
-    pub text: String,
-    pub tone: Tone,
-    pub forces_replacement: bool,
-}
+use crate::outline::{Line, Marker, Tone};
 
 const FORCES_REPLACEMENT: &str = " # forces replacement";
 
-impl Marker {
-    fn symbol(self) -> (&'static str, Color) {
-        match self {
-            Self::None => ("", Color::White),
-            Self::Add => ("+", Color::Green),
-            Self::Remove => ("-", Color::Red),
-            Self::Update => ("~", Color::Yellow),
-            Self::DeleteThenCreate => ("-/+", Color::Red),
-            Self::CreateThenDelete => ("+/-", Color::Red),
-            Self::Read => ("<=", Color::Cyan),
-            Self::Forget => (".", Color::Red),
-            Self::CreateAndForget => ("+/.", Color::Red),
-            Self::Other => ("?", Color::Magenta),
-        }
+fn symbol(marker: Marker) -> (&'static str, Color) {
+    match marker {
+        Marker::None => ("", Color::White),
+        Marker::Add => ("+", Color::Green),
+        Marker::Remove => ("-", Color::Red),
+        Marker::Update => ("~", Color::Yellow),
+        Marker::DeleteThenCreate => ("-/+", Color::Red),
+        Marker::CreateThenDelete => ("+/-", Color::Red),
+        Marker::Read => ("<=", Color::Cyan),
+        Marker::Forget => (".", Color::Red),
+        Marker::CreateAndForget => ("+/.", Color::Red),
+        Marker::Other => ("?", Color::Magenta),
     }
 }
 
-impl Line {
-    pub fn new(marker: Marker, indent: usize, text: &str) -> Self {
-        Self { marker, indent, text: escape(text), tone: Tone::Plain, forces_replacement: false }
-    }
+/// As Terraform prints it, with the marker just left of the text.
+pub(super) fn in_terminal(line: &Line, has_color: bool) -> String {
+    // `colored` decides through a global, which a library must not set, so only its codes are used.
+    let paint = |code: &str, text: String| match has_color && !text.is_empty() {
+        true => format!("\x1b[{code}m{text}\x1b[0m"),
+        false => text,
+    };
+    let (symbol, color) = symbol(line.marker);
+    let text = match line.tone {
+        Tone::Plain => text(line),
+        Tone::Heading | Tone::Summary => paint("1", text(line)),
+        Tone::Quiet => paint("2", text(line)),
+        Tone::Warning => paint(&Color::Yellow.to_fg_str(), text(line)),
+    };
+    let gap = if symbol.is_empty() || text.is_empty() { "" } else { " " };
+    let pad = match symbol.is_empty() {
+        true if text.is_empty() => 0,
+        true => line.indent,
+        false => line.indent.saturating_sub(symbol.len() + 1),
+    };
+    let (symbol, suffix) =
+        (paint(&color.to_fg_str(), symbol.into()), paint(&Color::Red.to_fg_str(), suffix(line).into()));
+    [&" ".repeat(pad), &symbol, gap, &text, &suffix].concat()
+}
 
-    pub fn comment(tone: Tone, indent: usize, text: &str) -> Self {
-        Self { tone, ..Self::new(Marker::None, indent, &format!("# {text}")) }
-    }
+/// For a `diff` block, where only a marker in column 0 is coloured and `!` stands for `~`.
+pub(super) fn in_diff_block(line: &Line, indent: usize) -> String {
+    let symbol = if line.marker == Marker::Update { "!" } else { symbol(line.marker).0 };
+    let width = if line.text.is_empty() { 0 } else { indent.max(symbol.len() + usize::from(!symbol.is_empty())) };
+    format!("{symbol:width$}{}{}", text(line), suffix(line))
+}
 
-    /// A line of tfsift's own words, holding nothing from the plan.
-    pub fn own(text: String) -> Self {
-        Self { text, tone: Tone::Heading, ..Self::blank() }
-    }
+fn text(line: &Line) -> String {
+    if line.tone == Tone::Summary { line.text.clone() } else { escape(&line.text) }
+}
 
-    pub fn blank() -> Self {
-        Self::new(Marker::None, 0, "")
-    }
-
-    /// As Terraform prints it, with the marker just left of the text.
-    pub fn in_terminal(&self, has_color: bool) -> String {
-        // `colored` decides through a global, which a library must not set, so only its codes are used.
-        let paint = |code: &str, text: &str| match has_color && !text.is_empty() {
-            true => format!("\x1b[{code}m{text}\x1b[0m"),
-            false => text.to_owned(),
-        };
-        let (symbol, color) = self.marker.symbol();
-        let text = match self.tone {
-            Tone::Plain => self.text.clone(),
-            Tone::Heading => paint("1", &self.text),
-            Tone::Quiet | Tone::Folded => paint("2", &self.text),
-            Tone::Warning => paint(&Color::Yellow.to_fg_str(), &self.text),
-        };
-        let gap = if symbol.is_empty() || text.is_empty() { "" } else { " " };
-        let pad = if symbol.is_empty() && text.is_empty() {
-            0
-        } else {
-            self.indent.saturating_sub(symbol.len() + usize::from(!symbol.is_empty()))
-        };
-        format!(
-            "{:pad$}{}{gap}{text}{}",
-            "",
-            paint(&color.to_fg_str(), symbol),
-            paint(&Color::Red.to_fg_str(), self.suffix())
-        )
-    }
-
-    /// For a `diff` block, where only a marker in column 0 is coloured and `!` stands for `~`.
-    pub fn in_diff_block(&self) -> String {
-        let symbol = if self.marker == Marker::Update { "!" } else { self.marker.symbol().0 };
-        let width =
-            if self.text.is_empty() { 0 } else { self.indent.max(symbol.len() + usize::from(!symbol.is_empty())) };
-        format!("{symbol:width$}{}{}", self.text, self.suffix())
-    }
-
-    /// With half the indent, since a phone shows some 45 columns of a block.
-    pub fn narrow(&self) -> Self {
-        Self { indent: self.indent / 4 * 2, ..self.clone() }
-    }
-
-    fn suffix(&self) -> &'static str {
-        if self.forces_replacement { FORCES_REPLACEMENT } else { "" }
-    }
+fn suffix(line: &Line) -> &'static str {
+    if line.forces_replacement { FORCES_REPLACEMENT } else { "" }
 }

@@ -2,18 +2,19 @@
 
 use indexmap::IndexMap;
 
-use super::wording;
-use crate::diff::fold::{Fold, Reason, Reorder, Verdict};
+use crate::diff::{Fold, Reorder};
 use crate::escape::escape_json;
-use crate::report::Report;
-use crate::report::resource::Resource;
+use crate::outline::wording;
+use crate::policy::{Doubt, Reason, Verdict};
+use crate::report::{Report, Resource};
+use crate::secrets::Masked;
 
 /// One kind of noise at one path of one type.
 #[derive(PartialEq, Eq, Hash)]
 enum Topic<'r> {
-    Order(&'r [String]),
+    Order(Vec<&'r Masked>),
     Zeros,
-    Layout(&'r [String]),
+    Layout(Vec<&'r Masked>),
     Unknowns,
     Floats,
 }
@@ -21,13 +22,13 @@ enum Topic<'r> {
 pub(super) fn lines(report: &Report) -> Vec<String> {
     let mut topics: IndexMap<(&str, Topic), (&Resource, Vec<&Fold>)> = IndexMap::new();
     for (resource, fold) in report.plans.iter().flat_map(|plan| plan.folds()) {
-        let is_open = fold.verdict == Verdict::Likely && !fold.is_verbatim;
-        let topic = match fold.reason {
-            Reason::Reordered(_) => Topic::Order(&fold.names),
+        let is_open = fold.excuse.doubt() == Some(&Doubt::NoRule);
+        let topic = match fold.excuse.reason() {
+            Reason::Reordered { .. } => Topic::Order(fold.path.names()),
             Reason::ZeroForNull if is_open => Topic::Zeros,
-            Reason::Layout if is_open => Topic::Layout(&fold.names),
+            Reason::Layout if is_open => Topic::Layout(fold.path.names()),
             // In a real update it is no fault that computed values turn unknown.
-            Reason::Computed if resource.verdict != Verdict::Real => Topic::Unknowns,
+            Reason::Computed if resource.verdict() != Verdict::Real => Topic::Unknowns,
             Reason::SameNumber | Reason::NothingVisible => Topic::Floats,
             _ => continue,
         };
@@ -38,7 +39,7 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
         .iter()
         .flat_map(|plan| &plan.notices)
         .map(wording::notice)
-        .map(|(words, detail)| format!("# {words} {detail}"))
+        .map(|(words, rest)| format!("# {words}{rest}"))
         .collect();
     for ((type_name, topic), (resource, folds)) in &topics {
         lines.extend((!lines.is_empty()).then(String::new));
@@ -61,11 +62,11 @@ fn advice(type_name: &str, topic: &Topic, resource: &Resource, folds: &[&Fold]) 
     let mut settings = Vec::new();
     match topic {
         Topic::Order(names) => {
-            let Some((fold, Reason::Reordered(reorder))) = folds.first().map(|fold| (fold, &fold.reason)) else {
+            let Some((fold, Some(reorder))) = folds.first().map(|fold| (fold, fold.reorder())) else {
                 return lines;
             };
             cure_order(reorder, fold).iter().for_each(|line| say(line));
-            if fold.verdict == Verdict::Likely && !fold.is_verbatim && reorder.doubt.is_none() {
+            if fold.excuse.doubt() == Some(&Doubt::NoRule) {
                 say("Paste this only once you know that their order means nothing to the API:");
                 settings.push(format!("path = {}", path(names)));
                 settings.extend((!reorder.key.is_empty()).then(|| {
@@ -97,7 +98,7 @@ fn advice(type_name: &str, topic: &Topic, resource: &Resource, folds: &[&Fold]) 
 }
 
 fn cure_order(reorder: &Reorder, fold: &Fold) -> Vec<String> {
-    let name = fold.names.last().map_or("block", String::as_str);
+    let name = fold.path.names().pop().map_or("block", |name| name);
     let mut lines = vec!["To cure it at the source, write them in the order in which the API returns them.".to_owned()];
     if !reorder.stored_order.is_empty() {
         lines.push(format!("For {} that is:", fold.path));
@@ -116,7 +117,7 @@ fn string(text: &str) -> String {
     escape_json(&serde_json::Value::from(text).to_string())
 }
 
-fn path(names: &[String]) -> String {
-    let segment = |name: &String| if name.contains(['.', '[']) { format!("\"{name}\"") } else { name.clone() };
+fn path(names: &[&Masked]) -> String {
+    let segment = |name: &&Masked| if name.contains(['.', '[']) { format!("\"{name}\"") } else { name.to_string() };
     string(&names.iter().map(segment).collect::<Vec<_>>().join("."))
 }

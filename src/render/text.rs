@@ -1,89 +1,82 @@
 //! The report as Terraform would print it, for a terminal or a log.
 
-use super::line::{Line, Tone};
-use super::outline::{self, DRIFT, NO_CHANGES};
-use super::{stacks, wording};
-use crate::diff::fold::Verdict;
+use std::io;
+
 use crate::escape::escape;
-use crate::report::{PlanReport, Report, Trust};
+use crate::outline::wording::{self, DRIFT, NO_CHANGES};
+use crate::outline::{COLUMNS, Entry, Folded, Line, PlanOutline, Tone, say};
+use crate::report::{Headline, PlanReport, Report, Trust};
 
-/// Every line of the report, with a blank one between its parts.
-pub(super) fn lines(report: &Report, trust: Trust) -> Vec<Line> {
+/// Hands each line on as soon as it is known, with a blank one between parts.
+struct Page<'p> {
+    write: &'p mut dyn FnMut(&Line) -> io::Result<()>,
+    has_started: bool,
+}
+
+pub(super) fn write(report: &Report, trust: Trust, write: &mut dyn FnMut(&Line) -> io::Result<()>) -> io::Result<()> {
     let plans = report.plans.as_slice();
-    let mut parts: Vec<Vec<Line>> = Vec::new();
+    let mut page = Page { write, has_started: false };
     for plan in plans.iter().filter(|plan| !plan.is_empty()) {
-        if plans.len() > 1 {
-            parts.push(vec![Line::comment(Tone::Heading, 0, &format!("===== {} =====", plan.name))]);
+        page.part((plans.len() > 1).then(|| Line::comment(Tone::Heading, 0, format!("===== {} =====", plan.name))))?;
+        page.plan(plan)?;
+    }
+    page.part(wording::own_rules(plans).iter().map(|note| Line::comment(Tone::Warning, 2, note)))?;
+    page.part(if plans.len() > 1 { table(plans, trust) } else { Vec::new() })?;
+    let totals: Vec<_> = wording::plan_line(plans).into_iter().chain(wording::real_line(plans)).collect();
+    let last = match Headline::of(plans, trust) {
+        Headline::NoChanges => Some(say![NO_CHANGES]),
+        Headline::Failed if !totals.is_empty() => Some(say!["# Error: these counts are partial; see the error above."]),
+        Headline::OnlyWarnings => Some(say!["Nothing to apply, but see the warning above."]),
+        _ => None,
+    };
+    page.part(totals.into_iter().chain(last).map(Line::summary))
+}
+
+impl Page<'_> {
+    fn part(&mut self, lines: impl IntoIterator<Item = Line>) -> io::Result<()> {
+        let mut lines = lines.into_iter().peekable();
+        if lines.peek().is_some() && std::mem::replace(&mut self.has_started, true) {
+            (self.write)(&Line::blank())?;
         }
-        parts.extend(plan_parts(plan));
+        lines.try_for_each(|line| (self.write)(&line))
     }
-    parts.push(wording::own_rules(plans).iter().map(|(words, source)| comment(words, source, 2)).collect());
-    if plans.len() > 1 {
-        parts.push(table(plans, trust));
-    }
-    let mut totals: Vec<_> = wording::plan_line(plans).into_iter().chain(wording::real_line(plans)).collect();
-    if report.is_empty() {
-        totals.push(NO_CHANGES.to_owned());
-    } else if report.has_errors() {
-        totals
-            .extend((!totals.is_empty()).then(|| "# Error: these counts are partial; see the error above.".to_owned()));
-    } else if totals.is_empty() && !report.has_changes(trust) {
-        totals.push("Nothing to apply, but see the warning above.".to_owned());
-    }
-    parts.push(totals.into_iter().map(Line::own).collect());
 
-    let mut lines = Vec::new();
-    for part in parts.into_iter().filter(|part| !part.is_empty()) {
-        lines.extend((!lines.is_empty()).then(Line::blank));
-        lines.extend(part);
+    fn entries(&mut self, mut entries: impl Iterator<Item = Entry>) -> io::Result<()> {
+        entries.try_for_each(|entry| self.part(entry.into_lines()))
     }
-    lines
-}
 
-fn comment(words: &str, detail: &str, indent: usize) -> Line {
-    Line::comment(Tone::Warning, indent, format!("{words} {detail}").trim_end())
-}
-
-fn plan_parts(plan: &PlanReport) -> Vec<Vec<Line>> {
-    let mut parts =
-        vec![plan.notices.iter().map(wording::notice).map(|(words, detail)| comment(words, &detail, 0)).collect()];
-    parts.extend(plan.deferred.iter().map(outline::deferred));
-    if !plan.drift.is_empty() {
-        parts.push(vec![Line::own(DRIFT.to_owned())]);
-        parts.extend(plan.drift.iter().map(outline::drift));
-        parts.push(vec![Line::own(match plan.is_refresh_only {
-            true => "This is a refresh-only plan: applying it records these changes in the state.".to_owned(),
-            false => format!("{} will perform the following actions:", wording::tool(plan)),
-        })]);
+    fn plan(&mut self, plan: &PlanReport) -> io::Result<()> {
+        let outline = PlanOutline(plan);
+        let notices = plan.notices.iter().map(wording::notice);
+        self.part(notices.map(|(words, rest)| Line::comment(Tone::Warning, 0, say![words, rest])))?;
+        self.entries(outline.deferred())?;
+        if !plan.drift.is_empty() {
+            self.part([Line::summary(DRIFT)])?;
+            self.entries(outline.drift())?;
+            self.part([Line::summary(match plan.is_refresh_only {
+                true => say!["This is a refresh-only plan: applying it records these changes in the state."],
+                false => say![wording::tool(plan), " will perform the following actions:"],
+            })])?;
+        }
+        self.entries(plan.groups.iter().map(|group| outline.change(group)).chain(outline.invocations()))?;
+        self.part(outline.likely().chain(outline.noise()).flat_map(Folded::into_lines))?;
+        let outputs = outline
+            .outputs()
+            .map(|outputs| [vec![Line::summary("Changes to Outputs:")], outputs.into_lines()].concat());
+        self.part(outputs.unwrap_or_default())
     }
-    parts.extend(outline::changes(plan).into_iter().map(|block| block.lines));
-    parts.extend(plan.invocations.iter().map(outline::invocation));
-
-    let mut folded = Vec::new();
-    for resource in plan.with_verdict(Verdict::Likely) {
-        folded.push(outline::verdict_line(Verdict::Likely, &wording::name(resource), &outline::folded(resource)));
-        folded.extend(outline::arguments(resource));
-    }
-    folded
-        .extend(outline::noise(plan).iter().map(|(subject, why)| outline::verdict_line(Verdict::Noise, subject, why)));
-    parts.push(folded);
-
-    if !plan.outputs.is_empty() {
-        parts.push([vec![Line::own("Changes to Outputs:".to_owned())], outline::outputs(plan)].concat());
-    }
-    parts
 }
 
 fn table(plans: &[PlanReport], trust: Trust) -> Vec<Line> {
-    let header = ("Stack".to_owned(), stacks::COLUMNS.map(str::to_owned));
-    let rows: Vec<_> =
-        [header].into_iter().chain(plans.iter().map(|plan| (escape(&plan.name), stacks::row(plan, trust)))).collect();
+    let header = ("Stack".to_owned(), COLUMNS.map(str::to_owned));
+    let rows = plans.iter().map(|plan| (escape(&plan.name), PlanOutline(plan).row(trust)));
+    let rows: Vec<_> = [header].into_iter().chain(rows).collect();
     let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or_default().min(200);
     let line = |(name, [add, change, destroy, likely, noise, result]): &(String, [String; 6])| {
         Line::comment(
             Tone::Plain,
             0,
-            &format!("{name:width$}  {add:>4}  {change:>6}  {destroy:>7}  {likely:>6}  {noise:>5}  {result}"),
+            format!("{name:width$}  {add:>4}  {change:>6}  {destroy:>7}  {likely:>6}  {noise:>5}  {result}"),
         )
     };
     rows.iter().map(line).collect()

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
+use super::plan::PlanReport;
 use super::resource::{Action, Resource};
-use super::{PlanReport, Report};
-use crate::diff::fold::Verdict;
+use crate::policy::Verdict;
 
 /// The number of resources with each verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -23,7 +23,7 @@ impl Summary {
     pub(crate) fn of<'r>(resources: impl IntoIterator<Item = &'r Resource>) -> Self {
         let mut summary = Self::default();
         for resource in resources {
-            *match resource.verdict {
+            *match resource.verdict() {
                 Verdict::Real => &mut summary.real,
                 Verdict::Likely => &mut summary.likely,
                 Verdict::Noise => &mut summary.noise,
@@ -48,26 +48,14 @@ pub struct Counts {
     pub invoke: usize,
 }
 
-impl Report {
-    /// Terraform's own counts, over every plan.
-    pub fn counts(&self) -> Counts {
-        Counts::of(&self.plans, Verdict::Noise)
-    }
-
-    /// The counts without noise and likely noise.
-    pub fn real_counts(&self) -> Counts {
-        Counts::of(&self.plans, Verdict::Real)
-    }
-}
-
 impl Counts {
     /// Of the resources whose verdict is at least `least`.
     pub(crate) fn of<'r>(plans: impl IntoIterator<Item = &'r PlanReport>, least: Verdict) -> Self {
         let mut counts = Self::default();
         for plan in plans {
             counts.invoke += plan.invocations.len();
-            for resource in plan.resources.iter().filter(|resource| resource.verdict >= least && !resource.is_data) {
-                let has = |action: &str| usize::from(resource.actions.iter().any(|each| each == action));
+            for resource in plan.resources.iter().filter(|resource| resource.verdict() >= least && !resource.is_data) {
+                let has = |action: &str| usize::from(resource.has_action(action));
                 counts.import += usize::from(resource.import.is_some());
                 counts.add += has("create");
                 counts.change += usize::from(resource.action == Action::Update);

@@ -35,10 +35,8 @@ use std::sync::{Arc, OnceLock};
 
 use regex_lite::Regex;
 
-#[allow(unused_imports)]
 pub(crate) use citation::{Citation, Cited, Layer};
 pub(crate) use cursor::Cursor;
-#[allow(unused_imports)]
 pub(crate) use fact::{Computed, Conditions, DefaultRule, Document, Equivalence, Order, OrderRule};
 pub(crate) use schema::Node as SchemaNode;
 pub(crate) use type_rules::TypeRules;
@@ -71,7 +69,6 @@ pub struct Rules {
 pub(crate) enum Whose {
     Everyone,
     /// Without flags and the project's file.
-    #[allow(dead_code)]
     BuiltIn,
 }
 
@@ -181,7 +178,6 @@ impl Rules {
     }
 
     /// Every own rule but the mask patterns, in the order they were given.
-    #[allow(dead_code)]
     pub(crate) fn own_citations(&self) -> Arc<[Arc<Citation>]> {
         let typed = self.own.rules.iter().filter(|(rule, _)| !rule.selector.types.is_empty());
         Arc::clone(self.own_citations.get_or_init(|| typed.map(|(rule, _)| Arc::clone(&rule.citation)).collect()))
@@ -202,7 +198,6 @@ impl Rules {
     }
 
     /// The files that have `mask` or `mask_pattern` rules, sorted.
-    #[allow(dead_code)]
     pub(crate) fn own_mask_sources(&self) -> Vec<String> {
         self.own.mask_sources.iter().cloned().collect()
     }

@@ -59,13 +59,11 @@ impl TypeRules {
     }
 
     /// The files and flags whose rules name this type, sorted.
-    #[allow(dead_code)]
     pub fn own_sources(&self) -> &[String] {
         &self.own_sources
     }
 
     /// The own rules that have a path in this resource or in a document in it, in the order they were given.
-    #[allow(dead_code)]
     pub fn own_rules_matching(&self, value: &Value) -> Vec<Arc<Citation>> {
         let mut reached = HashSet::default();
         self.reach_own_nodes(value, &Cow::Borrowed(&self.own_root), 0, &mut reached);

@@ -1,18 +1,16 @@
 //! Collects every string that anything in the plan marks as sensitive.
 
-use std::collections::{BTreeSet, HashMap};
-
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::Secrets;
+use super::masked::Secrets;
+use super::search::{MIN_LENGTH, Search};
+use super::spellings::spellings;
 use crate::error::Problem;
 use crate::plan::configuration::{Call, Module};
-use crate::plan::{Change, Invocation, Plan, Raw, StateModule};
+use crate::plan::{Change, Invocation, Plan, StateModule};
 use crate::rules::{Cursor, Rules, Whose};
-use crate::value::{self, Value, document, marks_any};
-
-/// Shorter strings turn up everywhere by chance.
-const MIN_CHARS: usize = 8;
+use crate::value::{self, Raw, Value, document, marks_any};
 
 /// A value somewhere in the plan that may hold secrets.
 struct Holder<'p> {
@@ -22,17 +20,15 @@ struct Holder<'p> {
     is_wholly_secret: bool,
 }
 
-pub(crate) fn gather<'r>(plan: &Plan, rules: &'r Rules) -> Result<Secrets<'r>, Problem> {
+pub(crate) fn gather<'r>(plan: &Plan, rules: &'r Rules, whose: Whose) -> Result<Secrets<'r>, Problem> {
     let holders = holders(plan);
-    let mut types = HashMap::new();
-    if rules.has_masks(Whose::Everyone) {
+    let mut types = HashMap::default();
+    if rules.has_masks(whose) {
         for holder in &holders {
-            types
-                .entry(holder.type_name)
-                .or_insert_with(|| rules.for_type("", false, holder.type_name, Whose::Everyone));
+            types.entry(holder.type_name).or_insert_with(|| rules.for_type("", false, holder.type_name, whose));
         }
     }
-    let found = holders.par_iter().try_fold(BTreeSet::new, |mut found, holder| {
+    let found = holders.par_iter().try_fold(HashSet::default, |mut found, holder| {
         let masks = types.get(holder.type_name).and_then(|rules| rules.masks());
         if holder.is_wholly_secret || masks.is_some() || marks_any(holder.mask) {
             let value = value::load(holder.raw, None, holder.mask);
@@ -44,17 +40,14 @@ pub(crate) fn gather<'r>(plan: &Plan, rules: &'r Rules) -> Result<Secrets<'r>, P
         }
         Ok(found)
     });
-    let found = found.try_reduce(BTreeSet::new, |mut all, mut more| {
-        all.append(&mut more);
-        Ok(all)
-    })?;
-    Secrets::new(found, rules.mask_patterns(Whose::Everyone))
+    let found = found.collect::<Result<Vec<_>, Problem>>()?;
+    Ok(Secrets(Search::new(found.into_iter().flatten().collect(), rules.mask_patterns(whose))))
 }
 
 fn holders<'p>(plan: &'p Plan) -> Vec<Holder<'p>> {
-    let marked = |type_name, raw, mask| Holder { type_name, raw, mask, is_wholly_secret: false };
+    let marked = |type_name: &'p str, raw, mask| Holder { type_name, raw, mask, is_wholly_secret: false };
     let secret = |raw| Holder { type_name: "", raw, mask: None, is_wholly_secret: true };
-    let sides = |type_name, change: &'p Change| {
+    let sides = |type_name: &'p str, change: &'p Change| {
         [
             marked(type_name, change.before, change.before_sensitive),
             marked(type_name, change.after, change.after_sensitive),
@@ -96,39 +89,20 @@ fn holders<'p>(plan: &'p Plan) -> Vec<Holder<'p>> {
     holders
 }
 
-fn add_marked(value: &Value, in_secret: bool, nesting: usize, found: &mut BTreeSet<String>) {
+fn add_marked(value: &Value, in_secret: bool, nesting: usize, found: &mut HashSet<String>) {
     let is_secret = in_secret || value.sensitive;
     if is_secret || value.holds_sensitive {
         value.children().for_each(|child| add_marked(child, is_secret, nesting, found));
     }
     let Some(text) = value.scalar_text().filter(|text| is_secret && !found.contains(text.as_ref())) else { return };
     for part in text.lines().map(str::trim).chain([text.as_ref()]) {
-        if part.chars().nth(MIN_CHARS - 1).is_some() {
+        if part.chars().nth(MIN_LENGTH - 1).is_some() {
             found.extend(spellings(part));
         }
     }
     if let Some(document) = document::any(&text).filter(|_| nesting < document::MAX_NESTING) {
         add_marked(&document, true, nesting + 1, found);
     }
-}
-
-/// A secret as it is, and as JSON, JSON within JSON, an address and single-quoted YAML spell it.
-fn spellings(secret: &str) -> Vec<String> {
-    let escaped = |text: &str| {
-        let quoted = serde_json::Value::from(text).to_string();
-        let plain = quoted[1..quoted.len() - 1].to_owned();
-        // Terraform's `jsonencode` escapes these as well.
-        [plain.replace('<', r"\u003c").replace('>', r"\u003e").replace('&', r"\u0026"), plain]
-    };
-    let mut all = vec![secret.to_owned()];
-    if secret.contains(|c: char| c.is_control() || "\"\\<>&'{".contains(c)) {
-        let once = escaped(secret);
-        all.push(once[1].replace("${", "$${").replace("%{", "%%{"));
-        all.push(secret.replace('\'', "''"));
-        all.extend(once.iter().flat_map(|text| escaped(text)));
-        all.extend(once);
-    }
-    all
 }
 
 /// Calls `visit` on each value that a `mask` rule names, inside documents too.

@@ -1,13 +1,14 @@
 //! JSON and YAML held in strings. Whatever readers could disagree on is no document, and is compared as text.
 
-use super::{Value, json, yaml};
+use super::tree::Value;
+use super::{json, yaml};
 
 /// Levels of lists and objects in a document.
-pub(super) const MAX_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 /// Levels of documents held in the strings of documents. Secrets must be sought as deep as documents are shown.
 pub(crate) const MAX_NESTING: usize = 3;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Syntax {
     Json,
     Yaml,
@@ -20,7 +21,7 @@ pub(crate) fn json(text: &str) -> Option<Value<'_>> {
 
 /// A JSON document, or the list of documents in a YAML stream.
 pub(crate) fn any(text: &str) -> Option<Value<'_>> {
-    json(text).or_else(|| yaml::parse(text).map(yaml::stream))
+    json(text).or_else(|| yaml::parse(text, MAX_DEPTH).map(yaml::stream))
 }
 
 /// Both sides of a change, if both are documents of one syntax.
@@ -34,7 +35,7 @@ pub(crate) fn pair<'a>(before: &'a str, after: &'a str) -> Option<(Syntax, Value
     if directive(before) != directive(after) {
         return None;
     }
-    let (mut before, mut after) = (yaml::parse(before)?, yaml::parse(after)?);
+    let (mut before, mut after) = (yaml::parse(before, MAX_DEPTH)?, yaml::parse(after, MAX_DEPTH)?);
     if before.len() == 1 && after.len() == 1 {
         return Some((Syntax::Yaml, before.pop()?, after.pop()?));
     }

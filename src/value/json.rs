@@ -5,11 +5,14 @@ use std::fmt;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
-use super::{Kind, Number, Value};
-use crate::plan::Raw;
+use super::number::Number;
+use super::tree::{Kind, Value};
+
+/// A part of a plan that is not parsed yet.
+pub(crate) type Raw<'a> = Option<&'a serde_json::value::RawValue>;
 
 /// Levels of lists and objects in a plan's value. Every walk over values recurses, so this bounds the stack.
-const MAX_DEPTH: usize = 128;
+pub(crate) const MAX_DEPTH: usize = 128;
 
 /// `None` unless `text` is JSON of at most `depth` levels that repeats no key.
 pub(super) fn parse(text: &str, depth: usize) -> Option<Value<'_>> {

@@ -6,14 +6,14 @@ use std::str::Chars;
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::TScalarStyle;
 
-use super::document::MAX_DEPTH;
-use super::{Kind, Number, Value};
+use super::number::Number;
+use super::tree::{Kind, Value};
 
 /// Words that YAML 1.1 or 1.2 reads as something other than a string, in some letter case.
 const TYPED_WORDS: [&str; 12] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null", "~", "<<", "="];
 
 /// The documents of a stream. Almost any text is a YAML scalar, so each must be a mapping or a list of mappings.
-pub(super) fn parse(text: &str) -> Option<Vec<Value<'static>>> {
+pub(super) fn parse(text: &str, depth: usize) -> Option<Vec<Value<'static>>> {
     // The parser takes a NUL for the end of the text.
     if !text.contains('\n') || !text.contains(':') || text.starts_with("#!") || text.contains('\0') {
         return None;
@@ -24,7 +24,7 @@ pub(super) fn parse(text: &str) -> Option<Vec<Value<'static>>> {
         match next(&mut parser)? {
             Event::StreamEnd => break,
             Event::StreamStart | Event::DocumentStart | Event::DocumentEnd => {}
-            first => documents.push(node(first, &mut parser, MAX_DEPTH)?),
+            first => documents.push(node(first, &mut parser, depth)?),
         }
     }
     documents.retain(|document| !document.is_null());

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
-use super::code;
-use crate::plan::address;
-use crate::render::Options;
+use super::escape::code;
+use crate::render::options::Options;
+use crate::secrets::MaskedAddress;
 
 /// Room for the note on what was cut.
 const NOTE_BYTES: usize = 450;
@@ -73,66 +73,61 @@ impl Part {
     }
 }
 
-/// Addresses, each with its stack's prefix and a remark.
-#[derive(Default)]
-pub(super) struct Names(Vec<[String; 3]>);
+/// A resource that is destroyed or replaced.
+pub(super) struct Name<'r> {
+    /// Names its stack.
+    pub prefix: String,
+    pub address: &'r MaskedAddress,
+    /// What a list with room for it says.
+    pub item: String,
+}
 
-impl Names {
-    pub fn add(&mut self, prefix: &str, address: &str, remark: String) {
-        self.0.push([prefix.to_owned(), address.to_owned(), remark]);
-    }
-
-    fn listed(&self) -> Vec<Part> {
-        let item = |[prefix, name, remark]: &[String; 3]| format!("- {prefix}{}{remark}\n", code(name));
-        self.0.iter().map(|name| Part::new(Priority::Destroyed, item(name))).collect()
-    }
-
-    /// Each resource once, with the keys of its instances and runs of indexes as ranges.
-    fn packed(&self) -> Vec<Part> {
-        let mut resources: IndexMap<(&str, &str), Vec<&str>> = IndexMap::new();
-        for [prefix, name, _] in &self.0 {
-            let (resource, key) = address::split_key(name);
-            resources.entry((prefix, resource)).or_default().push(key.unwrap_or_default());
+/// Each resource once, with the keys of its instances and runs of indexes as ranges.
+fn packed(names: &[Name]) -> Vec<Part> {
+    let mut resources: IndexMap<(&str, &str), Vec<&MaskedAddress>> = IndexMap::new();
+    names
+        .iter()
+        .for_each(|name| resources.entry((&name.prefix, name.address.resource())).or_default().push(name.address));
+    let key = |instance: &&MaskedAddress| instance.key().map_or_else(|| "no key".to_owned(), code);
+    let mut parts = Vec::new();
+    for ((prefix, resource), mut instances) in resources {
+        instances.sort_by_key(|instance| instance.index());
+        let runs: Vec<_> =
+            instances.chunk_by(|a, b| a.index().is_some_and(|a| a.checked_add(1) == b.index())).collect();
+        for line in runs.chunks(KEYS_PER_LINE) {
+            let spell = |run: &&[&MaskedAddress]| match run {
+                [first, .., last] => format!("{} to {}", key(first), key(last)),
+                _ => run.iter().map(key).collect(),
+            };
+            let full = match line {
+                [[only]] => format!("- {prefix}{}\n", code(only)),
+                _ => {
+                    format!("- {prefix}{}: {}\n", code(resource), line.iter().map(spell).collect::<Vec<_>>().join(", "))
+                }
+            };
+            parts.push(Part::new(Priority::Destroyed, full).counting(line.iter().map(|run| run.len()).sum()));
         }
-        let index = |key: &str| key.trim_matches(['[', ']']).parse::<u64>().ok();
-        let mut parts = Vec::new();
-        for ((prefix, resource), mut keys) in resources {
-            keys.sort_by_key(|key| index(key));
-            let runs: Vec<_> = keys.chunk_by(|a, b| index(a).is_some_and(|a| a.checked_add(1) == index(b))).collect();
-            for line in runs.chunks(KEYS_PER_LINE) {
-                let spell = |run: &&[&str]| match run {
-                    [first, .., last] => format!("{} to {}", code(first), code(last)),
-                    _ => run.iter().map(|key| if key.is_empty() { "no key".to_owned() } else { code(key) }).collect(),
-                };
-                let full = match line {
-                    [[key]] => format!("- {prefix}{}\n", code(&format!("{resource}{key}"))),
-                    _ => format!(
-                        "- {prefix}{}: {}\n",
-                        code(resource),
-                        line.iter().map(spell).collect::<Vec<_>>().join(", ")
-                    ),
-                };
-                parts.push(Part::new(Priority::Destroyed, full).counting(line.iter().map(|run| run.len()).sum()));
-            }
-        }
-        parts
     }
+    parts
 }
 
 pub(super) struct Section {
     open: String,
     parts: Vec<Part>,
     close: &'static str,
-    names: Option<Names>,
+    /// Shorter parts that name the same things.
+    packed: Option<Vec<Part>>,
 }
 
 impl Section {
     pub fn new(open: &str, parts: Vec<Part>, close: &'static str) -> Self {
-        Self { open: open.to_owned(), parts, close, names: None }
+        Self { open: open.to_owned(), parts, close, packed: None }
     }
 
-    pub fn names(open: &str, names: Names) -> Self {
-        Self { parts: names.listed(), names: Some(names), ..Self::new(open, Vec::new(), "\n") }
+    pub fn names(open: &str, names: Vec<Name>) -> Self {
+        let listed =
+            names.iter().map(|name| Part::new(Priority::Destroyed, format!("- {}{}\n", name.prefix, name.item)));
+        Self { packed: Some(packed(&names)), ..Self::new(open, listed.collect(), "\n") }
     }
 
     fn frame(&self) -> usize {
@@ -159,10 +154,9 @@ pub(super) fn fit(head: String, mut sections: Vec<Section>, options: &Options) -
     let mut room = limit.saturating_sub(head.len());
     if sections.iter().map(Section::size).sum::<usize>() > room {
         room = room.saturating_sub(NOTE_BYTES + whole.len() + sections.iter().map(Section::frame).sum::<usize>());
-        if sections.iter().filter(|section| section.names.is_some()).map(Section::size).sum::<usize>() > room {
+        if sections.iter().filter(|section| section.packed.is_some()).map(Section::size).sum::<usize>() > room {
             for section in &mut sections {
-                section.parts =
-                    section.names.as_ref().map_or_else(|| std::mem::take(&mut section.parts), Names::packed);
+                section.parts = section.packed.take().unwrap_or_else(|| std::mem::take(&mut section.parts));
             }
         }
     }
@@ -198,7 +192,7 @@ pub(super) fn fit(head: String, mut sections: Vec<Section>, options: &Options) -
         }
     }
     document.truncate(document.trim_end().len());
-    document + "\n"
+    document
 }
 
 /// Spends the room in order of priority, on each part's brief and then on the rest of it.

@@ -1,0 +1,65 @@
+//! Terraform matches blocks by index, so a value that the configuration leaves unset stays where it was:
+//!
+//! ```text
+//! before: [{name = "http", target = 80}, {name = "admin", target = 9090}]
+//! after:  [{name = "admin", target = 80}]      # "http" was removed, and nothing sets `target`
+//! ```
+//!
+//! Its own text shows no change to `target`, so this warns of it.
+
+use super::place::{Place, Step};
+use super::tree::{Pairing, Warning};
+use super::walk::Walk;
+use crate::path::Path;
+use crate::policy::{self, Placement, Written};
+use crate::rules::Computed;
+use crate::value::ABSENT;
+
+impl Walk<'_> {
+    pub(super) fn left_at_index(&self, place: &Place) -> Option<Warning> {
+        let is_attribute = matches!(place.step, Step::Field(_)) && !place.after.is_blocks();
+        if place.placement != Placement::Displaced
+            || !is_attribute
+            || place.after.is_empty()
+            || !place.after.equals(place.same_index)
+        {
+            return None;
+        }
+        let is_optional = matches!(place.rules.computed(), Some((Computed::Optional, _)));
+        match self.written(place) {
+            Some(Written::Unset | Written::UnsetOrDynamic) if is_optional || !place.after.is_zero() => {
+                Some(Warning::LeftAtIndex { is_certain: true })
+            }
+            Some(Written::InDynamicBlock) | None if is_optional => Some(Warning::LeftAtIndex { is_certain: false }),
+            _ => None,
+        }
+    }
+
+    /// The same for a new block, which takes what the block before it left at its index.
+    pub(super) fn inherited(&self, block: &Place) -> Option<Warning> {
+        let mut paths = Vec::new();
+        self.find_inherited(block, &Path::default(), &mut paths);
+        (!paths.is_empty()).then_some(Warning::Inherited(paths))
+    }
+
+    fn find_inherited(&self, block: &Place, prefix: &Path, paths: &mut Vec<Path>) {
+        for (name, value) in block.after.fields().iter().filter(|(name, _)| !block.same_index.field(name).is_zero()) {
+            let place = block.field(name, &ABSENT, value);
+            let path = prefix.field(self.setting.secrets.mask_name(name, block.notation.is_block()));
+            if let [only] = value.elements()
+                && only.is_object()
+            {
+                self.find_inherited(
+                    &place.element(Pairing::Added { to: 0 }, [&ABSENT, only], None, true),
+                    &path,
+                    paths,
+                );
+            } else if matches!(place.rules.computed(), Some((Computed::Optional, _)))
+                && policy::default_rule(&self.difference(&place), value).is_none()
+                && self.left_at_index(&place) == Some(Warning::LeftAtIndex { is_certain: true })
+            {
+                paths.push(path);
+            }
+        }
+    }
+}

@@ -1,0 +1,271 @@
+//! The descent through two values. `list.rs` and `text.rs` take over for lists and strings.
+
+use std::cell::OnceCell;
+use std::slice;
+
+use serde_json::Value as Json;
+
+use super::fold::{Detail, Fold};
+use super::place::{Folding, Place, Step};
+use super::result::{Diff, Fields, Findings, Unknown};
+use super::tree::{Change, Edit, Incidental, Warning};
+use super::written::{self, Expressions};
+use crate::path::{Label, Path};
+use crate::plan::paths::{self, SortedPaths};
+use crate::policy::{self, Difference, Excuse, Placement, UnknownFacts, Written};
+use crate::rules::TypeRules;
+use crate::secrets::{Masked, Notation, Packed, Secrets, Shown};
+use crate::value::{self, ABSENT, Raw, Value};
+
+/// What a diff needs to know besides the two values.
+#[derive(Clone, Copy)]
+pub(crate) struct Setting<'s> {
+    pub secrets: &'s Secrets<'s>,
+    pub rules: &'s TypeRules,
+    /// The resource's expressions; `None` if the plan's configuration does not have the resource.
+    pub expressions: Option<Raw<'s>>,
+    /// Whether anything in the plan is unknown that an unseen expression could refer to.
+    pub has_unknown_inputs: bool,
+    pub is_replacement: bool,
+    pub replace_paths: &'s [Vec<Json>],
+    pub folding: Folding,
+    /// Only `plan-json` reads alignments.
+    pub wants_alignments: bool,
+}
+
+pub(super) struct Walk<'w> {
+    pub setting: Setting<'w>,
+    resource: [&'w Value<'w>; 2],
+    expressions: OnceCell<Option<Expressions<'w>>>,
+    keeps_marks: bool,
+    /// For each replace path, whether a change carries it.
+    pub is_placed: Vec<bool>,
+    pub findings: Findings,
+}
+
+impl<'s> Setting<'s> {
+    /// For values that no configuration and no other resource explains.
+    pub fn plain(secrets: &'s Secrets<'s>, rules: &'s TypeRules) -> Self {
+        Self {
+            secrets,
+            rules,
+            expressions: None,
+            has_unknown_inputs: true,
+            is_replacement: false,
+            replace_paths: &[],
+            folding: Folding::On,
+            wants_alignments: false,
+        }
+    }
+
+    /// Compares two states of a resource.
+    pub fn diff(self, before: &Value, after: &Value) -> Findings {
+        self.diff_as(before, after, Notation::body(self.rules.schema.as_ref()))
+    }
+
+    /// Compares two objects of plain values, which hold no blocks.
+    pub fn diff_values(self, before: &Value, after: &Value) -> Findings {
+        self.diff_as(before, after, Notation::VALUE)
+    }
+
+    fn diff_as(self, before: &Value, after: &Value, notation: Notation) -> Findings {
+        let forcing = SortedPaths::new(self.replace_paths);
+        let root = Place {
+            parent: None,
+            step: Step::Root,
+            before,
+            after,
+            same_index: before,
+            notation,
+            rules: self.rules.root(),
+            placement: if self.is_replacement { Placement::Rewritten } else { Placement::InPlace },
+            forcing: forcing.root(),
+            folding: self.folding,
+            is_verbatim: false,
+            path: OnceCell::new(),
+        };
+        let mut walk = Walk {
+            setting: self,
+            resource: [before, after],
+            expressions: OnceCell::new(),
+            keeps_marks: after.count_marks() >= before.count_marks(),
+            is_placed: vec![false; self.replace_paths.len()],
+            findings: Findings::default(),
+        };
+        let fields = Fields::Changed(walk.fields(&root));
+        let unplaced = self.replace_paths.iter().zip(walk.is_placed).filter(|(_, is_placed)| !is_placed);
+        let mut forced_by: Vec<_> = self.replace_paths.iter().filter_map(|path| path.get(..1)).collect();
+        forced_by.sort_by_key(|path| paths::Step::of(&path[0]));
+        forced_by.dedup();
+        walk.findings.diff.folds.shrink_to_fit();
+        let diff = Diff {
+            fields,
+            forced_by: forced_by.into_iter().map(|path| self.path(path)).collect(),
+            unplaced: unplaced.map(|(path, _)| self.path(path)).collect(),
+            ..walk.findings.diff
+        };
+        Findings { diff, ..walk.findings }
+    }
+
+    /// Every field that is set in an object that is created or destroyed.
+    pub fn whole(self, object: &Value) -> Packed {
+        let notation = Notation::body(self.rules.schema.as_ref());
+        let set =
+            object.fields().iter().filter(|(_, field)| !field.is_missing() && (!field.is_list() || !field.is_empty()));
+        let show = |(name, field): &value::Field| {
+            (self.secrets.mask_name(name, true), self.secrets.show(field, &ABSENT, notation.field(name)))
+        };
+        Packed::new(&set.map(show).collect::<Vec<_>>())
+    }
+
+    /// One of `replace_paths`, as far as it can be spelled.
+    fn path(self, steps: &[Json]) -> Path {
+        let mut path = Path::default();
+        for step in steps.iter().take(value::MAX_DEPTH) {
+            path = match paths::Step::of(step) {
+                paths::Step::Name(name) => path.field(self.secrets.mask_name(name, path.is_root())),
+                paths::Step::Index(index) => path.element(Label::Index(index as usize)),
+                paths::Step::Member => break,
+            };
+        }
+        path
+    }
+}
+
+impl<'w> Walk<'w> {
+    /// What the policy is told of a place.
+    pub fn difference<'p>(&self, place: &'p Place<'p>) -> Difference<'p>
+    where
+        'w: 'p,
+    {
+        Difference {
+            before: place.before,
+            after: place.after,
+            same_index: place.same_index,
+            parent: place
+                .parent
+                .filter(|_| matches!(place.step, Step::Field(_)))
+                .map(|parent| [parent.before, parent.after]),
+            resource: self.resource,
+            rules: &place.rules,
+            placement: place.placement,
+            is_in_replacement: self.setting.is_replacement,
+            is_in_document: place.notation.is_in_document(),
+            is_verbatim: place.is_verbatim,
+            keeps_marks: self.keeps_marks,
+        }
+    }
+
+    /// `None` if the plan does not have this resource's configuration.
+    pub fn written(&self, place: &Place) -> Option<Written> {
+        let load = || value::load(self.setting.expressions?, None, None).map(Expressions::new);
+        Some(written::at(place, self.expressions.get_or_init(load).as_ref()?))
+    }
+
+    pub fn fold(&mut self, place: &Place, excuse: Excuse, detail: Option<Detail>) {
+        self.findings.diff.folds.push(Fold::new(place.path(self.setting.secrets).clone(), excuse, detail));
+    }
+
+    fn fields(&mut self, place: &Place) -> Vec<(Masked, Change)> {
+        let differing =
+            value::union(place.before, place.after).filter(|(_, before, after)| !before.is_identical(after));
+        let changes = differing.filter_map(|(name, before, after)| {
+            let change = self.compare(&place.field(name, before, after))?;
+            Some((self.setting.secrets.mask_name(name, place.notation.is_block()), change))
+        });
+        let mut changes: Vec<_> = changes.collect();
+        changes.shrink_to_fit();
+        changes
+    }
+
+    /// The real change between two values that are not identical, if there is one.
+    pub fn compare(&mut self, place: &Place) -> Option<Change> {
+        let first_fold = self.findings.diff.folds.len();
+        let mut change = self.change(place);
+        if place.forcing_here().next().is_none() {
+            return change;
+        }
+        if change.is_none() {
+            // What forces a replacement is never folded away.
+            let is_reorder = self.findings.diff.folds.split_off(first_fold).iter().any(|fold| fold.reorder().is_some());
+            let warning = (!place.after.holds_unknown).then_some(Warning::NoiseForcesReplacement { is_reorder });
+            change = self
+                .change(&Place { folding: Folding::Off, ..place.clone() })
+                .map(|change| Change { warning, ..change });
+        }
+        place.forcing_here().for_each(|at| self.is_placed[at] |= change.is_some());
+        change.map(|change| Change { forces_replacement: true, ..change })
+    }
+
+    fn change(&mut self, place: &Place) -> Option<Change> {
+        let Place { before, after, .. } = *place;
+        if after.is_unknown() {
+            return self.unknown(place);
+        }
+        let may_fold = place.folding == Folding::On;
+        if let Some(excuse) = may_fold.then(|| policy::value(&self.difference(place))).flatten() {
+            self.fold(place, excuse, None);
+            return None;
+        }
+        let is_secret = before.sensitive || after.sensitive;
+        if is_secret && before.equals(after) {
+            let value = self.setting.secrets.show(after, before, place.notation);
+            return Some(Edit::Mark { value, is_now_sensitive: after.sensitive }.into());
+        }
+        let mut change: Change = if is_secret {
+            self.whole_edit(place).into()
+        } else if before.is_object() && after.is_object() {
+            let fields = Some(self.fields(place)).filter(|fields| !fields.is_empty())?;
+            return Some(Edit::Fields { fields, is_block: place.notation.is_block() }.into());
+        } else if before.is_list() && after.is_list() {
+            self.list(place, before.elements(), after.elements())?
+        } else if let Some((before, after)) = before.as_str().zip(after.as_str()) {
+            self.text(place, before, after)?.into()
+        } else if let Some(excuse) = may_fold.then(|| policy::single_for_list(&self.difference(place))).flatten() {
+            let as_list = |value| if Value::is_list(value) { value.elements() } else { slice::from_ref(value) };
+            self.fold(place, excuse, None);
+            self.list(place, as_list(before), as_list(after))?
+        } else {
+            self.whole_edit(place).into()
+        };
+        change.warning = change.warning.or_else(|| self.left_at_index(place));
+        Some(change)
+    }
+
+    fn unknown(&mut self, place: &Place) -> Option<Change> {
+        let written = self.written(place);
+        let facts = UnknownFacts {
+            written: written.as_ref(),
+            is_in_set: std::iter::successors(place.parent, |place| place.parent).any(|place| place.rules.is_set()),
+            has_unknown_inputs: self.setting.has_unknown_inputs,
+        };
+        if let Some(excuse) = policy::unknown(&self.difference(place), &facts).filter(|_| place.folding == Folding::On)
+        {
+            self.fold(place, excuse, None);
+            return None;
+        }
+        let mut change = Change::from(self.whole_edit(place));
+        if let Some(Written::Expression(waits_on) | Written::InExpression(waits_on)) = written {
+            change.unknown = Incidental(Some(self.findings.unknowns.len()));
+            let (path, fold_index) = (place.path(self.setting.secrets).clone(), self.findings.diff.folds.len());
+            self.findings.unknowns.push(Unknown { path, waits_on, fold_index });
+        }
+        Some(change)
+    }
+
+    /// The whole of one value in place of the other.
+    fn whole_edit(&self, place: &Place) -> Edit {
+        let show = |value, other_side| self.setting.secrets.show(value, other_side, place.notation);
+        let Place { before, after, .. } = *place;
+        let is_element = matches!(place.step, Step::Element(..));
+        // In a document null is a value like any other.
+        let is_gone =
+            |value: &Value| value.is_missing() && !is_element && !(place.notation.is_in_document() && value.is_null());
+        match (is_gone(before), is_gone(after)) {
+            (true, true) if after.is_null() => Edit::Add(Shown::Null),
+            (true, false) => Edit::Add(show(after, before)),
+            (_, true) => Edit::Remove(show(before, after)),
+            (false, false) => Edit::Update { before: show(before, after), after: show(after, before) },
+        }
+    }
+}

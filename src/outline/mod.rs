@@ -1,0 +1,15 @@
+//! Puts a report into words and lines that every format for people shares. A format only arranges and escapes them.
+
+mod change;
+mod entry;
+mod line;
+mod phrase;
+mod plan;
+mod value;
+pub(crate) mod wording;
+
+pub(crate) use entry::Entry;
+pub(crate) use line::{Line, Marker, Tone};
+pub(crate) use phrase::{Phrase, Piece, say};
+pub(crate) use plan::{COLUMNS, Folded, PlanOutline};
+pub(crate) use value::{SENSITIVE, UNKNOWN};

@@ -1,0 +1,75 @@
+//! Remarks on one change inside a resource.
+
+use crate::diff::tree::{Edit, Element, Position, Warning};
+use crate::outline::phrase::Phrase;
+use crate::outline::value::inline;
+use crate::path::Label;
+
+pub(crate) fn label(label: &Label) -> String {
+    match label {
+        Label::Key(fields) => {
+            fields.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
+        }
+        Label::Scalar(index, value) => inline(value).unwrap_or_else(|| format!("[{index}]")),
+        Label::Index(index) => format!("[{index}]"),
+    }
+}
+
+/// Where an element that moved or is new now stands.
+pub(crate) fn place(element: &Element) -> Option<String> {
+    let position = match element.position.as_ref()? {
+        Position::Before(next) => format!("before {}", label(next)),
+        Position::Last => "last".to_owned(),
+    };
+    Some(match element.moved {
+        Some((from, to)) if from != to => format!("(moved from [{from}] to [{to}], now {position})"),
+        Some(_) => format!("(moved, now {position})"),
+        None if element.change.as_ref().is_some_and(|change| matches!(change.edit, Edit::Add(_))) => {
+            format!("(goes {position})")
+        }
+        None => format!("(now {position})"),
+    })
+}
+
+pub(crate) fn mark(is_now_sensitive: bool) -> &'static str {
+    match is_now_sensitive {
+        true => "Warning: this value will be marked as sensitive. The value is unchanged.",
+        false => "Warning: this value will no longer be marked as sensitive. The value is unchanged.",
+    }
+}
+
+pub(crate) fn warning(warning: &Warning) -> Vec<String> {
+    const UNSEEN: &str = "Terraform will send it to this block, and its own output does not show that.";
+    match warning {
+        Warning::LeftAtIndex { is_certain: true } => {
+            vec![
+                "Warning: this value is unset in the configuration, and stayed at its index when the blocks moved."
+                    .into(),
+                UNSEEN.into(),
+            ]
+        }
+        Warning::LeftAtIndex { is_certain: false } => {
+            vec![
+                "Warning: unless the configuration sets this value, it stayed at its index when the blocks moved."
+                    .into(),
+                UNSEEN.into(),
+            ]
+        }
+        Warning::Inherited(paths) => {
+            vec![
+                format!(
+                    "Warning: {} is unset in the configuration, and stayed at this index when its block moved.",
+                    Phrase::join(paths, ", ")
+                ),
+                UNSEEN.into(),
+            ]
+        }
+        Warning::NoiseForcesReplacement { is_reorder: true } => {
+            vec!["Warning: A MERE REORDER FORCES THIS REPLACEMENT. Restore the order to avoid it.".into()]
+        }
+        Warning::NoiseForcesReplacement { is_reorder: false } => {
+            vec!["Warning: this differs only in form, yet it forces the replacement.".into()]
+        }
+        Warning::OrderMatters(cause) => vec![format!("Order matters here: {cause}.")],
+    }
+}

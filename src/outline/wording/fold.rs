@@ -1,0 +1,96 @@
+//! What was folded, and why.
+
+use indexmap::IndexMap;
+
+use crate::diff::{Detail, Fold};
+use crate::hcl::key;
+use crate::outline::phrase::{Phrase, say};
+use crate::policy::{Doubt, Excuse, Reason, Verdict};
+use crate::report::Resource;
+use crate::secrets::Masked;
+
+/// Names in one phrase of a summary; `explain` has them all.
+const MAX_NAMES: usize = 8;
+
+/// What a folded difference is, to follow its path.
+pub(crate) fn reason(fold: &Fold) -> Phrase {
+    let detail = || match fold.detail.as_deref() {
+        Some(Detail::Causes(causes)) => Phrase::join(causes, ", "),
+        Some(Detail::Field(name)) => name.into(),
+        Some(Detail::Reorder(_)) | None => Phrase::default(),
+    };
+    let words = match fold.excuse.reason() {
+        Reason::Reordered { effect } => {
+            say!["reordered", effect.as_ref().map(|effect| say!["; applying it ", effect.to_string()])]
+        }
+        Reason::ZeroForNull => say!["swapped between null and a zero value"],
+        Reason::ServerDefault => say!["left to the server's default"],
+        Reason::SameNumber => say!["spelled with other digits"],
+        Reason::Computed => say!["computed by the provider, known after apply"],
+        Reason::StayedAtIndex => say!["set only by the provider, left at an index"],
+        Reason::MarkMoved => say!["moved without the sensitive mark"],
+        Reason::Layout => say!["reformatted"],
+        Reason::EmptyForNull => say!["swapped between empty and null"],
+        Reason::LetterCase => say!["spelled in another case"],
+        Reason::SingleForList => say!["swapped between a value and a list"],
+        Reason::Repeats(name) => say!["changed just as ", name.to_string(), " did"],
+        Reason::Ignored => say!["ignored by a rule"],
+        Reason::FollowsNoise if fold.path.is_root() => say!["read again only because of noise in ", detail()],
+        Reason::FollowsNoise => say!["known after apply only because of noise in ", detail()],
+        Reason::NothingVisible => say!["an update with no visible difference"],
+        Reason::NewField => say!["has a field that tfsift does not know, ", detail()],
+    };
+    say![words, doubt(&fold.excuse).map(|doubt| say!["; ", doubt])]
+}
+
+fn doubt(excuse: &Excuse) -> Option<Phrase> {
+    Some(match (excuse.doubt()?, excuse.reason()) {
+        (Doubt::NoRule, Reason::Reordered { .. }) => say!["no rule says whether their order matters"],
+        (Doubt::NoRule, Reason::Layout) => say!["no rule says whether it is parsed"],
+        (Doubt::NoRule, _) => say!["no rule says whether the provider tells them apart"],
+        (Doubt::Verbatim, _) => say!["a program receives this text as it is"],
+        (Doubt::OpenCondition(field), _) => {
+            say!["their order may matter, as a ", field.to_string(), " is not yet known"]
+        }
+        (Doubt::FirstChanged, _) => say!["another block is now first, which may matter"],
+        (Doubt::Unseen | Doubt::PossibleEdit, _) => return None,
+    })
+}
+
+/// How many elements were reordered, and what they are.
+type Reordered = Option<(usize, &'static str)>;
+
+/// The folds of one verdict on one line, such as `12 task blocks reordered`. `None` if there are none.
+pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verdict) -> Option<Phrase> {
+    let mut kinds: IndexMap<_, (&Fold, IndexMap<Vec<&Masked>, Reordered>), foldhash::fast::RandomState> =
+        IndexMap::default();
+    for fold in folds.into_iter().filter(|fold| fold.verdict() == verdict) {
+        // A doubt names its whole path; proven noise needs only the last name.
+        let mut names = fold.path.names();
+        names.drain(..if verdict == Verdict::Likely { 0 } else { names.len().saturating_sub(1) });
+        let kind = (&fold.excuse, fold.detail.as_ref().filter(|_| fold.reorder().is_none()));
+        let reordered = kinds.entry(kind).or_insert((fold, IndexMap::new())).1.entry(names).or_default();
+        if let Some(reorder) = fold.reorder() {
+            reordered.get_or_insert((0, if reorder.are_blocks { " blocks" } else { " elements" })).0 += reorder.count;
+        }
+    }
+    let subject = |(names, reordered): (&Vec<&Masked>, &Reordered)| {
+        let path = names.iter().map(|name| key(name)).collect::<Vec<_>>().join(".");
+        reordered.map_or_else(|| say![path.clone()], |(count, noun)| say![count, " ", path.clone(), noun])
+    };
+    let phrases = kinds.into_values().map(|(first, places)| {
+        let named = if places.len() > MAX_NAMES { MAX_NAMES - 1 } else { places.len() };
+        let more = (named < places.len()).then(|| say![places.len() - named, " more"]);
+        let subjects = Phrase::join(places.iter().take(named).map(subject).chain(more), ", ");
+        if subjects.is_empty() { reason(first) } else { say![subjects, " ", reason(first)] }
+    });
+    Some(Phrase::join(phrases, "; ")).filter(|line| !line.is_empty())
+}
+
+/// Why a resource that is not real has its verdict, and anything that applying it still does.
+pub(crate) fn why_folded(resource: &Resource) -> Phrase {
+    let (all, verdict) = (&resource.diff.folds, resource.verdict());
+    let has_effect = |fold: &&Fold| matches!(fold.excuse.reason(), Reason::Reordered { effect: Some(_) });
+    let effects = all.iter().filter(|_| verdict == Verdict::Likely).filter(has_effect);
+    Phrase::join([folds(all, verdict), folds(effects, Verdict::Noise)].into_iter().flatten(), "; ")
+}

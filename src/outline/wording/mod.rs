@@ -1,0 +1,13 @@
+//! The sentences that every format shares.
+
+mod change;
+mod fold;
+mod number;
+mod plan;
+mod resource;
+
+pub(crate) use change::{label, mark, place, warning};
+pub(crate) use fold::{folds, reason, why_folded};
+pub(crate) use number::plural;
+pub(crate) use plan::{DRIFT, NO_CHANGES, headline, notice, own_rules, plan_line, real_line, tool};
+pub(crate) use resource::{drift_heading, heading, name, participle};

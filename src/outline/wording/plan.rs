@@ -1,0 +1,110 @@
+//! What is said of plans as a whole: the headline, notices and totals.
+
+use std::collections::BTreeMap;
+
+use super::number::plural;
+use crate::outline::phrase::{Phrase, say};
+use crate::policy::Verdict;
+use crate::report::totals::Counts;
+use crate::report::{Headline, Notice, OwnEffect, PlanReport, Summary, Trust};
+
+pub(crate) const DRIFT: &str = "Note: Objects have changed outside of Terraform";
+pub(crate) const NO_CHANGES: &str = "No changes. Your infrastructure matches the configuration.";
+
+pub(crate) fn headline(plans: &[PlanReport], trust: Trust) -> Phrase {
+    let words = match Headline::of(plans, trust) {
+        Headline::Failed => return say!["The plan failed: do not approve"],
+        Headline::NoChanges => say![NO_CHANGES],
+        Headline::Real { count, destructive: 0 } => plural(count, "real change"),
+        Headline::Real { count, destructive } => say![plural(count, "real change"), ", ", destructive, " destructive"],
+        Headline::OtherChanges => say!["Changes, though no resource really changes"],
+        Headline::Likely(count) => say!["No certain change; check ", count, " likely noise"],
+        Headline::OnlyNoise => say!["No real changes, only noise"],
+        Headline::OnlyWarnings => say!["Nothing to apply"],
+    };
+    say![words, plans.iter().any(|plan| !plan.notices.is_empty()).then_some(", with warnings")]
+}
+
+/// A notice's leading words, and the rest, which starts with a space.
+pub(crate) fn notice(notice: &Notice) -> (&'static str, Phrase) {
+    let (words, detail) = match notice {
+        Notice::Unreadable(problem) => ("Error: the plan could not be read:", problem.clone()),
+        Notice::Errored => (
+            "Error: planning failed, so this plan is partial and cannot be applied. See the log of the plan step.",
+            String::new(),
+        ),
+        Notice::Incomplete => {
+            ("Warning: this plan is incomplete, as with -target. Other changes may be pending.", String::new())
+        }
+        Notice::FailedCheck { address, is_evaluated, messages } => {
+            let words =
+                if *is_evaluated { "Warning: a check failed:" } else { "Warning: a check could not be evaluated:" };
+            (words, Phrase::join(std::iter::once(&**address).chain(messages), ": ").to_string())
+        }
+        Notice::Deferred { address, reason } => {
+            let address = address.as_ref().map_or("a change", |address| address);
+            let reason = reason.as_deref().unwrap_or("unknown").replace('_', " ");
+            ("Warning: deferred to a later plan:", format!("{address} ({reason})"))
+        }
+        Notice::NoMarks => (
+            "Warning: this plan is from before Terraform 0.15 and marks no secrets, so no value is printed.",
+            String::new(),
+        ),
+        Notice::NewFields(names) => (
+            "Warning: `terraform show` may show more, as tfsift does not know these fields of the plan:",
+            Phrase::join(names, ", ").to_string(),
+        ),
+        Notice::UnseenChange => (
+            "Warning: Terraform would apply this plan, but tfsift sees no change in it. Read it with `terraform show`.",
+            String::new(),
+        ),
+    };
+    (words, say![(!detail.is_empty()).then_some(" "), detail])
+}
+
+fn counts(counts: Counts) -> Phrase {
+    let Counts { import, add, change, destroy, forget, .. } = counts;
+    let import = (import > 0).then(|| say![import, " to import, "]);
+    let forget = (forget > 0).then(|| say![", ", forget, " to forget"]);
+    say![import, add, " to add, ", change, " to change, ", destroy, " to destroy", forget]
+}
+
+/// Terraform's own count, where Terraform prints one.
+pub(crate) fn plan_line(plans: &[PlanReport]) -> Option<Phrase> {
+    let all = Counts::of(plans, Verdict::Noise);
+    let actions = (all.invoke > 0).then(|| say![" Actions: ", all.invoke, " to invoke."]);
+    (all.invoke > 0 || plans.iter().any(|plan| !plan.resources.is_empty()))
+        .then(|| say!["Plan: ", counts(all), ".", actions])
+}
+
+/// The count without noise, where that differs.
+pub(crate) fn real_line(plans: &[PlanReport]) -> Option<Phrase> {
+    let Summary { likely, noise, .. } = Summary::of(plans.iter().flat_map(|plan| &plan.resources));
+    let folded = match (likely, noise) {
+        (0, 0) => return None,
+        (_, 0) => say![likely, " likely noise"],
+        (0, _) => say![noise, " noise"],
+        _ => say![likely, " likely noise and ", noise, " noise"],
+    };
+    let tool = plans.first().map_or("Terraform", tool);
+    Some(say!["Real: ", counts(Counts::of(plans, Verdict::Real)), "; ", folded, ", which ", tool, " will still apply."])
+}
+
+pub(crate) fn tool(plan: &PlanReport) -> &'static str {
+    if plan.is_opentofu { "OpenTofu" } else { "Terraform" }
+}
+
+/// What the project's own rules did to the report.
+pub(crate) fn own_rules(plans: &[PlanReport]) -> Vec<Phrase> {
+    let mut effects: BTreeMap<&OwnEffect, usize> = BTreeMap::new();
+    plans.iter().flat_map(|plan| &plan.own_effects).for_each(|effect| *effects.entry(effect).or_default() += 1);
+    let note = |(effect, count): (&OwnEffect, usize)| {
+        let (words, source) = match effect {
+            OwnEffect::Hid(source) => (say!["hid ", plural(count, "difference")], source),
+            OwnEffect::Altered(source) => (say!["changed what is shown of ", plural(count, "resource")], source),
+            OwnEffect::Masked(source) => (say!["masked values"], source),
+        };
+        say!["Note: this project's own rules ", words, ": ", source.clone()]
+    };
+    effects.into_iter().map(note).collect()
+}

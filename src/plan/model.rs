@@ -1,0 +1,271 @@
+//! The fields of a plan. Values stay borrowed raw JSON until a later stage opens them, one resource at a time.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::address::Address;
+use super::configuration::Configuration;
+use super::field::{Word, or_default};
+use crate::value::Raw;
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct Plan<'a> {
+    pub format_version: Option<String>,
+    pub terraform_version: Option<String>,
+    #[serde(deserialize_with = "or_default")]
+    pub variables: BTreeMap<String, Variable<'a>>,
+    pub(super) planned_values: Option<IgnoredAny>,
+    pub(super) resource_changes: Option<Vec<ResourceChange<'a>>>,
+    #[serde(deserialize_with = "or_default")]
+    pub resource_drift: Vec<ResourceChange<'a>>,
+    #[serde(deserialize_with = "or_default")]
+    pub deferred_changes: Vec<Deferred<'a>>,
+    #[serde(deserialize_with = "or_default")]
+    pub output_changes: BTreeMap<Word<'a>, Change<'a>>,
+    #[serde(deserialize_with = "or_default")]
+    pub action_invocations: Vec<Invocation<'a>>,
+    #[serde(deserialize_with = "or_default")]
+    pub deferred_action_invocations: Vec<Deferred<'a>>,
+    #[serde(deserialize_with = "or_default")]
+    pub relevant_attributes: Vec<RelevantAttribute<'a>>,
+    #[serde(deserialize_with = "or_default")]
+    pub checks: Vec<Check<'a>>,
+    /// What Terraform 1.2 had in place of `checks`.
+    #[serde(deserialize_with = "or_default")]
+    pub condition_results: Vec<ConditionResult<'a>>,
+    pub prior_state: Option<State<'a>>,
+    pub configuration: Option<Configuration<'a>>,
+    pub applyable: Option<bool>,
+    pub complete: Option<bool>,
+    #[serde(deserialize_with = "or_default")]
+    pub errored: bool,
+    /// Fields that this version of tfsift has never heard of.
+    #[serde(skip)]
+    pub new_fields: Vec<NewField>,
+}
+
+pub(crate) struct NewField {
+    /// The index in `resource_changes`, unless the field is the plan's own.
+    pub resource: Option<usize>,
+    pub name: String,
+}
+
+impl<'a> Plan<'a> {
+    pub fn resource_changes(&self) -> &[ResourceChange<'a>] {
+        self.resource_changes.as_deref().unwrap_or_default()
+    }
+
+    pub fn deferred_resources(&self) -> impl Iterator<Item = &ResourceChange<'a>> {
+        self.deferred_changes.iter().filter_map(|deferred| deferred.resource_change.as_ref())
+    }
+
+    /// Every entry that does anything: planned, drifted or deferred.
+    pub fn reported(&self) -> impl Iterator<Item = &ResourceChange<'a>> {
+        let entries = self.resource_changes().iter().chain(&self.resource_drift).chain(self.deferred_resources());
+        entries.filter(|entry| entry.is_reported())
+    }
+
+    /// Terraform before 0.15 does not say which values are sensitive.
+    pub fn lacks_marks(&self) -> bool {
+        let resources = self.resource_changes().iter().map(|resource| &resource.change);
+        let mut changes = resources.chain(self.output_changes.values());
+        self.format_version.as_deref() == Some("0.1")
+            && changes.all(|change| change.before_sensitive.is_none() && change.after_sensitive.is_none())
+    }
+
+    /// OpenTofu never names itself, but it has its own registry, and no `applyable` as Terraform has had since 1.8.
+    pub fn is_opentofu(&self) -> bool {
+        let version = self.terraform_version.as_deref().unwrap_or_default();
+        let minor = version.strip_prefix("1.").and_then(|rest| rest.split('.').next()?.parse::<u32>().ok());
+        let own_registry = |resource: &ResourceChange| resource.provider_name.contains("opentofu");
+        self.applyable.is_none() && (minor >= Some(8) || self.resource_changes().iter().any(own_registry))
+    }
+
+    /// No field names the mode, but only a refresh-only plan has drift and no entry for any resource.
+    pub fn is_refresh_only(&self) -> bool {
+        self.resource_changes().is_empty() && self.applyable != Some(false) && !self.errored
+    }
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Variable<'a> {
+    #[serde(borrow)]
+    pub value: Raw<'a>,
+}
+
+#[derive(Deserialize)]
+#[serde(bound(deserialize = "'de: 'a"))]
+pub(crate) struct ResourceChange<'a> {
+    pub address: Address<'a>,
+    pub previous_address: Option<Address<'a>>,
+    #[serde(default, deserialize_with = "or_default", rename = "module_address")]
+    pub module: Address<'a>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub mode: Word<'a>,
+    #[serde(default, deserialize_with = "or_default", rename = "type")]
+    pub type_name: Word<'a>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub name: Word<'a>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub provider_name: Word<'a>,
+    pub deposed: Option<Word<'a>>,
+    pub action_reason: Option<Word<'a>>,
+    pub change: Change<'a>,
+}
+
+impl ResourceChange<'_> {
+    pub fn is_data(&self) -> bool {
+        self.mode == "data"
+    }
+
+    pub fn moved_from(&self) -> Option<&Address<'_>> {
+        self.previous_address.as_ref().filter(|previous| **previous != self.address)
+    }
+
+    /// Whether the entry does anything. OpenTofu lists ephemeral resources, which are only opened and closed.
+    pub fn is_reported(&self) -> bool {
+        let actions = &self.change.actions;
+        let is_ephemeral =
+            self.mode == "ephemeral" && actions.iter().all(|action| matches!(&**action, "open" | "renew" | "close"));
+        !is_ephemeral && (*actions != ["no-op"] || self.moved_from().is_some() || self.change.importing.is_some())
+    }
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct Change<'a> {
+    #[serde(deserialize_with = "or_default")]
+    pub actions: Vec<Word<'a>>,
+    pub before: Raw<'a>,
+    pub after: Raw<'a>,
+    pub after_unknown: Raw<'a>,
+    pub before_sensitive: Raw<'a>,
+    pub after_sensitive: Raw<'a>,
+    pub before_identity: Raw<'a>,
+    pub after_identity: Raw<'a>,
+    #[serde(deserialize_with = "or_default")]
+    pub replace_paths: Vec<Vec<serde_json::Value>>,
+    pub importing: Option<Importing<'a>>,
+    pub generated_config: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct Importing<'a> {
+    pub id: Option<String>,
+    #[serde(borrow)]
+    pub identity: Raw<'a>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct Deferred<'a> {
+    pub reason: Option<Word<'a>>,
+    pub resource_change: Option<ResourceChange<'a>>,
+    pub action_invocation: Option<Invocation<'a>>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct Invocation<'a> {
+    pub address: Address<'a>,
+    #[serde(rename = "type")]
+    pub type_name: Word<'a>,
+    pub name: Word<'a>,
+    pub config_values: Raw<'a>,
+    pub config_sensitive: Raw<'a>,
+    pub config_unknown: Raw<'a>,
+    pub lifecycle_action_trigger: Option<Trigger<'a>>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct Trigger<'a> {
+    pub triggering_resource_address: Address<'a>,
+    pub action_trigger_event: Word<'a>,
+}
+
+#[derive(Deserialize)]
+pub(crate) struct RelevantAttribute<'a> {
+    #[serde(borrow)]
+    pub resource: Address<'a>,
+    #[serde(default, deserialize_with = "or_default")]
+    pub attribute: Vec<serde_json::Value>,
+}
+
+/// A checked object, or one of its instances.
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct Check<'a> {
+    pub address: CheckAddress<'a>,
+    pub status: String,
+    #[serde(deserialize_with = "or_default")]
+    pub instances: Vec<Check<'a>>,
+    #[serde(deserialize_with = "or_default")]
+    pub problems: Vec<CheckProblem>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct ConditionResult<'a> {
+    pub address: Address<'a>,
+    pub result: bool,
+    pub unknown: bool,
+    pub error_message: String,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct CheckAddress<'a> {
+    pub to_display: Address<'a>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub(crate) struct CheckProblem {
+    pub message: String,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct State<'a> {
+    #[serde(deserialize_with = "or_default")]
+    pub values: StateValues<'a>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct StateValues<'a> {
+    #[serde(deserialize_with = "or_default")]
+    pub outputs: BTreeMap<String, StateOutput<'a>>,
+    #[serde(deserialize_with = "or_default")]
+    pub root_module: StateModule<'a>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct StateOutput<'a> {
+    #[serde(deserialize_with = "or_default")]
+    pub sensitive: bool,
+    pub value: Raw<'a>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct StateModule<'a> {
+    #[serde(deserialize_with = "or_default")]
+    pub resources: Vec<StateResource<'a>>,
+    #[serde(deserialize_with = "or_default")]
+    pub child_modules: Vec<StateModule<'a>>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct StateResource<'a> {
+    #[serde(deserialize_with = "or_default", rename = "type")]
+    pub type_name: Word<'a>,
+    pub values: Raw<'a>,
+    pub sensitive_values: Raw<'a>,
+}

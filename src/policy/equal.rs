@@ -1,0 +1,138 @@
+//! When two known values that differ mean the same. Each kind of noise is one function, listed in [`value`].
+
+use std::sync::Arc;
+
+use super::excuse::{Doubt, Excuse, Reason};
+use super::facts::{Difference, Placement};
+use crate::rules::{Citation, DefaultRule, Equivalence};
+use crate::value::{self, Kind, Value};
+
+/// Built-in excuses come first, so that a project's rule is named only where it made the difference.
+pub(crate) fn value(difference: &Difference) -> Option<Excuse> {
+    let kinds =
+        [same_number, mark_moved, server_default, stayed_at_index, repeated, ignored, declared_equal, zero_for_null];
+    Some(kinds.iter().find_map(|kind| kind(difference))?.in_verbatim(difference.is_verbatim))
+}
+
+/// `33.299999999999997 -> 33.3`: one float64, spelled twice.
+fn same_number(&Difference { before, after, .. }: &Difference) -> Option<Excuse> {
+    let (Kind::Number(old), Kind::Number(new)) = (&before.kind, &after.kind) else { return None };
+    (old != new && old.is_same_float(new) && before.sensitive == after.sensitive)
+        .then(|| Excuse::proven(Reason::SameNumber, None))
+}
+
+/// `[{token = (sensitive)}, {}] -> [{}, {token = "..."}]`: marks are positional, so one may stay behind when its block
+/// moves. Then the resource has no fewer of them.
+fn mark_moved(&Difference { before, after, placement, keeps_marks, .. }: &Difference) -> Option<Excuse> {
+    let differs_in_mark = before.sensitive != after.sensitive && before.equals(after);
+    (differs_in_mark && placement == Placement::Displaced && (after.sensitive || keeps_marks))
+        .then(|| Excuse::proven(Reason::MarkMoved, None))
+}
+
+/// `source = "WORKSPACE" -> null`, where a rule names that default.
+fn server_default(difference: &Difference) -> Option<Excuse> {
+    let set = match (difference.before.is_empty(), difference.after.is_empty()) {
+        (true, false) => difference.after,
+        (false, true) => difference.before,
+        _ => return None,
+    };
+    Some(Excuse::proven(Reason::ServerDefault, Some(default_rule(difference, set)?)))
+}
+
+/// The rule by which `value` is the server's default here. Its condition must hold before and after.
+pub(crate) fn default_rule<'d>(difference: &Difference<'d>, value: &Value) -> Option<&'d Arc<Citation>> {
+    let is_met = |default: &DefaultRule, side: &Value| {
+        let is_set = |path: &String| !side.at(path).is_empty() && !side.at(path).is_unknown();
+        default.if_set.iter().all(is_set) && default.unless_set.iter().all(|path| side.at(path).is_empty())
+    };
+    let (default, rule) = difference
+        .rules
+        .defaults()
+        .find(|(default, _)| difference.resource.iter().all(|side| is_met(default, side)))?;
+    is_default(value, &default.value).then_some(rule)
+}
+
+/// A field that the default leaves out may hold any zero value.
+fn is_default(value: &Value, default: &Value) -> bool {
+    match (&value.kind, &default.kind) {
+        (Kind::List(a), Kind::List(b)) => a.len() == b.len() && a.iter().zip(b).all(|(a, b)| is_default(a, b)),
+        (Kind::Object(_), Kind::Object(_)) => value::union(value, default).all(|(_, a, b)| is_default(a, b)),
+        (_, Kind::Absent) => value.is_zero(),
+        _ => value.equals(default),
+    }
+}
+
+/// `[{a, uid = 1}, {b, uid = 2}] -> [{b, uid = 1}, {a, uid = 2}]`, where only the provider sets `uid`.
+fn stayed_at_index(difference: &Difference) -> Option<Excuse> {
+    let stayed = difference.placement == Placement::Displaced && difference.after.equals(difference.same_index);
+    Some(Excuse::proven(Reason::StayedAtIndex, Some(difference.rules.computed_only().filter(|_| stayed)?)))
+}
+
+/// `tags_all.owner = "a" -> "b"` beside `tags.owner = "a" -> "b"`: it says nothing new unless default tags changed.
+fn repeated(difference: &Difference) -> Option<Excuse> {
+    let (name, rule) = difference.rules.repeats()?;
+    let [before, after] = difference.parent?.map(|side| side.field(name));
+    let are_maps =
+        [difference.before, difference.after].iter().all(|map| (map.is_object() || map.is_missing()) && !map.sensitive);
+    let mut changes =
+        value::union(difference.before, difference.after).filter(|(_, old, new)| !old.is_identical(new)).peekable();
+    let is_repeated = are_maps
+        && changes.peek().is_some()
+        && changes.all(|(key, old, new)| before.field(key).is_identical(old) && after.field(key).is_identical(new));
+    Some(Excuse::proven(Reason::Repeats(name.into()), Some(difference.in_force(is_repeated.then_some(rule))?)))
+}
+
+/// `tags.deployed_at = "monday" -> "tuesday"`, under a rule that says `ignore = true`.
+pub(super) fn ignored(difference: &Difference) -> Option<Excuse> {
+    let Difference { before, after, rules, .. } = *difference;
+    // A map that holds ignored keys alone comes and goes with them.
+    let all_keys = || {
+        let (none, map) = if before.is_missing() { (before, after) } else { (after, before) };
+        let rules = map.fields().iter().map(|(name, _)| rules.field(name).ignored());
+        none.is_missing().then(|| rules.collect::<Option<Vec<_>>>())??.pop()
+    };
+    Some(Excuse::proven(Reason::Ignored, Some(difference.in_force(rules.ignored().or_else(all_keys))?)))
+}
+
+/// `"" -> null` or `"West" -> "west"`, under a rule's `equal`.
+fn declared_equal(difference: &Difference) -> Option<Excuse> {
+    let Difference { before, after, .. } = *difference;
+    let (equivalence, reason) = match before.as_str().zip(after.as_str()) {
+        _ if before.equals(after) => return None,
+        _ if before.is_empty() && after.is_empty() => (Equivalence::Empty, Reason::EmptyForNull),
+        // A secret in another case is another secret.
+        _ if before.sensitive || after.sensitive => return None,
+        Some((a, b)) if a.len() == b.len() && a.to_lowercase() == b.to_lowercase() => {
+            (Equivalence::Case, Reason::LetterCase)
+        }
+        _ => return None,
+    };
+    Some(Excuse::proven(reason, Some(difference.in_force(difference.rules.equal(equivalence))?)))
+}
+
+/// `retries = 0 -> null` in a block that moved. SDKv2 stores zero values, plans null for them at a new index, and keeps
+/// the zero that it finds at an old one.
+fn zero_for_null(difference: &Difference) -> Option<Excuse> {
+    let Difference { before, after, placement, .. } = *difference;
+    let is_stored_zero = |value: &Value| value.is_zero() && !value.is_missing();
+    let was_there = after.equals(difference.same_index) || (placement == Placement::Rewritten && after.is_empty());
+    let swapped =
+        (is_stored_zero(before) && after.is_null()) || (before.is_null() && is_stored_zero(after) && was_there);
+    if !swapped || placement == Placement::InPlace || difference.parent.is_none() {
+        return None;
+    }
+    match difference.rules.sdkv2() {
+        Some((true, rule)) => Some(Excuse::proven(Reason::ZeroForNull, Some(rule))),
+        Some((false, _)) => None,
+        None => Some(Excuse::doubted(Reason::ZeroForNull, Doubt::NoRule, None)),
+    }
+}
+
+/// `Action = "a" -> ["a", "b"]`: excuses the brackets alone, so the diff still compares the elements.
+pub(crate) fn single_for_list(difference: &Difference) -> Option<Excuse> {
+    let Difference { before, after, .. } = *difference;
+    let is_value = |value: &Value| !value.is_missing() && !value.is_unknown();
+    let applies = before.is_list() != after.is_list() && is_value(before) && is_value(after);
+    let rule = difference.in_force(difference.rules.equal(Equivalence::Single).filter(|_| applies))?;
+    Some(Excuse::proven(Reason::SingleForList, Some(rule)).in_verbatim(difference.is_verbatim))
+}

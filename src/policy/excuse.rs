@@ -1,0 +1,117 @@
+//! Why a difference need not be shown, and how sure that is.
+
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+use crate::rules::Citation;
+
+/// From least to most cautious.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Verdict {
+    Noise,
+    Likely,
+    Real,
+}
+
+/// Two are equal if they say the same, whichever rule they rely on.
+#[derive(Clone, Debug, Eq)]
+pub(crate) struct Excuse {
+    reason: Reason,
+    doubt: Option<Doubt>,
+    relied_on: Option<Arc<Citation>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reason {
+    /// With what applying the reorder still does.
+    Reordered {
+        effect: Option<Arc<str>>,
+    },
+    /// A zero value and null traded places in a block that moved.
+    ZeroForNull,
+    ServerDefault,
+    SameNumber,
+    /// A value that the provider computes turned unknown.
+    Computed,
+    /// A value that only the provider sets stayed at its index.
+    StayedAtIndex,
+    MarkMoved,
+    Layout,
+    EmptyForNull,
+    LetterCase,
+    SingleForList,
+    /// The same change as in the map of this name beside it.
+    Repeats(Arc<str>),
+    Ignored,
+    /// Unknown, or read again, only because other resources are noise.
+    FollowsNoise,
+    NothingVisible,
+    /// The entry has a field from a newer Terraform, which may say more.
+    NewField,
+}
+
+/// What keeps an excuse from being proof.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Doubt {
+    /// No rule says that the difference means nothing.
+    NoRule,
+    /// A program receives the string around it as it is.
+    Verbatim,
+    /// The new value is not known yet, or the plan does not show it.
+    Unseen,
+    /// An edit to the configuration could be behind it, and would look the same.
+    PossibleEdit,
+    /// A rule's condition on this field cannot be tested yet.
+    OpenCondition(Arc<str>),
+    /// A rule frees the order only while the same block is first.
+    FirstChanged,
+}
+
+impl Excuse {
+    pub(super) fn proven(reason: Reason, relied_on: Option<&Arc<Citation>>) -> Self {
+        Self { reason, doubt: None, relied_on: relied_on.cloned() }
+    }
+
+    pub(super) fn doubted(reason: Reason, doubt: Doubt, relied_on: Option<&Arc<Citation>>) -> Self {
+        Self { doubt: Some(doubt), ..Self::proven(reason, relied_on) }
+    }
+
+    /// Inside a string that a program receives as it is, only a project's own rule proves anything.
+    pub(super) fn in_verbatim(self, is_verbatim: bool) -> Self {
+        let is_own = self.relied_on.as_ref().is_some_and(|rule| rule.is_own());
+        if is_verbatim && !is_own { Self { doubt: Some(Doubt::Verbatim), ..self } } else { self }
+    }
+
+    pub fn reason(&self) -> &Reason {
+        &self.reason
+    }
+
+    pub fn doubt(&self) -> Option<&Doubt> {
+        self.doubt.as_ref()
+    }
+
+    pub fn relied_on(&self) -> Option<&Citation> {
+        self.relied_on.as_deref()
+    }
+
+    pub fn verdict(&self) -> Verdict {
+        if self.doubt.is_some() { Verdict::Likely } else { Verdict::Noise }
+    }
+
+    /// Whether `--trust likely` covers it.
+    pub fn can_be_trusted(&self) -> bool {
+        self.doubt != Some(Doubt::PossibleEdit)
+    }
+}
+
+impl PartialEq for Excuse {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.reason, &self.doubt) == (&other.reason, &other.doubt)
+    }
+}
+
+impl Hash for Excuse {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (&self.reason, &self.doubt).hash(hasher);
+    }
+}

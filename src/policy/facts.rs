@@ -1,0 +1,59 @@
+//! What the diff tells the policy.
+
+use std::sync::Arc;
+
+use crate::rules::{Citation, Cursor};
+use crate::value::Value;
+
+/// Two values that are not identical, and all that is known of where they stand.
+#[derive(Clone, Copy)]
+pub(crate) struct Difference<'d> {
+    pub before: &'d Value<'d>,
+    pub after: &'d Value<'d>,
+    /// What stood at `after`'s position before, which is what Terraform compares it with.
+    pub same_index: &'d Value<'d>,
+    /// The object that has them as a field, before and after. `None` for the elements of a list.
+    pub parent: Option<[&'d Value<'d>; 2]>,
+    /// The whole resource, before and after.
+    pub resource: [&'d Value<'d>; 2],
+    pub rules: &'d Cursor<'d>,
+    pub placement: Placement,
+    pub is_in_replacement: bool,
+    pub is_in_document: bool,
+    /// Inside a string that a program receives as it is.
+    pub is_verbatim: bool,
+    /// Whether the resource has as many sensitive marks as it had.
+    pub keeps_marks: bool,
+}
+
+/// What became of the innermost block around a value, from least to most disturbed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Placement {
+    InPlace,
+    /// A member of a set, or part of a replacement, which the provider wrote out afresh.
+    Rewritten,
+    /// Moved or shifted to another index.
+    Displaced,
+}
+
+/// What the configuration says of a value.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Written {
+    Unset,
+    /// Not written out, in a place where a dynamic block of this name could stand unseen.
+    UnsetOrDynamic,
+    Constant,
+    /// Set by an expression with these references.
+    Expression(Vec<String>),
+    /// Part of a larger value that an expression with these references gives.
+    InExpression(Vec<String>),
+    /// In a block that the configuration does not show, which a dynamic block may give.
+    InDynamicBlock,
+}
+
+impl Difference<'_> {
+    /// A project's own rules are off inside a replacement.
+    pub(super) fn in_force<'c>(&self, rule: Option<&'c Arc<Citation>>) -> Option<&'c Arc<Citation>> {
+        rule.filter(|rule| !(self.is_in_replacement && rule.is_own()))
+    }
+}

@@ -1,0 +1,22 @@
+//! The one place that excuses a difference. Facts go in, and an [`Excuse`] may come out; nothing else can make one,
+//! and nothing is folded without one. `tests.rs` mirrors the tables of `docs/what-is-hidden.md`.
+//!
+//! To add a kind of noise, start in `equal.rs`.
+
+mod equal;
+mod excuse;
+mod facts;
+mod order;
+mod resource;
+#[cfg(test)]
+mod tests;
+mod text;
+mod unknown;
+
+pub(crate) use equal::{default_rule, single_for_list, value};
+pub(crate) use excuse::{Doubt, Excuse, Reason, Verdict};
+pub(crate) use facts::{Difference, Placement, Written};
+pub(crate) use order::{OrderRuling, moves_within_keys, order};
+pub(crate) use resource::{follows_noise, new_field, nothing_visible, verdict};
+pub(crate) use text::layout;
+pub(crate) use unknown::{UnknownFacts, unknown};

@@ -1,0 +1,101 @@
+//! Whether the order of a list means anything. Unlike pairing, ignoring order needs evidence.
+
+use foldhash::HashSet;
+
+use super::excuse::{Doubt, Excuse, Reason};
+use super::facts::Difference;
+use crate::align::{Key, moves};
+use crate::rules::{Conditions, Order, matches};
+use crate::value::{Kind, Value};
+
+pub(crate) enum OrderRuling {
+    /// A rule or the schema says that order means nothing.
+    Free { excuse: Excuse, is_set: bool },
+    /// Nobody knows.
+    Unproven(Excuse),
+    /// Order is meaning; with the cause in words, where a rule's condition failed.
+    Kept(Option<String>),
+}
+
+/// `[{name = "a"}, {name = "b"}] -> [{name = "b"}, {name = "a"}]`. `first_stays` if the same element is first.
+pub(crate) fn order(difference: &Difference, [before, after]: [&[Value]; 2], first_stays: bool) -> OrderRuling {
+    let doubted = |doubt, rule| {
+        let excuse = Excuse::doubted(Reason::Reordered { effect: None }, doubt, rule);
+        OrderRuling::Unproven(excuse.in_verbatim(difference.is_verbatim))
+    };
+    let is_blocks = before.iter().chain(after).all(|element| element.is_object() || element.is_unknown());
+    let may_be_free = is_blocks && !difference.is_in_document;
+    let unruled = |rule| if may_be_free { doubted(Doubt::NoRule, rule) } else { OrderRuling::Kept(None) };
+    let Some((said, rule)) = difference.rules.order() else { return unruled(None) };
+    if said.order == Order::Keep {
+        let has_ranks = is_ranked(before, &said.ranked_by) && is_ranked(after, &said.ranked_by);
+        return if has_ranks { unruled(rule.is_own().then_some(rule)) } else { OrderRuling::Kept(None) };
+    }
+    if let Some(conditions) = &said.only_if {
+        if let Some(cause) = broken(conditions, before).or_else(|| broken(conditions, after)) {
+            return OrderRuling::Kept(Some(cause));
+        }
+        if let Some(field) = conditions.fields().find(|field| after.iter().any(|block| block.at(field).holds_unknown)) {
+            return doubted(Doubt::OpenCondition(field.as_str().into()), Some(rule));
+        }
+        if conditions.first_stays && !first_stays {
+            return doubted(Doubt::FirstChanged, Some(rule));
+        }
+    }
+    // A project's key decides which blocks count as sharing one, so it has a part in what is hidden.
+    let rule = difference.rules.own_key_rule().filter(|_| !rule.is_own()).unwrap_or(rule);
+    let excuse = Excuse::proven(Reason::Reordered { effect: said.effect.clone() }, Some(rule));
+    OrderRuling::Free { excuse: excuse.in_verbatim(difference.is_verbatim), is_set: said.order == Order::Set }
+}
+
+/// Whether one of the fields gives every block a number of its own.
+fn is_ranked(blocks: &[Value], ranks: &[String]) -> bool {
+    let Some(first) = blocks.first() else { return !ranks.is_empty() };
+    first.fields().iter().filter(|(name, _)| ranks.iter().any(|rank| matches(rank, name))).any(|(name, _)| {
+        let is_number = |rank: &&Value| {
+            matches!(rank.kind, Kind::Number(_)) || rank.as_str().is_some_and(|text| text.parse::<i64>().is_ok())
+        };
+        let numbers = blocks.iter().map(|block| block.field(name)).filter(is_number);
+        numbers.map(|rank| rank.hash).collect::<HashSet<_>>().len() == blocks.len()
+    })
+}
+
+/// The condition that the known values break, in words.
+fn broken(conditions: &Conditions, blocks: &[Value]) -> Option<String> {
+    if let Some(field) = conditions.filled.iter().find(|field| blocks.iter().any(|block| block.at(field).is_zero())) {
+        return Some(format!("a block has no {field}"));
+    }
+    let distinct = &conditions.distinct;
+    let known = blocks.iter().filter(|block| !distinct.iter().any(|field| block.at(field).holds_unknown));
+    let combined = |block: &Value| -> Vec<_> {
+        distinct.iter().map(|field| block.at(field)).map(|value| (!value.is_zero()).then_some(value.hash)).collect()
+    };
+    if !distinct.is_empty() && known.clone().map(combined).collect::<HashSet<_>>().len() < known.count() {
+        return Some(format!("two blocks have the same {}", distinct.join(" and ")));
+    }
+    for (field, pattern) in &conditions.without {
+        if blocks.iter().filter_map(|block| block.at(field).as_str()).any(|text| matches(pattern, text)) {
+            return Some(format!("a block's {field} matches {pattern}"));
+        }
+    }
+    let field = conditions.unnested.as_ref()?;
+    let paths: HashSet<_> =
+        blocks.iter().filter_map(|block| Some(block.at(field).as_str()?.trim_end_matches('/'))).collect();
+    let is_nested = |path: &&str| path.match_indices('/').any(|(at, _)| paths.contains(&path[..at]));
+    paths.iter().any(is_nested).then(|| format!("one {field} lies under another"))
+}
+
+/// The after-indexes of blocks that passed another with the same key. The last of them may win, so that is real.
+pub(crate) fn moves_within_keys(key: &Key, before: &[Value], pairs: &[(usize, usize)]) -> Vec<usize> {
+    let mut keyed: Vec<_> = pairs.iter().filter_map(|&(i, j)| Some((key.after[j].or(key.before[i])?, j, i))).collect();
+    keyed.sort_unstable();
+    let groups = keyed.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1);
+    let moved = groups.flat_map(|group| {
+        let pairs: Vec<_> = group.iter().map(|&(_, j, i)| (i, j)).collect();
+        let mut sorted = pairs.clone();
+        sorted.sort_unstable();
+        let reads_the_same = pairs.iter().zip(&sorted).all(|(a, b)| before[a.0].equals(&before[b.0]));
+        if reads_the_same { Vec::new() } else { moves::fewest(&pairs) }
+    });
+    moved.collect()
+}

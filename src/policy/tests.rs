@@ -1,0 +1,190 @@
+//! One table for each table of `docs/what-is-hidden.md`, row for row.
+
+use serde_json::value::RawValue;
+
+use super::Verdict::{Likely, Noise, Real};
+use super::*;
+use crate::rules::{Rules, Whose};
+use crate::value::{self, ABSENT, Kind, Value};
+
+/// `?` is unknown, and nothing is absent.
+fn parsed(json: &str) -> Value<'static> {
+    match json {
+        "?" => Value::new(Kind::Unknown),
+        "" => ABSENT.clone(),
+        _ => value::load(Some(&RawValue::from_string(json.to_owned()).unwrap()), None, None).unwrap().into_owned(),
+    }
+}
+
+/// A difference in the field `name`, of which `rule` is all that a project says.
+struct Row {
+    name: &'static str,
+    rule: &'static str,
+    before: &'static str,
+    after: &'static str,
+    same_index: &'static str,
+    placement: Placement,
+    is_in_replacement: bool,
+    is_in_document: bool,
+}
+
+fn row(before: &'static str, after: &'static str) -> Row {
+    let placement = Placement::InPlace;
+    Row {
+        name: "member",
+        rule: "",
+        before,
+        after,
+        same_index: before,
+        placement,
+        is_in_replacement: false,
+        is_in_document: false,
+    }
+}
+
+impl Row {
+    fn under(self, rule: &'static str) -> Self {
+        Self { rule, ..self }
+    }
+
+    fn moved_onto(self, same_index: &'static str) -> Self {
+        Self { same_index, placement: Placement::Displaced, ..self }
+    }
+
+    fn replaced(self) -> Self {
+        Self { is_in_replacement: true, placement: Placement::Rewritten, ..self }
+    }
+
+    fn verdict(&self, ask: impl Fn(&Difference) -> Option<Excuse>) -> Verdict {
+        let mut rules = Rules::builtin().unwrap();
+        if !self.rule.is_empty() {
+            rules
+                .add_file(
+                    "f",
+                    format!("[[rule]]\nresource = 'acme_*'\npath = '{}'\n{}", self.name, self.rule).as_bytes(),
+                )
+                .unwrap();
+        }
+        let rules = rules.for_type("", false, "acme_thing", Whose::Everyone);
+        let [before, after, same_index] = [self.before, self.after, self.same_index].map(parsed);
+        let beside = [r#"{"tags": {"a": 1}}"#, r#"{"tags": {"a": 2}}"#].map(parsed);
+        let excuse = ask(&Difference {
+            before: &before,
+            after: &after,
+            same_index: &same_index,
+            parent: Some(beside.each_ref()),
+            resource: beside.each_ref(),
+            rules: &rules.root().field(self.name),
+            placement: self.placement,
+            is_in_replacement: self.is_in_replacement,
+            is_in_document: self.is_in_document,
+            is_verbatim: false,
+            keeps_marks: true,
+        });
+        excuse.map_or(Real, |excuse| excuse.verdict())
+    }
+}
+
+#[test]
+fn verdicts() {
+    let (noise, likely) = (Excuse::proven(Reason::SameNumber, None), nothing_visible());
+    assert_eq!(verdict(false, [&noise]), Noise);
+    assert_eq!(verdict(false, [&noise, &likely]), Likely);
+    assert_eq!(verdict(true, [&noise]), Real);
+    assert_eq!(verdict(false, []), Real);
+}
+
+#[test]
+fn order() {
+    let blocks = || {
+        row(
+            r#"[{"name": "a", "priority": 1}, {"name": "b", "priority": 2}]"#,
+            r#"[{"name": "b", "priority": 2}, {"name": "a", "priority": 1}]"#,
+        )
+    };
+    for (situation, row, expected) in [
+        ("a rule says that order is free", blocks().under("order = 'ignore'"), Noise),
+        ("its condition fails", blocks().under("order = 'ignore'\nonly_if = {filled = 'rank'}"), Real),
+        ("another block is first", blocks().under("order = 'ignore'\nonly_if = {first_stays = true}"), Likely),
+        ("blocks, and nothing is known", blocks(), Likely),
+        ("a rule keeps the order", blocks().under("order = 'keep'"), Real),
+        ("the name suggests a sequence", Row { name: "step", ..blocks() }, Real),
+        ("rules with priorities", Row { name: "rule", ..blocks() }, Likely),
+        ("rules without", Row { name: "rule", ..row(r#"[{"a": 1}, {"a": 2}]"#, r#"[{"a": 2}, {"a": 1}]"#) }, Real),
+        ("scalars", row("[1, 2]", "[2, 1]"), Real),
+        ("an array in a document", Row { is_in_document: true, ..blocks() }, Real),
+    ] {
+        let ask =
+            |facts: &Difference| match super::order(facts, [facts.before.elements(), facts.after.elements()], false) {
+                OrderRuling::Free { excuse, .. } | OrderRuling::Unproven(excuse) => Some(excuse),
+                OrderRuling::Kept(_) => None,
+            };
+        assert_eq!(row.verdict(ask), expected, "{situation}");
+    }
+}
+
+#[test]
+fn values() {
+    for (situation, row, expected) in [
+        ("an optional value stays at its index", row("1", "2").moved_onto("2").under("computed = 'optional'"), Real),
+        ("a computed-only value does", row("1", "2").moved_onto("2").under("computed = 'only'"), Noise),
+        ("it changes in place", row("1", "2").under("computed = 'only'"), Real),
+        ("zero turns null under SDKv2", row("0", "null").moved_onto("").under("sdkv2 = true"), Noise),
+        ("known not to be SDKv2", row("0", "null").moved_onto("").under("sdkv2 = false"), Real),
+        ("not known to be", row("0", "null").moved_onto(""), Likely),
+        ("in a block that stayed", row("0", "null").under("sdkv2 = true"), Real),
+        ("null turns into the zero at that index", row("null", "0").moved_onto("0").under("sdkv2 = true"), Noise),
+        ("into a zero that was not there", row("null", "0").moved_onto("1").under("sdkv2 = true"), Real),
+        ("the server's default", row("3", "null").under("default = 3"), Noise),
+        ("another value", row("4", "null").under("default = 3"), Real),
+        ("a repeated map", row(r#"{"a": 1}"#, r#"{"a": 2}"#).under("repeats = 'tags'"), Noise),
+        ("one that says more", row(r#"{"a": 1}"#, r#"{"a": 2, "b": 1}"#).under("repeats = 'tags'"), Real),
+        ("one float64", row("33.299999999999997", "33.3"), Noise),
+        ("no tolerance", row("33.3", "33.300001"), Real),
+        ("ignored", row("1", "2").under("ignore = true"), Noise),
+        ("but not in a replacement", row("1", "2").under("ignore = true").replaced(), Real),
+    ] {
+        assert_eq!(row.verdict(super::value), expected, "{situation}");
+    }
+}
+
+#[test]
+fn unknown_values() {
+    let expression = || Some(Written::Expression(vec!["var.x".to_owned()]));
+    let (scalar, optional) = (|| row("1", "?"), "computed = 'optional'");
+    for (situation, row, written, has_unknown_inputs, expected) in [
+        ("only the provider sets it", scalar().under("computed = 'only'"), None, true, Likely),
+        ("the configuration leaves it unset", scalar(), Some(Written::Unset), true, Likely),
+        ("the configuration sets it", scalar(), expression(), false, Real),
+        ("the plan has no configuration", scalar(), None, false, Real),
+        ("a whole list of blocks", row("[{}]", "?"), Some(Written::UnsetOrDynamic), false, Real),
+        ("in a dynamic block", scalar().under(optional), Some(Written::InDynamicBlock), true, Real),
+        (
+            "that is new at its index",
+            scalar().moved_onto("").under(optional),
+            Some(Written::InDynamicBlock),
+            true,
+            Likely,
+        ),
+        ("with no unknown input", scalar().under(optional), Some(Written::InDynamicBlock), false, Likely),
+        ("an empty list", row("[]", "?"), Some(Written::UnsetOrDynamic), false, Likely),
+        ("beside an unknown input", row("[]", "?"), Some(Written::UnsetOrDynamic), true, Real),
+    ] {
+        let facts = UnknownFacts { written: written.as_ref(), is_in_set: false, has_unknown_inputs };
+        assert_eq!(row.verdict(|difference| unknown(difference, &facts)), expected, "{situation}");
+    }
+    assert!(
+        follows_noise([Noise, Likely]).is_some_and(|excuse| excuse.verdict() == Likely && !excuse.can_be_trusted())
+    );
+    assert!(follows_noise([Noise, Real]).is_none() && follows_noise([]).is_none());
+}
+
+#[test]
+fn text() {
+    for (situation, row, expected) in [
+        ("a rule says that it is parsed", row("{}", "{}").under("document = 'parsed'"), Noise),
+        ("no rule does", row("{}", "{}"), Likely),
+    ] {
+        assert_eq!(row.verdict(|difference| Some(layout(difference))), expected, "{situation}");
+    }
+}

@@ -1,0 +1,36 @@
+//! What a caller can choose of the output.
+
+use crate::report::Trust;
+
+/// What to write of a report. None of these holds a secret.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// The trimmed plan, in Terraform's notation.
+    #[default]
+    Text,
+    /// A pull-request comment.
+    Markdown,
+    /// For programs.
+    Json,
+    /// For an Atlantis custom step.
+    Atlantis,
+    /// Every folded difference, with its reason and rule.
+    Explanation,
+    /// Rules that would prove the likely noise, and how to cure it at its source.
+    Suggestions,
+}
+
+/// How to write a report. Start from the default and set what you need.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// Which verdicts are taken for no change.
+    pub trust: Trust,
+    /// Whether [`Format::Text`] has terminal colours.
+    pub color: bool,
+    /// The size that [`Format::Markdown`] is cut to. The verdict and counts, about 1,000 bytes, are never cut.
+    pub max_bytes: Option<usize>,
+    /// A Markdown sentence that says where the whole report is, for when it is cut.
+    pub whole_report: Option<String>,
+}

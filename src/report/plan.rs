@@ -1,0 +1,103 @@
+//! The report of one plan.
+
+use std::sync::Arc;
+
+use super::groups::Group;
+use super::notice::Notice;
+use super::resource::{Resource, Trust};
+use crate::diff::tree::Change;
+use crate::diff::{Fields, Fold};
+use crate::policy::Verdict;
+use crate::rules::Citation;
+use crate::secrets::{Masked, MaskedAddress};
+
+#[derive(Debug, Default)]
+pub(crate) struct PlanReport {
+    /// Given by the caller, or by the wrapper that printed the plan.
+    pub name: String,
+    /// What keeps this from being a clean plan.
+    pub notices: Vec<Notice>,
+    pub drift: Vec<Resource>,
+    pub is_refresh_only: bool,
+    pub resources: Vec<Resource>,
+    /// The real changes among `resources`, in the order in which they are read.
+    pub groups: Vec<Group>,
+    /// Changes put off to a later plan.
+    pub deferred: Vec<Resource>,
+    pub invocations: Vec<Invocation>,
+    pub outputs: Vec<(Masked, Change)>,
+    pub is_opentofu: bool,
+    /// How this report would differ without the project's own rules.
+    pub own_effects: Vec<OwnEffect>,
+    /// All of the project's own rules, and those whose path some change of this plan has.
+    pub own_rules: Arc<[Arc<Citation>]>,
+    pub matched_own_rules: Vec<Arc<Citation>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Invocation {
+    pub address: MaskedAddress,
+    pub type_name: Masked,
+    pub name: Masked,
+    /// The resource that triggers it, and the event.
+    pub trigger: Option<(MaskedAddress, Masked)>,
+    pub arguments: Fields,
+}
+
+/// One effect of a project's own rules, with the files or flags that they come from.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum OwnEffect {
+    /// A difference is folded that would be shown, or proven that would be doubted.
+    Hid(String),
+    /// A resource is shown in another way.
+    Altered(String),
+    Masked(String),
+}
+
+impl PlanReport {
+    pub fn unreadable(name: &str, problem: String) -> Self {
+        Self { name: name.to_owned(), notices: vec![Notice::Unreadable(problem)], ..Self::default() }
+    }
+
+    /// Planning failed, or the plan could not be read.
+    pub fn has_failed(&self) -> bool {
+        self.notices.iter().any(|notice| matches!(notice, Notice::Errored | Notice::Unreadable(_)))
+    }
+
+    /// Why the plan could not be read.
+    pub fn problem(&self) -> Option<&str> {
+        self.notices
+            .iter()
+            .find_map(|notice| if let Notice::Unreadable(problem) = notice { Some(problem.as_str()) } else { None })
+    }
+
+    pub fn has_changes(&self, trust: Trust) -> bool {
+        self.resources.iter().any(|resource| resource.counts(trust)) || self.has_changes_beyond_resources()
+    }
+
+    pub fn has_changes_beyond_resources(&self) -> bool {
+        !(self.outputs.is_empty() && self.invocations.is_empty())
+            || (self.is_refresh_only && !self.drift.is_empty())
+            || self.notices.iter().any(Notice::counts)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.resources.is_empty() && self.notices.is_empty() && !self.has_changes_beyond_resources()
+    }
+
+    /// The groups, for a reader who may not get to the end.
+    pub fn destructive_first(&self) -> impl Iterator<Item = &Group> {
+        let (destructive, others): (Vec<_>, Vec<_>) =
+            self.groups.iter().partition(|group| self.resources[group.first].is_destroyed());
+        destructive.into_iter().chain(others)
+    }
+
+    pub fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = &Resource> {
+        self.resources.iter().filter(move |resource| resource.verdict() == verdict)
+    }
+
+    pub fn folds(&self) -> impl Iterator<Item = (&Resource, &Fold)> {
+        let resources = self.drift.iter().chain(&self.resources).chain(&self.deferred);
+        resources.flat_map(|resource| resource.diff.folds.iter().map(move |fold| (resource, fold)))
+    }
+}

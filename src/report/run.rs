@@ -1,0 +1,56 @@
+//! The report of one run, over all of its plans.
+
+use super::plan::PlanReport;
+use super::resource::Trust;
+use super::totals::{Counts, Summary};
+use crate::policy::Verdict;
+
+/// The result of sifting one plan or many. Collect several reports to get one.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Report {
+    pub(crate) plans: Vec<PlanReport>,
+}
+
+impl Report {
+    /// A report of a plan that could not be read, to stand beside those that could.
+    pub fn unreadable(name: &str, problem: &str) -> Self {
+        Self { plans: vec![PlanReport::unreadable(name, problem.to_owned())] }
+    }
+
+    /// Whether a plan errored or could not be read. Such a report is not safe to approve.
+    pub fn has_errors(&self) -> bool {
+        self.plans.iter().any(PlanReport::has_failed)
+    }
+
+    /// Whether anything counts as a change: a resource, an output, an action, or the drift of a refresh-only plan.
+    pub fn has_changes(&self, trust: Trust) -> bool {
+        self.plans.iter().any(|plan| plan.has_changes(trust))
+    }
+
+    /// Whether there is nothing to report: no change, no noise and no warning.
+    pub fn is_empty(&self) -> bool {
+        self.plans.iter().all(PlanReport::is_empty)
+    }
+
+    /// Terraform's own counts, over every plan.
+    pub fn counts(&self) -> Counts {
+        Counts::of(&self.plans, Verdict::Noise)
+    }
+
+    /// The counts without noise and likely noise.
+    pub fn real_counts(&self) -> Counts {
+        Counts::of(&self.plans, Verdict::Real)
+    }
+
+    /// The number of resources with each verdict.
+    pub fn summary(&self) -> Summary {
+        Summary::of(self.plans.iter().flat_map(|plan| &plan.resources))
+    }
+}
+
+impl FromIterator<Report> for Report {
+    fn from_iter<I: IntoIterator<Item = Report>>(reports: I) -> Self {
+        Self { plans: reports.into_iter().flat_map(|report| report.plans).collect() }
+    }
+}

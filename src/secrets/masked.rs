@@ -1,0 +1,182 @@
+//! [`Masked`], and the one function that makes it.
+
+use std::fmt;
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
+use std::num::NonZeroU64;
+use std::ops::{Deref, Range};
+use std::sync::LazyLock;
+
+use super::search::Search;
+use crate::plan::{Address, Word};
+use crate::value::{Value, document};
+
+pub(crate) const MASK: &str = "(sensitive)";
+
+/// Text from a plan that is safe to print. Two are equal only if they were equal before masking.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Masked {
+    pub(super) text: Box<str>,
+    /// Of the true text, if any of it is hidden.
+    pub(super) fingerprint: Option<Fingerprint>,
+}
+
+/// Tells hidden values apart within one run. Its key is random and it cannot be printed, so it helps nobody to guess.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Fingerprint(pub(super) NonZeroU64);
+
+/// An address whose instance keys are masked. Types and names never are.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct MaskedAddress {
+    whole: Masked,
+    /// Where the last instance key starts, or the end.
+    key_start: usize,
+}
+
+/// The secrets of a plan.
+pub(crate) struct Secrets<'r>(pub(super) Search<'r>);
+
+impl Masked {
+    /// The part `range` of `text`, with each of `spans` hidden.
+    fn new(text: &str, range: Range<usize>, spans: &[Range<usize>]) -> Self {
+        let (mut masked, mut at) = (String::with_capacity(range.len()), range.start);
+        for span in spans.iter().take_while(|span| span.start < range.end) {
+            masked.extend([&text[at..span.start.max(at)], MASK]);
+            at = span.end.min(range.end);
+        }
+        let fingerprint = (!masked.is_empty()).then(|| Fingerprint::new(|hasher| text[range.clone()].hash(hasher)));
+        Self { text: (masked + &text[at..range.end]).into(), fingerprint }
+    }
+
+    pub fn hides_something(&self) -> bool {
+        self.fingerprint.is_some()
+    }
+}
+
+impl Deref for Masked {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.text
+    }
+}
+
+impl fmt::Display for Masked {
+    fn fmt(&self, to: &mut fmt::Formatter) -> fmt::Result {
+        self.text.fmt(to)
+    }
+}
+
+impl From<&Word<'_>> for Masked {
+    fn from(word: &Word) -> Self {
+        Self::new(word, 0..word.len(), &[])
+    }
+}
+
+impl Fingerprint {
+    fn new(write: impl FnOnce(&mut std::hash::DefaultHasher)) -> Self {
+        static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+        let mut hasher = KEY.build_hasher();
+        write(&mut hasher);
+        Self(NonZeroU64::MIN | hasher.finish())
+    }
+
+    pub(super) fn of(value: &Value) -> Self {
+        Self::new(|hasher| value.hash_content(hasher))
+    }
+}
+
+impl fmt::Debug for Fingerprint {
+    fn fmt(&self, to: &mut fmt::Formatter) -> fmt::Result {
+        to.write_str("..")
+    }
+}
+
+impl MaskedAddress {
+    /// The resource that this is an instance of.
+    pub fn resource(&self) -> &str {
+        &self.whole[..self.key_start]
+    }
+
+    /// The key of this instance, brackets included.
+    pub fn key(&self) -> Option<&str> {
+        Some(&self.whole[self.key_start..]).filter(|key| !key.is_empty())
+    }
+
+    /// The key, if it comes from `count`.
+    pub fn index(&self) -> Option<u64> {
+        self.key()?.trim_matches(['[', ']']).parse().ok()
+    }
+}
+
+impl Deref for MaskedAddress {
+    type Target = Masked;
+
+    fn deref(&self) -> &Masked {
+        &self.whole
+    }
+}
+
+impl fmt::Display for MaskedAddress {
+    fn fmt(&self, to: &mut fmt::Formatter) -> fmt::Result {
+        self.whole.fmt(to)
+    }
+}
+
+impl Secrets<'_> {
+    /// Text that carries no mark of its own, such as a message. Values go through [`Secrets::show`].
+    pub fn mask(&self, text: &str) -> Masked {
+        Masked::new(text, 0..text.len(), &self.0.spans(text))
+    }
+
+    /// One masked line for each line of `text`, searched as a whole first, since a secret may span lines.
+    pub fn mask_lines(&self, text: &str) -> Vec<Masked> {
+        let spans = self.0.spans(text);
+        let mut start = 0;
+        let mask_line = |line: &str| {
+            let range = start..start + line.strip_suffix('\n').unwrap_or(line).len();
+            start += line.len();
+            let first = spans.partition_point(|span| span.end <= range.start);
+            Masked::new(text, range, &spans[first..])
+        };
+        text.split_inclusive('\n').map(mask_line).collect()
+    }
+
+    pub fn mask_address(&self, address: &Address) -> MaskedAddress {
+        let (mut spans, mut start) = (Vec::new(), 0);
+        for piece in address.pieces() {
+            let inside = if piece.starts_with('[') { self.0.spans(piece) } else { Vec::new() };
+            spans.extend(inside.into_iter().map(|span| start + span.start..start + span.end));
+            start += piece.len();
+        }
+        let (text, resource) = (address.as_str(), address.without_last_key());
+        let key_start = Masked::new(text, 0..resource.as_str().len(), &spans).len();
+        MaskedAddress { whole: Masked::new(text, 0..text.len(), &spans), key_start }
+    }
+
+    /// The name of a field. Those of attributes are never masked, but a list of maps passes for blocks, so only a name
+    /// that looks like an attribute's is spared.
+    pub fn mask_name(&self, name: &str, is_in_block: bool) -> Masked {
+        let looks_like_attribute =
+            name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_');
+        if is_in_block && looks_like_attribute { Masked::new(name, 0..name.len(), &[]) } else { self.mask(name) }
+    }
+
+    /// Whether `text` can be shown as the parts of `document`. A secret that spans parts would lose its mask.
+    pub fn survive_splitting(&self, text: &str, document: &Value) -> bool {
+        let in_text = self.0.spans(text).len();
+        in_text == 0 || in_text <= self.count_in(document)
+    }
+
+    /// Whether JSON that is already masked still spells a secret, with escapes of its own choosing.
+    pub(super) fn hides_behind_escapes(&self, masked: &str) -> bool {
+        !self.0.is_empty()
+            && masked.contains('\\')
+            && document::json(masked).is_some_and(|json| self.count_in(&json) > 0)
+    }
+
+    fn count_in(&self, value: &Value) -> usize {
+        let in_keys = value.fields().iter().map(|(name, _)| self.0.spans(name).len());
+        let in_children = value.children().map(|child| self.count_in(child));
+        in_keys.chain(in_children).chain(value.scalar_text().map(|text| self.0.spans(&text).len())).sum()
+    }
+}

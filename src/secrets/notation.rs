@@ -1,0 +1,75 @@
+//! How a value is written where it stands: as a block, as an attribute, or as part of a document.
+
+use crate::rules::SchemaNode;
+use crate::value::document;
+
+/// A document adds its own levels to these, and the stack must hold both.
+const MAX_DEPTH_OF_DOCUMENT: usize = 64;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Notation<'s> {
+    pub schema: Option<&'s SchemaNode>,
+    /// A field of a resource or a block, and so able to be a block itself.
+    pub is_in_body: bool,
+    /// A resource, or an element of a list of blocks.
+    pub is_body: bool,
+    /// Documents around it.
+    pub nesting: usize,
+    /// Lists and objects around it.
+    pub depth: usize,
+}
+
+impl<'s> Notation<'s> {
+    pub const VALUE: Self = Self { schema: None, is_in_body: false, is_body: false, nesting: 0, depth: 0 };
+
+    pub fn body(schema: Option<&'s SchemaNode>) -> Self {
+        Self { schema, is_body: true, ..Self::VALUE }
+    }
+
+    pub fn field(self, name: &str) -> Self {
+        // Without a schema, an object around a list of objects may be a single block.
+        let is_in_body = self.is_body || self.is_in_body;
+        Self {
+            schema: self.schema.and_then(|node| node.field(name)),
+            is_in_body,
+            is_body: false,
+            depth: self.depth + 1,
+            ..self
+        }
+    }
+
+    pub fn element(self, is_body: bool) -> Self {
+        Self {
+            schema: self.schema.and_then(SchemaNode::element),
+            is_in_body: false,
+            is_body,
+            depth: self.depth + 1,
+            ..self
+        }
+    }
+
+    pub fn document(self) -> Self {
+        Self { nesting: self.nesting + 1, depth: self.depth, ..Self::VALUE }
+    }
+
+    /// For a string that is shown as it is, whatever it holds.
+    pub fn without_documents(self) -> Self {
+        Self { nesting: document::MAX_NESTING, ..self }
+    }
+
+    pub fn is_in_document(self) -> bool {
+        self.nesting > 0
+    }
+
+    pub fn may_be_document(self) -> bool {
+        self.nesting < document::MAX_NESTING && self.depth <= MAX_DEPTH_OF_DOCUMENT
+    }
+
+    pub fn lists_blocks(self, holds_objects: bool) -> bool {
+        holds_objects && self.is_in_body && self.schema.is_none_or(|node| node.is_block)
+    }
+
+    pub fn is_block(self) -> bool {
+        self.is_body || self.schema.is_some_and(|node| node.is_block)
+    }
+}

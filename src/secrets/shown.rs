@@ -1,0 +1,66 @@
+//! A value that is safe to print.
+
+use super::masked::{Fingerprint, Masked};
+
+/// Two are equal only if the true values are.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shown {
+    Null,
+    Unknown,
+    Sensitive(Fingerprint),
+    Bool(bool),
+    Number(Masked),
+    /// An unquoted YAML scalar.
+    Bare(Masked),
+    Text(Masked),
+    /// A string that holds JSON.
+    Json {
+        text: Masked,
+        value: Box<Shown>,
+    },
+    List {
+        elements: Vec<Shown>,
+        are_blocks: bool,
+    },
+    Object {
+        fields: Vec<(Masked, Shown)>,
+        is_block: bool,
+    },
+}
+
+impl Shown {
+    pub fn is_sensitive(&self) -> bool {
+        matches!(self, Self::Sensitive(_))
+    }
+
+    /// Hidden as a whole, or a text with a part hidden.
+    pub fn is_masked(&self) -> bool {
+        self.is_sensitive() || matches!(self, Self::Text(text) | Self::Json { text, .. } if text.hides_something())
+    }
+
+    /// Whether this value, or any in it, passes the test.
+    pub fn holds(&self, test: impl Fn(&Self) -> bool + Copy) -> bool {
+        test(self)
+            || match self {
+                Self::List { elements, .. } => elements.iter().any(|element| element.holds(test)),
+                Self::Object { fields, .. } => fields.iter().any(|(_, field)| field.holds(test)),
+                _ => false,
+            }
+    }
+
+    /// Whether it is written as one block or several, and not as an attribute.
+    pub fn is_block(&self) -> bool {
+        matches!(self, Self::List { are_blocks: true, .. } | Self::Object { is_block: true, .. })
+    }
+
+    /// Null, `""`, `[]` or `{}`. A block is never empty, since it means something by being there.
+    pub fn is_empty(&self) -> bool {
+        match self {
+            Self::Null => true,
+            Self::Text(text) => text.is_empty(),
+            Self::List { elements, are_blocks: false } => elements.is_empty(),
+            Self::Object { fields, is_block: false } => fields.is_empty(),
+            _ => false,
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! Diffs everything in a plan, each thing alone, with the resources in parallel.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::drift::{Relevance, narrow};
+use super::notices::notices;
+use super::open::{Opened, Opener};
+use super::resource::{Diffed, resource};
+use super::unknown_inputs::UnknownInputs;
+use crate::diff::tree::{Change, Edit};
+use crate::diff::{Alignment, Fields, Folding, Setting, Unknown};
+use crate::error::Problem;
+use crate::plan::configuration::Index;
+use crate::plan::{self, Address, Plan, ResourceChange, Word};
+use crate::report::{Action, Invocation, Notice, PlanReport, Resource};
+use crate::rules::{Rules, TypeRules, Whose};
+use crate::secrets::{Masked, Notation, Secrets};
+
+/// Resources diffed at a time, which bounds what is held twice while their results are sorted out.
+const BATCH: usize = 2_048;
+
+#[derive(Clone, Copy)]
+pub(super) struct Drafter<'d> {
+    pub plan: &'d Plan<'d>,
+    pub rules: &'d Rules,
+    pub secrets: &'d Secrets<'d>,
+    pub configuration: &'d Index<'d>,
+    pub unknown_inputs: &'d UnknownInputs,
+    /// Whose rules say what differences mean, and whose say what is secret.
+    pub facts: Whose,
+    pub masks: Whose,
+    pub wants_alignments: bool,
+}
+
+/// A report in which no resource has yet been held against another. The lists match its resources.
+#[derive(Default)]
+pub(super) struct Draft {
+    pub report: PlanReport,
+    pub unknowns: Vec<Vec<Unknown>>,
+    pub alignments: Vec<Vec<Alignment>>,
+}
+
+/// The provider, whether it is a data source, and the type.
+pub(super) type TypeKey<'p> = (&'p str, bool, &'p str);
+
+/// What one resource type is diffed with.
+struct Tools {
+    facts: Arc<TypeRules>,
+    masks: Arc<TypeRules>,
+    /// The plan has no marks, so every value is taken for a secret.
+    hides_all: bool,
+}
+
+pub(super) fn type_key<'p>(entry: &'p ResourceChange) -> TypeKey<'p> {
+    (&entry.provider_name, entry.is_data(), &entry.type_name)
+}
+
+impl Drafter<'_> {
+    /// Leaves out the resources whose type is not wanted.
+    pub fn draft(self, is_wanted: &dyn Fn(TypeKey) -> bool) -> Result<Draft, Problem> {
+        let plan = self.plan;
+        let hides_all = plan.lacks_marks();
+        let tools_for = |(provider, is_data, name): TypeKey| Tools {
+            facts: self.rules.for_type(provider, is_data, name, self.facts),
+            masks: self.rules.for_type(provider, is_data, name, self.masks),
+            hides_all,
+        };
+        let mut types = HashMap::default();
+        for key in plan.reported().map(type_key) {
+            types.entry(key).or_insert_with(|| is_wanted(key).then(|| tools_for(key)));
+        }
+        let tools = |entry| types.get(&type_key(entry))?.as_ref().filter(|_| entry.is_reported());
+
+        let mut draft = Draft::default();
+        let entries: Vec<_> = plan
+            .resource_changes()
+            .iter()
+            .enumerate()
+            .filter_map(|(at, entry)| Some((at, entry, tools(entry)?)))
+            .collect();
+        draft.report.resources.reserve_exact(entries.len());
+        for batch in entries.chunks(BATCH) {
+            for diffed in batch.par_iter().map(|&(at, entry, tools)| self.planned(at, entry, tools)).collect::<Vec<_>>()
+            {
+                let Diffed { resource, unknowns, alignments } = diffed?;
+                draft.report.resources.push(resource);
+                draft.unknowns.push(unknowns);
+                draft.alignments.extend(self.wants_alignments.then_some(alignments));
+            }
+        }
+
+        let report = &mut draft.report;
+        (report.notices, report.is_refresh_only, report.is_opentofu) =
+            (notices(plan, self.secrets), plan.is_refresh_only(), plan.is_opentofu());
+        for (entry, tools) in plan.deferred_resources().filter_map(|entry| Some((entry, tools(entry)?))) {
+            report.deferred.push(self.planned(0, entry, tools)?.resource);
+        }
+        for action in &plan.action_invocations {
+            report.invocations.push(self.invocation(action, &tools_for(("", false, &action.type_name)))?);
+        }
+        for (name, change) in plan.output_changes.iter().filter(|(_, change)| change.actions != ["no-op"]) {
+            report.outputs.extend(self.output(name, change, &tools_for(("", false, "")))?);
+        }
+        let has_resources = plan.resource_changes().iter().any(ResourceChange::is_reported);
+        if report.is_refresh_only || has_resources || !report.is_empty() {
+            let relevance = Relevance::new(plan);
+            for (at, entry) in plan.resource_drift.iter().enumerate() {
+                report.drift.extend(
+                    tools(entry).map(|tools| self.drifted(at, entry, tools, &relevance)).transpose()?.flatten(),
+                );
+            }
+        }
+        let shows_nothing = !has_resources && !report.has_changes_beyond_resources();
+        if shows_nothing && plan.applyable == Some(true) && !plan.new_fields.is_empty() {
+            report.notices.push(Notice::UnseenChange);
+        } else if !shows_nothing && hides_all {
+            report.notices.push(Notice::NoMarks);
+        }
+        Ok(draft)
+    }
+
+    fn open<'a>(self, tools: &Tools, change: &plan::Change<'a>, address: &Address) -> Result<Opened<'a>, Problem> {
+        let opened = Opener { rules: &tools.masks, hides_all: tools.hides_all }.resource(change);
+        opened.ok_or_else(|| Problem::BadValue(self.secrets.mask_address(address).to_string()))
+    }
+
+    fn planned(self, at: usize, entry: &ResourceChange, tools: &Tools) -> Result<Diffed, Problem> {
+        let setting = Setting {
+            expressions: self.configuration.resource(&entry.address).map(|written| written.expressions),
+            has_unknown_inputs: self.unknown_inputs.could_reach(&entry.address),
+            wants_alignments: self.wants_alignments,
+            ..Setting::plain(self.secrets, &tools.facts)
+        };
+        Ok(resource(at, entry, &self.open(tools, &entry.change, &entry.address)?, setting))
+    }
+
+    /// A refresh-only plan shows all of its drift and folds none. Any other shows what it depends on.
+    fn drifted(
+        self,
+        at: usize,
+        entry: &ResourceChange,
+        tools: &Tools,
+        relevance: &Relevance,
+    ) -> Result<Option<Resource>, Problem> {
+        let is_whole = self.plan.is_refresh_only();
+        let paths = relevance.paths(&entry.address);
+        if paths.root().is_empty() && !is_whole {
+            return Ok(None);
+        }
+        let mut values = self.open(tools, &entry.change, &entry.address)?;
+        if !is_whole && entry.change.actions != ["delete"] {
+            values.after = narrow(&values.before, &values.after, paths.root());
+            if values.after.is_identical(&values.before) {
+                return Ok(None);
+            }
+        }
+        let folding = if is_whole { Folding::Off } else { Folding::On };
+        Ok(Some(
+            resource(at, entry, &values, Setting { folding, ..Setting::plain(self.secrets, &tools.facts) }).resource,
+        ))
+    }
+
+    /// Whoever reads an output sees its order and its layout, so nothing in one is folded.
+    fn output(self, name: &Word, change: &plan::Change, tools: &Tools) -> Result<Option<(Masked, Change)>, Problem> {
+        let sides = Opener { rules: &tools.masks, hides_all: tools.hides_all }.output(name, change);
+        let [before, after] = sides.ok_or_else(|| Problem::BadValue(format!("output.{}", Masked::from(name))))?;
+        let setting = Setting { folding: Folding::Off, ..Setting::plain(self.secrets, &tools.facts) };
+        let shown =
+            setting.diff_values(&before, &after).diff.fields.changes().first().map(|(_, change)| change.clone());
+        // An output that gains or loses its mark has equal sides, both marked.
+        let same = || self.secrets.show(after.field(name), before.field(name), Notation::VALUE);
+        let unseen = || match Action::of(&change.actions) {
+            _ if change.actions.is_empty() => None,
+            Action::Create => Some(Edit::Add(same()).into()),
+            Action::Delete => Some(Edit::Remove(same()).into()),
+            _ => Some(Edit::Update { before: same(), after: same() }.into()),
+        };
+        Ok(shown.or_else(unseen).map(|change| (name.into(), change)))
+    }
+
+    fn invocation(self, action: &plan::Invocation, tools: &Tools) -> Result<Invocation, Problem> {
+        let change = plan::Change {
+            after: action.config_values,
+            after_unknown: action.config_unknown,
+            after_sensitive: action.config_sensitive,
+            ..Default::default()
+        };
+        let values = self.open(tools, &change, &action.address)?;
+        let trigger = action.lifecycle_action_trigger.as_ref();
+        Ok(Invocation {
+            address: self.secrets.mask_address(&action.address),
+            type_name: (&action.type_name).into(),
+            name: (&action.name).into(),
+            trigger: trigger.map(|by| {
+                (self.secrets.mask_address(&by.triggering_resource_address), (&by.action_trigger_event).into())
+            }),
+            arguments: Fields::Added(Setting::plain(self.secrets, &tools.facts).whole(&values.after)),
+        })
+    }
+}

@@ -1,0 +1,81 @@
+//! Turns the raw sides of a change into two objects with every mark in place.
+
+use crate::plan::Change;
+use crate::rules::TypeRules;
+use crate::secrets::mark_by_rules;
+use crate::value::{self, Kind, Raw, Value};
+
+pub(super) struct Opened<'a> {
+    pub before: Value<'a>,
+    pub after: Value<'a>,
+    /// The resource's identity on both sides, if the plan has both.
+    pub identities: Option<[Value<'a>; 2]>,
+}
+
+/// Every method gives `None` for a value that is too deep or repeats a key.
+#[derive(Clone, Copy)]
+pub(super) struct Opener<'r> {
+    pub rules: &'r TypeRules,
+    /// The plan has no marks, so every value is taken for a secret.
+    pub hides_all: bool,
+}
+
+impl Opener<'_> {
+    pub fn resource<'a>(self, change: &Change<'a>) -> Option<Opened<'a>> {
+        let [before, mut after] = self.sides(change)?;
+        if after.is_unknown() && before.is_object() {
+            after = Value::object(before.fields().iter().map(|(name, _)| (name.clone(), after.clone())).collect())?;
+        }
+        let identity = |raw: Raw<'a>| named("(identity)", value::load(Some(raw?), None, None)?);
+        let identities = identity(change.before_identity).zip(identity(change.after_identity)).map(Into::into);
+        let mut opened = Opened { before: as_object(before)?, after: as_object(after)?, identities };
+        if let Some(masks) = self.rules.masks() {
+            for side in [&mut opened.before, &mut opened.after] {
+                side.update_children(|name, field| mark_by_rules(field, &masks.field(name.unwrap_or_default())));
+            }
+        }
+        Some(opened)
+    }
+
+    /// An output's two sides, each as an object with that one field.
+    pub fn output<'a>(self, name: &'a str, change: &Change<'a>) -> Option<[Value<'a>; 2]> {
+        let [before, after] = self.sides(change)?;
+        Some([named(name, before)?, named(name, after)?])
+    }
+
+    fn sides<'a>(self, change: &Change<'a>) -> Option<[Value<'a>; 2]> {
+        let mut sides = [
+            value::load(change.before, None, change.before_sensitive)?,
+            value::load(change.after, change.after_unknown, change.after_sensitive)?,
+        ];
+        if self.hides_all {
+            sides.iter_mut().for_each(mark_scalars);
+        }
+        Some(sides)
+    }
+}
+
+fn named<'a>(name: &'a str, value: Value<'a>) -> Option<Value<'a>> {
+    Value::object(vec![(name.into(), value)])
+}
+
+/// A mark on the whole resource goes down to its fields, so that the diff can still name them.
+fn as_object(mut value: Value) -> Option<Value> {
+    match value.kind {
+        Kind::Null => Value::object(Vec::new()),
+        Kind::Object(_) => {
+            if std::mem::take(&mut value.sensitive) {
+                value.update_children(|_, field| field.mark_sensitive());
+            }
+            Some(value)
+        }
+        _ => named("value", value),
+    }
+}
+
+fn mark_scalars(value: &mut Value) {
+    if value.scalar_text().is_some() {
+        value.mark_sensitive();
+    }
+    value.update_children(|_, child| mark_scalars(child));
+}

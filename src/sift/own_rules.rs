@@ -1,0 +1,76 @@
+//! What a project's own rules did to a report. A pull request can edit them, and they act through pairing and masking
+//! as well as through folds, so this diffs again without them and compares.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::draft::{Drafter, TypeKey, type_key};
+use crate::error::Problem;
+use crate::report::{OwnEffect, PlanReport, Resource};
+use crate::rules::{Citation, TypeRules, Whose};
+use crate::{secrets, value};
+
+fn rules_for(drafter: Drafter, (provider, is_data, name): TypeKey) -> Arc<TypeRules> {
+    drafter.rules.for_type(provider, is_data, name, Whose::Everyone)
+}
+
+pub(super) fn effects(drafter: Drafter, report: &PlanReport) -> Result<Vec<OwnEffect>, Problem> {
+    let drafter = Drafter { wants_alignments: false, ..drafter };
+    let mut effects = Vec::new();
+    let mask_sources = drafter.rules.own_mask_sources();
+    if !mask_sources.is_empty() {
+        let secrets = secrets::gather(drafter.plan, drafter.rules, Whose::BuiltIn)?;
+        let without = Drafter { secrets: &secrets, masks: Whose::BuiltIn, ..drafter }.draft(&|_| true)?.report;
+        let is_same = all_resources(report).eq(all_resources(&without))
+            && (&report.notices, &report.outputs, &report.invocations)
+                == (&without.notices, &without.outputs, &without.invocations);
+        effects.extend((!is_same).then(|| OwnEffect::Masked(mask_sources.join(", "))));
+    }
+    if drafter.rules.own_citations().is_empty() {
+        return Ok(effects);
+    }
+
+    let sources = |key: TypeKey| rules_for(drafter, key).own_sources().join(", ");
+    let without = Drafter { facts: Whose::BuiltIn, ..drafter }.draft(&|key| !sources(key).is_empty())?.report;
+    let touched = all_resources(report).map(|each| (each, sources((&each.provider, each.is_data, &each.type_name))));
+    for ((with, source), without) in touched.filter(|(_, source)| !source.is_empty()).zip(all_resources(&without)) {
+        // A rule's key may rename the path, so folds are matched by their names.
+        let mut folded_anyway: HashMap<_, usize> = HashMap::default();
+        without
+            .diff
+            .folds
+            .iter()
+            .for_each(|fold| *folded_anyway.entry((fold.path.names(), &fold.excuse)).or_default() += 1);
+        let count = effects.len();
+        for fold in &with.diff.folds {
+            match folded_anyway.get_mut(&(fold.path.names(), &fold.excuse)).filter(|left| **left > 0) {
+                Some(left) => *left -= 1,
+                None => {
+                    let cited = fold.excuse.relied_on().filter(|rule| rule.is_own());
+                    effects.push(OwnEffect::Hid(cited.map_or(&source, |rule| &rule.source).clone()));
+                }
+            }
+        }
+        let is_altered = with.diff.fields != without.diff.fields || with.diff.folds.len() != without.diff.folds.len();
+        effects.extend((is_altered && effects.len() == count).then_some(OwnEffect::Altered(source)));
+    }
+    Ok(effects)
+}
+
+fn all_resources(report: &PlanReport) -> impl Iterator<Item = &Resource> {
+    report.resources.iter().chain(&report.drift).chain(&report.deferred)
+}
+
+/// The project's rules whose path exists in some resource that the plan changes.
+pub(super) fn matched(drafter: Drafter) -> Vec<Arc<Citation>> {
+    let mut matched = HashSet::default();
+    for entry in drafter.plan.reported().filter(|_| !drafter.rules.own_citations().is_empty()) {
+        let (rules, change) = (rules_for(drafter, type_key(entry)), &entry.change);
+        for (side, unknown) in [(change.before, None), (change.after, change.after_unknown)] {
+            let value = (!rules.own_sources().is_empty()).then(|| value::load(side, unknown, None)).flatten();
+            matched.extend(value.iter().flat_map(|value| rules.own_rules_matching(value)));
+        }
+    }
+    matched.into_iter().collect()
+}
