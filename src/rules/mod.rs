@@ -35,9 +35,9 @@ use std::sync::{Arc, OnceLock};
 
 use regex_lite::Regex;
 
-pub(crate) use citation::{Citation, Cited, Layer};
+pub(crate) use citation::{Citation, Layer};
 pub(crate) use cursor::Cursor;
-pub(crate) use fact::{Computed, Conditions, DefaultRule, Document, Equivalence, Order, OrderRule};
+pub(crate) use fact::{Computed, Conditions, DefaultRule, Document, Equivalence, Order};
 pub(crate) use schema::Node as SchemaNode;
 pub(crate) use type_rules::TypeRules;
 pub(crate) use wildcard::matches;

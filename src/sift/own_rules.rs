@@ -42,17 +42,15 @@ pub(super) fn effects(drafter: Drafter, report: &PlanReport) -> Result<Vec<OwnEf
             .folds
             .iter()
             .for_each(|fold| *folded_anyway.entry((fold.path.names(), &fold.excuse)).or_default() += 1);
+        let is_altered = with.diff.fields != without.diff.fields || with.diff.folds.len() != without.diff.folds.len();
         let count = effects.len();
         for fold in &with.diff.folds {
+            let cited = fold.excuse.relied_on().filter(|rule| rule.is_own());
             match folded_anyway.get_mut(&(fold.path.names(), &fold.excuse)).filter(|left| **left > 0) {
-                Some(left) => *left -= 1,
-                None => {
-                    let cited = fold.excuse.relied_on().filter(|rule| rule.is_own());
-                    effects.push(OwnEffect::Hid(cited.map_or(&source, |rule| &rule.source).clone()));
-                }
+                Some(left) if cited.is_none() || !is_altered => *left -= 1,
+                _ => effects.push(OwnEffect::Hid(cited.map_or(&source, |rule| &rule.source).clone())),
             }
         }
-        let is_altered = with.diff.fields != without.diff.fields || with.diff.folds.len() != without.diff.folds.len();
         effects.extend((is_altered && effects.len() == count).then_some(OwnEffect::Altered(source)));
     }
     Ok(effects)

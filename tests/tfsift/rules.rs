@@ -28,7 +28,27 @@ fn flags_win_over_the_project_and_the_project_over_packs() {
     let mut rules = rules("[[rule]]\nresource = '*'\npath = '**'\norder = 'keep'");
     sift_with(&fixture("databricks-task-reorder"), &rules).is("real");
     rules.add_unordered("databricks_job.task=task_key").unwrap();
-    sift_with(&fixture("databricks-task-reorder"), &rules).is("noise").shows("--unordered");
+    assert!(
+        sift_with(&fixture("databricks-task-reorder"), &rules)
+            .is("noise")
+            .render(Format::Explanation)
+            .contains("[--unordered]")
+    );
+}
+
+#[test]
+fn a_rule_is_announced_if_and_only_if_it_changes_the_report() {
+    let keeps = rule("member", "order = 'keep'");
+    sift_with(&swapped("member"), &keeps).shows("own rules changed what is shown of 1 resource: .tfsift.toml");
+    sift_with(&swapped("step"), &rule("step", "order = 'keep'")).never_prints("own rules");
+    sift_with(&swapped("member"), &rule("absent", "mask = true")).never_prints("own rules");
+}
+
+#[test]
+fn explain_names_a_rule_that_matched_nothing() {
+    let explained = |path| sift_with(&swapped("member"), &rule(path, "order = 'ignore'")).render(Format::Explanation);
+    assert!(explained("membre").contains("[.tfsift.toml:1] matched nothing"));
+    assert!(!explained("member").contains("matched nothing"));
 }
 
 #[test]

@@ -72,12 +72,15 @@ fn a_long_keyless_list_with_every_block_edited_still_pairs() {
 }
 
 #[test]
-fn past_the_pairing_budget_the_diff_is_plainer_but_complete() {
-    let blocks = |edit: u32| (0..1_500).map(|at| json!({"a": at + 1, "b": at + 1, "c": edit, "d": edit})).collect();
-    let report = list("member", blocks(1), blocks(2)).json();
-    let changes = report["plans"][0]["resources"][0]["changes"].as_array().unwrap();
-    let count = |action| changes.iter().filter(|change| change["action"] == action).count();
-    assert_eq!((count("delete"), count("create")), (1_500, 1_500));
+fn in_a_long_list_blocks_pair_by_a_rare_value_and_the_rest_are_still_shown() {
+    let counts = |after: &dyn Fn(u32) -> Value| {
+        let before = (1..=1_500).map(|at| json!({"a": at, "b": at, "c": 1, "d": 1})).collect();
+        let report = list("member", before, (1..=1_500).rev().map(after).collect()).json();
+        let changes = report["plans"][0]["resources"][0]["changes"].as_array().unwrap();
+        ["delete", "create", "update"].map(|action| changes.iter().filter(|change| change["action"] == action).count())
+    };
+    assert_eq!(counts(&|at| json!({"a": at, "b": at, "c": 2, "d": 2})), [0, 0, 3_000]);
+    assert_eq!(counts(&|at| json!({"a": at, "b": 0, "c": 2, "d": 2})), [1_500, 1_500, 0]);
 }
 
 #[test]
