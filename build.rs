@@ -23,14 +23,14 @@ fn main() -> Result<(), Box<dyn Error>> {
         let types = rules.iter().map(|rule| field(rule, "resource")).chain(grouped).flat_map(members);
         let types = types.filter_map(DeValue::as_str).filter(|name| !name.starts_with('@'));
         let prefixes = Vec::from_iter(types.map(prefix).collect::<BTreeSet<_>>());
-        let has_masks = rules.iter().any(|rule| field(rule, "mask").or(field(rule, "mask_pattern")).is_some());
+        let has_mask_patterns = rules.iter().any(|rule| field(rule, "mask_pattern").is_some());
         code += &format!(
             r#"Pack {{
                 name: {name:?},
                 number: {number},
                 text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/{name}.toml")),
                 prefixes: &{prefixes:?},
-                has_masks: {has_masks},
+                has_mask_patterns: {has_mask_patterns},
                 loaded: OnceLock::new(),
             }},"#
         );

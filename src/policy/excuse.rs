@@ -68,8 +68,13 @@ pub(crate) enum Doubt {
 }
 
 impl Excuse {
+    /// Unless the rule is a guess, which never proves.
     pub(super) fn proven(reason: Reason, relied_on: Option<&Arc<Citation>>) -> Self {
-        Self { reason, doubt: None, relied_on: relied_on.cloned() }
+        Self {
+            reason,
+            doubt: relied_on.is_some_and(|rule| rule.is_guess).then_some(Doubt::NoRule),
+            relied_on: relied_on.cloned(),
+        }
     }
 
     pub(super) fn doubted(reason: Reason, doubt: Doubt, relied_on: Option<&Arc<Citation>>) -> Self {

@@ -78,6 +78,17 @@ fn broken(conditions: &Conditions, blocks: &[Value]) -> Option<String> {
             return Some(format!("a block's {field} matches {pattern}"));
         }
     }
+    if let Some(field) = &conditions.disjoint {
+        let names: Vec<_> = blocks.iter().filter_map(|block| block.at(field).as_str()).collect();
+        let distinct: HashSet<_> = names.iter().copied().collect();
+        // A comma starts another name.
+        let leads_on = |name: &&str| {
+            name.contains(',') || name.match_indices(['.', '[']).any(|(at, _)| distinct.contains(&name[..at]))
+        };
+        if distinct.len() < names.len() || names.iter().any(leads_on) {
+            return Some(format!("one {field} overlaps another"));
+        }
+    }
     let field = conditions.unnested.as_ref()?;
     let paths: HashSet<_> =
         blocks.iter().filter_map(|block| Some(block.at(field).as_str()?.trim_end_matches('/'))).collect();

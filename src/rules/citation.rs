@@ -18,6 +18,8 @@ pub(crate) struct Citation {
     /// A pack's name, a file's name, a flag or `schema`.
     pub source: String,
     pub line: Option<usize>,
+    /// The rule has no evidence, so what it hides is likely noise at most.
+    pub is_guess: bool,
     pub reason: Option<String>,
     pub evidence: Option<String>,
 }

@@ -12,7 +12,14 @@ use crate::value::Value;
 
 static SCHEMA: LazyLock<Arc<Citation>> = LazyLock::new(|| {
     let reason = Some("the provider's schema says so".to_owned());
-    Arc::new(Citation { layer: Layer::Schema, source: "schema".to_owned(), line: None, reason, evidence: None })
+    Arc::new(Citation {
+        layer: Layer::Schema,
+        source: "schema".to_owned(),
+        line: None,
+        is_guess: false,
+        reason,
+        evidence: None,
+    })
 });
 static SCHEMA_SET: OrderRule = OrderRule { order: Order::Set, effect: None, ranked_by: Vec::new(), only_if: None };
 
@@ -153,7 +160,33 @@ impl<'r> Cursor<'r> {
         is_ignored.then_some(citation)
     }
 
-    pub fn is_masked(&self) -> bool {
-        find!(self, Fact::Mask => ()).is_some()
+    /// `beside` is the object that holds this value.
+    pub fn is_masked(&self, beside: &Value) -> bool {
+        find!(self, Fact::Mask(when) if when.holds(beside) => ()).is_some()
+    }
+
+    pub fn is_public(&self, beside: &Value) -> bool {
+        find!(self, Fact::Public(when) if when.holds(beside) => ()).is_some()
+    }
+
+    /// What an update that changes this value does besides.
+    pub fn effects(&self, beside: &Value) -> impl Iterator<Item = &'r Arc<str>> {
+        self.claims().filter_map(move |claim| match &*claim.fact {
+            Fact::Effect(effect, when) if !self.is_element && when.holds(beside) => Some(effect),
+            _ => None,
+        })
+    }
+
+    pub fn is_always_shown(&self) -> bool {
+        find!(self, Fact::Show => ()).is_some()
+    }
+
+    /// The fields whose unchanged value may be printed to say which block is meant.
+    pub fn labels(&self) -> &'r [String] {
+        find!(self, Fact::Labels(names) => &names[..]).map_or(&[], |(names, _)| names)
+    }
+
+    pub fn always_labels(&self) -> &'r [String] {
+        find!(self, Fact::AlwaysLabels(names) => &names[..]).map_or(&[], |(names, _)| names)
     }
 }

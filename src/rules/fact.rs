@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
+use super::wildcard::matches;
 use crate::value::Value;
 
 /// One thing that a rule says. `Cursor` has an accessor for each.
@@ -19,7 +20,12 @@ pub(super) enum Fact {
     Repeats(String),
     Document(Document),
     Ignore(bool),
-    Mask,
+    Show,
+    Mask(When),
+    Public(When),
+    Effect(Arc<str>, When),
+    Labels(Vec<String>),
+    AlwaysLabels(Vec<String>),
     /// The path is in a document that has the rule's `shape`, on the way to the rule's own path.
     InShape,
 }
@@ -28,10 +34,22 @@ impl Fact {
     /// Of the facts that answer one question, only that of the winning rule counts. `None` if they all count.
     pub fn question(&self) -> Option<impl PartialEq + use<>> {
         match self {
-            Self::Default(_) => None,
+            Self::Default(_) | Self::Mask(_) | Self::Public(_) | Self::Effect(..) => None,
             Self::Equal(equivalence) => Some((discriminant(self), Some(*equivalence))),
             _ => Some((discriminant(self), None)),
         }
+    }
+}
+
+/// Fields beside a value, each with the wildcards of which it must match one.
+#[derive(Clone)]
+pub(super) struct When(pub Vec<(String, Vec<String>)>);
+
+impl When {
+    pub fn holds(&self, beside: &Value) -> bool {
+        self.0.iter().all(|(field, wanted)| {
+            beside.at(field).scalar_text().is_some_and(|text| wanted.iter().any(|pattern| matches(pattern, &text)))
+        })
     }
 }
 
@@ -55,6 +73,8 @@ pub(crate) struct Conditions {
     pub distinct: Vec<String>,
     /// No block's value of this field is a directory above another's.
     pub unnested: Option<String>,
+    /// No block's value of this field is another's, or leads on to it, as `a` does to `a.b` and `a[0]`.
+    pub disjoint: Option<String>,
     /// The same block is first.
     pub first_stays: bool,
     /// In no block does the field match the wildcard. Sorted by field.
@@ -65,7 +85,7 @@ impl Conditions {
     /// Every field that a condition reads.
     pub fn fields(&self) -> impl Iterator<Item = &String> {
         let without = self.without.iter().map(|(field, _)| field);
-        self.filled.iter().chain(&self.distinct).chain(&self.unnested).chain(without)
+        self.filled.iter().chain(&self.distinct).chain(&self.unnested).chain(&self.disjoint).chain(without)
     }
 }
 

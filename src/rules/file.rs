@@ -38,7 +38,7 @@ pub(super) struct Entry {
     pub key: Option<Names>,
     /// Whether a reorder means anything.
     pub order: Option<Order>,
-    /// What applying a mere reorder still does.
+    /// What applying a mere reorder still does; without an `order`, what any update of the path does.
     pub effect: Option<String>,
     /// Who sets the value when the configuration does not.
     pub computed: Option<Computed>,
@@ -59,8 +59,20 @@ pub(super) struct Entry {
     pub document: Option<Document>,
     /// Every difference at or below the path is noise.
     pub ignore: Option<bool>,
+    /// No difference at or below the path is folded.
+    pub show: Option<bool>,
     /// The value is a secret.
     pub mask: Option<bool>,
+    /// The value is no secret though it is marked, so its copies are not masked.
+    pub public: Option<bool>,
+    /// `mask`, `public` or `effect` holds only while each of these fields beside the path matches its wildcard.
+    pub when: Option<BTreeMap<String, Names>>,
+    /// Fields whose unchanged value may be printed to say which block is meant; `!` rules a name out.
+    pub labels: Option<Names>,
+    /// Fields that are printed with every change to their block.
+    pub always_label: Option<Names>,
+    /// The rule is not proven, so what it hides is likely noise.
+    pub likely: Option<bool>,
     /// Text that matches this regular expression is a secret anywhere in the plan.
     pub mask_pattern: Option<String>,
     /// The rule yields to every other rule and to the schema.
@@ -89,6 +101,8 @@ pub(super) struct Conditions {
     pub distinct: Option<Names>,
     /// No block's value of this field is a directory above another's.
     pub unnested: Option<String>,
+    /// No block's value of this field is another's, or leads on to it, as `a` does to `a.b` and `a[0]`.
+    pub disjoint: Option<String>,
     /// The same block is first.
     pub first_stays: Option<bool>,
     /// In no block does the field match the wildcard.
@@ -182,9 +196,11 @@ impl Entry {
             reason: None,
             evidence: None,
             older_versions: None,
+            likely: None,
             ..self.clone()
         };
         let frees_order = matches!(self.order, Some(Order::Ignore | Order::Set));
+        let is_update_effect = self.effect.is_some() && self.order.is_none();
         let is_placed = self.resource.is_some() || self.path.is_some() || self.shape.is_some();
         let only_pattern = Self { mask_pattern: self.mask_pattern.clone(), ..Self::default() };
         Some(if says == Self::default() {
@@ -198,16 +214,18 @@ impl Entry {
             "the rule names no `resource`; write `resource = \"*\"` for every type"
         } else if !names(&self.resource).iter().all(|name| is_type(name)) {
             "`resource` takes a type in lower case, such as \"aws_instance\", and not an address"
-        } else if names(&self.path).is_empty() && self.shape.is_none() && self.sdkv2.is_none() {
+        } else if names(&self.path).is_empty() && self.shape.is_none() && self.sdkv2.is_none() && !is_update_effect {
             "the rule names no `path`; write `path = \"**\"` for every path"
-        } else if !frees_order && (self.only_if.is_some() || self.effect.is_some()) {
-            "`only_if` and `effect` need `order = \"ignore\"` or `order = \"set\"`"
+        } else if !frees_order && (self.only_if.is_some() || (self.effect.is_some() && !is_update_effect)) {
+            "`only_if`, and `effect` beside an `order`, need `order = \"ignore\"` or `order = \"set\"`"
+        } else if self.when.is_some() && self.mask.is_none() && self.public.is_none() && !is_update_effect {
+            "`when` needs `mask`, `public`, or an `effect` without an `order`"
         } else if (self.unless_set.is_some() || self.if_set.is_some()) && self.default.is_none() {
             "`if_set` and `unless_set` need a `default`"
         } else if self.ranked_by.is_some() && self.order != Some(Order::Keep) {
             "`ranked_by` needs `order = \"keep\"`"
-        } else if self.mask.is_some() && self.shape.is_some() {
-            "`mask` takes a `path` from the top of the resource, not a `shape`"
+        } else if (self.mask.is_some() || self.public.is_some()) && self.shape.is_some() {
+            "`mask` and `public` take a `path` from the top of the resource, not a `shape`"
         } else {
             return None;
         })

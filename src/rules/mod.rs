@@ -57,7 +57,7 @@ pub struct Rules {
     /// From flags and the project's file.
     own: RuleSet,
     schemas: Vec<Schemas>,
-    pack_masks: PackMasks,
+    built_in_mask_patterns: Vec<Regex>,
     // The rest is worked out when first asked for, and again after anything is added.
     types: Memo<KnownType>,
     own_citations: OnceLock<Arc<[Arc<Citation>]>>,
@@ -72,12 +72,6 @@ pub(crate) enum Whose {
     BuiltIn,
 }
 
-#[derive(Default)]
-struct PackMasks {
-    has_paths: bool,
-    patterns: Vec<Regex>,
-}
-
 struct KnownType {
     provider: String,
     is_data: bool,
@@ -89,16 +83,14 @@ struct KnownType {
 impl Rules {
     /// The built-in packs.
     pub fn builtin() -> Result<Self, Error> {
-        let mut pack_masks = PackMasks::default();
-        for pack in packs::all().filter(|pack| pack.has_masks) {
-            let pack = pack.load()?;
-            pack_masks.has_paths |= pack.has_masks;
-            pack_masks.patterns.extend_from_slice(&pack.mask_patterns);
+        let mut built_in_mask_patterns = Vec::new();
+        for pack in packs::all().filter(|pack| pack.has_mask_patterns) {
+            built_in_mask_patterns.extend_from_slice(&pack.load()?.mask_patterns);
         }
         Ok(Self {
             own: RuleSet::default(),
             schemas: Vec::new(),
-            pack_masks,
+            built_in_mask_patterns,
             types: Memo::default(),
             own_citations: OnceLock::new(),
             all_mask_patterns: OnceLock::new(),
@@ -185,19 +177,14 @@ impl Rules {
 
     /// The built-in patterns come first.
     pub(crate) fn mask_patterns(&self, whose: Whose) -> &[Regex] {
-        let built_in = &self.pack_masks.patterns[..];
+        let built_in = &self.built_in_mask_patterns[..];
         match whose {
             Whose::Everyone => self.all_mask_patterns.get_or_init(|| [built_in, &self.own.mask_patterns].concat()),
             Whose::BuiltIn => built_in,
         }
     }
 
-    /// Whether any rule has `mask = true`. Patterns do not count.
-    pub(crate) fn has_masks(&self, whose: Whose) -> bool {
-        self.pack_masks.has_paths || (whose == Whose::Everyone && self.own.has_masks)
-    }
-
-    /// The files that have `mask` or `mask_pattern` rules, sorted.
+    /// The files with rules that bear on what is masked, sorted.
     pub(crate) fn own_mask_sources(&self) -> Vec<String> {
         self.own.mask_sources.iter().cloned().collect()
     }

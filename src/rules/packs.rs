@@ -11,8 +11,8 @@ pub(super) struct Pack {
     text: &'static str,
     /// Every type that the pack can match starts with one of these.
     prefixes: &'static [&'static str],
-    /// Whether it has a `mask` or a `mask_pattern`, which are asked for before any type is.
-    pub has_masks: bool,
+    /// Such rules belong to no type, so they are asked for before any is.
+    pub has_mask_patterns: bool,
     loaded: OnceLock<Result<RuleSet, String>>,
 }
 
@@ -55,7 +55,7 @@ mod tests {
             for name in set.rules.iter().flat_map(|(rule, _)| &rule.selector.types) {
                 assert!(super::for_type(name).any(|found| std::ptr::eq(found, set)), "{name}");
             }
-            assert!(pack.has_masks || set.mask_sources.is_empty(), "{}", pack.name);
+            assert!(pack.has_mask_patterns || set.mask_patterns.is_empty(), "{}", pack.name);
         }
     }
 }

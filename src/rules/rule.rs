@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::citation::{Citation, Layer};
-use super::fact::{Conditions, DefaultRule, Fact, OrderRule};
+use super::fact::{Conditions, DefaultRule, Fact, Order, OrderRule, When};
 use super::file::{self, Entry, names};
 use super::pattern::Pattern;
 use crate::value::{self, Kind, Value};
@@ -34,17 +34,19 @@ impl Rule {
             return Err(fault.to_owned());
         }
         let (reason, evidence) = (entry.reason.clone(), entry.evidence.clone());
+        let is_guess = entry.likely == Some(true) || (layer == Layer::Pack && entry.fallback == Some(true));
         Ok(Self {
             selector: selector(entry)?,
             facts: facts(entry).map(Arc::new).collect(),
             is_fallback: entry.fallback == Some(true),
             is_for_older_versions: entry.older_versions == Some(true),
-            citation: Arc::new(Citation { layer, source: source.to_owned(), line, reason, evidence }),
+            citation: Arc::new(Citation { layer, source: source.to_owned(), line, is_guess, reason, evidence }),
         })
     }
 
-    pub fn is_mask(&self) -> bool {
-        self.facts.iter().any(|fact| matches!(**fact, Fact::Mask))
+    /// A value that repeats another takes its marks.
+    pub fn bears_on_masks(&self) -> bool {
+        self.facts.iter().any(|fact| matches!(**fact, Fact::Mask(_) | Fact::Public(_) | Fact::Repeats(_)))
     }
 }
 
@@ -58,6 +60,8 @@ fn selector(entry: &Entry) -> Result<Selector, String> {
 }
 
 fn facts(entry: &Entry) -> impl Iterator<Item = Fact> {
+    let when = || When(entry.when.iter().flatten().map(|(field, wanted)| (field.clone(), wanted.0.clone())).collect());
+    let frees_order = matches!(entry.order, Some(Order::Ignore | Order::Set));
     let stated = [
         entry.key.clone().map(|fields| Fact::Key(fields.0)),
         entry.key_hints.clone().map(|hints| Fact::KeyHints(hints.0)),
@@ -68,7 +72,12 @@ fn facts(entry: &Entry) -> impl Iterator<Item = Fact> {
         entry.repeats.clone().map(Fact::Repeats),
         entry.document.map(Fact::Document),
         entry.ignore.map(Fact::Ignore),
-        (entry.mask == Some(true)).then_some(Fact::Mask),
+        (entry.show == Some(true)).then_some(Fact::Show),
+        (entry.mask == Some(true)).then(|| Fact::Mask(when())),
+        (entry.public == Some(true)).then(|| Fact::Public(when())),
+        entry.effect.as_deref().filter(|_| !frees_order).map(|effect| Fact::Effect(effect.into(), when())),
+        entry.labels.clone().map(|names| Fact::Labels(names.0)),
+        entry.always_label.clone().map(|names| Fact::AlwaysLabels(names.0)),
     ];
     stated.into_iter().flatten().chain(entry.equal.iter().flatten().copied().map(Fact::Equal))
 }
@@ -87,6 +96,7 @@ fn conditions(written: &file::Conditions) -> Conditions {
         filled: names(&written.filled).to_vec(),
         distinct: names(&written.distinct).to_vec(),
         unnested: written.unnested.clone(),
+        disjoint: written.disjoint.clone(),
         first_stays: written.first_stays == Some(true),
         without: written.without.clone().into_iter().flatten().collect(),
     }

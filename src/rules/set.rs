@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use regex_lite::Regex;
 
 use super::citation::Layer;
+use super::fact::Fact;
 use super::file::{self, Entry};
 use super::name_index::NameIndex;
 use super::rule::Rule;
@@ -17,8 +18,7 @@ pub(super) struct RuleSet {
     /// Each with the entry that it was compiled from, which only the listing reads.
     pub rules: Vec<(Rule, Entry)>,
     pub mask_patterns: Vec<Regex>,
-    pub has_masks: bool,
-    /// Of the `mask` and `mask_pattern` rules.
+    /// Of the rules that bear on what is masked.
     pub mask_sources: BTreeSet<String>,
     /// A pack's place among the packs.
     number: usize,
@@ -38,8 +38,10 @@ struct TypePattern {
 pub(super) struct Trees {
     /// Those that start at the top of the resource.
     pub top: Option<Arc<PathTree>>,
-    /// Those of `mask` rules again, on their own.
+    /// Those of the rules that bear on what is masked again, on their own.
     pub masks: Option<Arc<PathTree>>,
+    /// Whether one of them makes a secret of something that has no mark.
+    pub adds_marks: bool,
     /// Those that start at the root of a document, by its shape.
     pub shaped: Vec<(Arc<[String]>, Arc<PathTree>)>,
     /// The files and flags that the own rules among them come from.
@@ -65,8 +67,7 @@ impl RuleSet {
                 Regex::new(pattern).map_err(|error| format!("`mask_pattern` is no regular expression: {error}"))?;
             self.mask_patterns.push(regex);
         }
-        self.has_masks |= rule.is_mask();
-        if rule.is_mask() || entry.mask_pattern.is_some() {
+        if rule.bears_on_masks() || entry.mask_pattern.is_some() {
             self.mask_sources.insert(source.to_owned());
         }
         for name in &rule.selector.types {
@@ -103,7 +104,8 @@ impl RuleSet {
             .filter_map(|(&shape, rules)| Some((shape.into(), PathTree::new(rules, pattern.looseness)?)));
         Trees {
             top: PathTree::new(&top, pattern.looseness),
-            masks: PathTree::new(top.iter().filter(|(_, rule)| rule.is_mask()), pattern.looseness),
+            masks: PathTree::new(top.iter().filter(|(_, rule)| rule.bears_on_masks()), pattern.looseness),
+            adds_marks: top.iter().any(|(_, rule)| rule.facts.iter().any(|fact| matches!(**fact, Fact::Mask(_)))),
             shaped: shaped.collect(),
             own_sources: own_sources.into_iter().cloned().collect(),
         }

@@ -15,6 +15,8 @@ use crate::value::{Value, document};
 
 pub(crate) struct TypeRules {
     pub schema: Option<Node>,
+    /// Whether a `mask` rule names this type, so that it may hold secrets though it has no mark.
+    pub adds_marks: bool,
     automaton: Automaton,
     root: Arc<State>,
     masks: Arc<State>,
@@ -40,6 +42,7 @@ impl TypeRules {
         let own_sources: BTreeSet<_> = own.iter().flat_map(|trees| &trees.own_sources).collect();
         Self {
             schema,
+            adds_marks: own.iter().chain(built_in).any(|trees| trees.adds_marks),
             root: automaton.start(tops.iter().flatten().copied()),
             masks: automaton.start(masks),
             own_root: automaton.start(tops.iter().take(own.len()).flatten().copied()),
@@ -53,7 +56,7 @@ impl TypeRules {
         Cursor::new(&self.automaton, &self.root, self.schema.as_ref())
     }
 
-    /// The root, with the `mask` rules alone. `None` if there are none.
+    /// The root, with only the rules that bear on what is masked. `None` if there are none.
     pub fn masks(&self) -> Option<Cursor<'_>> {
         (!self.masks.nodes.is_empty()).then(|| Cursor::new(&self.automaton, &self.masks, self.schema.as_ref()))
     }

@@ -23,13 +23,13 @@ struct Holder<'p> {
 pub(crate) fn gather<'r>(plan: &Plan, rules: &'r Rules, whose: Whose) -> Result<Secrets<'r>, Problem> {
     let holders = holders(plan);
     let mut types = HashMap::default();
-    if rules.has_masks(whose) {
+    {
         for holder in &holders {
             types.entry(holder.type_name).or_insert_with(|| rules.for_type("", false, holder.type_name, whose));
         }
     }
     let found = holders.par_iter().try_fold(HashSet::default, |mut found, holder| {
-        let masks = types.get(holder.type_name).and_then(|rules| rules.masks());
+        let masks = types.get(holder.type_name).filter(|rules| rules.adds_marks).and_then(|rules| rules.masks());
         if holder.is_wholly_secret || masks.is_some() || marks_any(holder.mask) {
             let value = value::load(holder.raw, None, holder.mask);
             let value = value.ok_or_else(|| Problem::BadValue("a sensitive part of the plan".to_owned()))?;
@@ -107,7 +107,7 @@ fn add_marked(value: &Value, in_secret: bool, nesting: usize, found: &mut HashSe
 
 /// Calls `visit` on each value that a `mask` rule names, inside documents too.
 fn visit_masked(value: &Value, masks: &Cursor, nesting: usize, visit: &mut dyn FnMut(&Value)) {
-    if masks.is_masked() {
+    if masks.is_masked(&value::ABSENT) {
         return visit(value);
     }
     if masks.is_exhausted() {
@@ -122,7 +122,7 @@ fn visit_masked(value: &Value, masks: &Cursor, nesting: usize, visit: &mut dyn F
 
 /// Marks what `mask` rules name, and any string whose document holds such a value.
 pub(crate) fn mark_by_rules(value: &mut Value, masks: &Cursor) {
-    if masks.is_masked() || value.as_str().is_some() {
+    if masks.is_masked(&value::ABSENT) || value.as_str().is_some() {
         let mut is_named = false;
         visit_masked(value, masks, 0, &mut |_| is_named = true);
         if is_named {
