@@ -75,7 +75,7 @@ fn built_in_leaves_out_every_own_rule() {
     let rules = rules(&["resource = 'acme_*', path = 'a', mask = true", "mask_pattern = 'x+'"]);
     let seen = |whose| {
         let known = thing(&rules, whose);
-        (known.masks().is_some(), known.own_sources().len(), rules.has_masks(whose), rules.mask_patterns(whose).len())
+        (known.masks().is_some(), known.own_sources().len(), known.adds_marks, rules.mask_patterns(whose).len())
     };
     assert_eq!([Whose::Everyone, Whose::BuiltIn].map(seen), [(true, 1, true, 1), (false, 0, false, 0)]);
     assert_eq!(rules.own_mask_sources(), ["own.toml"]);
@@ -106,7 +106,11 @@ fn answers_stay_right_once_the_caches_are_full() {
     let known = thing(&rules(&Vec::from_iter(rows.iter().map(String::as_str))), Whose::Everyone);
     for set in 0..1_u32 << 15 {
         let name: String = letters().filter(|(bit, _)| set >> bit & 1 == 1).map(|(_, letter)| letter).collect();
-        assert_eq!(known.masks().unwrap().field(&name).field("c").is_masked(), name.contains('c'), "{name}");
+        assert_eq!(
+            known.masks().unwrap().field(&name).field("c").is_masked(&crate::value::ABSENT),
+            name.contains('c'),
+            "{name}"
+        );
     }
 }
 
