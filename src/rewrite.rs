@@ -11,6 +11,7 @@ use serde_json::{Value as Json, json};
 use crate::diff::Alignment;
 use crate::policy::Verdict;
 use crate::report::{Action, PlanReport, Resource, Trust};
+use crate::value::{MAX_DEPTH, marks_any};
 
 /// A plan's JSON, and how the lists of each resource in its report were aligned.
 pub(crate) struct Original<'o> {
@@ -63,10 +64,14 @@ fn rewrite_entry(
 ) -> serde_json::Result<Cow<'static, RawValue>> {
     let mut entry = object(json)?;
     if let Some(raw_change) = entry.get_mut("change") {
-        let mut reader = serde_json::Deserializer::from_str(raw_change.get());
-        // Sifting has already refused values that are too deep.
-        reader.disable_recursion_limit();
-        let mut change = serde::Deserialize::deserialize(&mut reader)?;
+        let mut fields = object(raw_change.get())?;
+        // Only values and masks are opened. Any other field may be nested without limit.
+        let mut change = json!({});
+        for name in BEFORE.into_iter().chain(AFTER) {
+            if let Some(field) = fields.get(name) {
+                change[name] = open(field)?;
+            }
+        }
         let trusted = if trust == Trust::Likely { Verdict::Likely } else { Verdict::Noise };
         let is_trusted = |alignment: &&Alignment| alignment.verdict <= trusted;
         // Inner lists come first, while the indexes that lead to them still hold.
@@ -74,9 +79,40 @@ fn rewrite_entry(
         if !resource.counts(trust) {
             turn_into_no_op(&mut change);
         }
-        *raw_change = raw(&change)?;
+        for (name, value) in change.as_object().into_iter().flatten() {
+            fields.insert(name.clone(), raw(value)?);
+        }
+        *raw_change = raw(&fields)?;
     }
     raw(&entry)
+}
+
+/// Sifting refuses whatever is too deep, except a mask that marks nothing, which it never opens. `false` says the same.
+fn open(field: &RawValue) -> serde_json::Result<Json> {
+    if depth(field.get()) > MAX_DEPTH {
+        let too_deep = || serde::de::Error::custom("a value is nested too deeply");
+        return if marks_any(Some(field)) { Err(too_deep()) } else { Ok(json!(false)) };
+    }
+    let mut reader = serde_json::Deserializer::from_str(field.get());
+    // serde_json's own limit is a level short of ours.
+    reader.disable_recursion_limit();
+    serde::Deserialize::deserialize(&mut reader)
+}
+
+/// The levels of lists and objects in valid JSON.
+fn depth(json: &str) -> usize {
+    let (mut bytes, mut in_string, mut level, mut deepest) = (json.bytes(), false, 0_usize, 0);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => in_string = !in_string,
+            b'[' | b'{' if !in_string => level += 1,
+            b']' | b'}' if !in_string => level = level.saturating_sub(1),
+            _ => {}
+        }
+        deepest = deepest.max(level);
+    }
+    deepest
 }
 
 /// Puts paired elements at equal indexes, in the order of after, and the others behind them.

@@ -57,3 +57,27 @@ fn every_other_field_is_kept_and_every_real_change_survives() {
         assert_eq!(plan, original, "{name}");
     }
 }
+
+#[test]
+fn no_field_is_nested_deeply_enough_to_crash() {
+    let nested = |leaf| format!("{}{leaf}{}", "[".repeat(200_000), "]".repeat(200_000));
+    let with = |field: &str, leaf| {
+        let mut plan: Value = fixture("databricks-task-reorder").parse().unwrap();
+        plan["resource_changes"][0]["change"][field] = json!("DEEP");
+        pipe(&["--format", "plan-json"], plan.to_string().replace("\"DEEP\"", &nested(leaf)))
+    };
+    let ran = with("from_the_future", "true");
+    assert!(ran.status == 0 && ran.out.contains(&nested("true")), "{}", ran.err);
+    for mask in ["before_sensitive", "after_sensitive", "after_unknown"] {
+        assert_eq!([with(mask, "false").status, with(mask, "true").status], [0, 1], "{mask}");
+    }
+    for field in ["before", "after", "replace_paths", "importing", "before_identity", "generated_config"] {
+        assert!(with(field, "1").status <= 1, "{field}");
+    }
+}
+
+#[test]
+fn brackets_in_a_string_are_not_nesting() {
+    let plan = update("acme_thing", json!({"text": "old"}), json!({"text": format!("\"{}", "[".repeat(200))}));
+    assert_eq!(rewritten(&plan.to_string(), &[]), plan);
+}
