@@ -50,6 +50,18 @@ def test_installer_prefers_the_tfsift_on_path(pr: PullRequest) -> None:
     assert not (pr.directory / "path").exists(), log
 
 
+def test_installer_replaces_a_tfsift_that_lacks_outputs(pr: PullRequest) -> None:
+    older = pr.directory / "older/tfsift"
+    older.parent.mkdir()
+    older.write_text('#!/bin/sh\ncase $1 in --outputs*) exit 1 ;; esac\necho "tfsift 0.1.0"\n')
+    older.chmod(0o755)
+    release(pr, "v1.0.2", is_intact=True)
+    log = install(pr, "v1.0.2", path=f"{older.parent}:{os.defpath}").stdout
+    assert "older than this Action" in log
+    installed = Path((pr.directory / "path").read_text().strip()) / "tfsift"
+    assert run([str(installed)], pr.directory, {}, 0).stdout == "released\n"
+
+
 def test_installer_downloads_a_release(pr: PullRequest) -> None:
     release(pr, "v1.0.0", is_intact=True)
     install(pr, "v1.0.0")
