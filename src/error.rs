@@ -52,7 +52,10 @@ pub(crate) enum Problem {
     TooLarge,
     #[error("cannot be read: {0}")]
     Unreadable(std::io::Error),
-    #[error("this is a binary plan file; run `terraform show -json tfplan | tfsift`, or `tfsift tfplan`")]
+    #[error(
+        "this is a binary plan file, an encrypted plan or the bookmark of a remote run, which only Terraform or OpenTofu can read; \
+         run `terraform show -json tfplan | tfsift`, or `tfsift tfplan`"
+    )]
     Binary,
     #[error(
         "this is not UTF-8 text, or UTF-16 with a byte-order mark; save `terraform show -json tfplan` again as UTF-8"

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use tfsift::{Format, Options, Report, Trust};
 
 use super::exit::Failure;
-use super::terminal::one_line;
+use super::terminal::{Pipe, shown};
 
 /// GitHub drops a step's whole summary if it is over 1 MiB.
 const SUMMARY_BYTES: usize = 1_000_000;
@@ -59,6 +59,6 @@ fn outputs(report: &Report, trust: Trust) -> Result<String, Failure> {
 
 fn append(path: &Path, text: &str) -> Result<(), Failure> {
     let file = OpenOptions::new().create(true).append(true).open(path);
-    file.and_then(|mut file| file.write_all(text.as_bytes()))
-        .map_err(|error| format!("{}: cannot be written: {error}", one_line(&path.display().to_string())).into())
+    file.and_then(|file| Pipe(file).write_all(text.as_bytes()))
+        .map_err(|error| format!("{}: cannot be written: {error}", shown(path)).into())
 }

@@ -26,11 +26,8 @@ pub fn run(settings: &Settings) -> Result<Outcome, Failure> {
             print(|out| rules.list(resource_type.as_deref(), out))?;
         }
         Task::CheckRules { with_packs } => {
-            // In memory first, so that a closed pipe cannot turn a fault into a pass.
-            let mut findings = Vec::new();
-            let at_fault = settings.rules.load()?.check(*with_packs, &mut findings)?;
-            print(|out| Ok(out.write_all(&findings)?))?;
-            if at_fault > 0 {
+            let rules = settings.rules.load()?;
+            if print(|out| rules.check(*with_packs, out))? > 0 {
                 return Err("a rule does not fit the schema; correct it, or mark it `older_versions = true`".into());
             }
         }
@@ -60,15 +57,15 @@ fn deliver(
 }
 
 fn sift(settings: &Settings) -> Result<Report, Failure> {
-    settings.plans.sift(&settings.rules.load()?)
+    settings.plans.sift(&settings.rules)
 }
 
 fn rewrite(settings: &Settings) -> Result<Report, Failure> {
     let rules = settings.rules.load()?;
     let mut reports = Vec::new();
-    for source in settings.plans.find()? {
+    for source in settings.plans.find(&settings.rules)? {
         let input = source.read(settings.plans.terraform.as_deref()).map_err(|problem| source.failure(&problem))?;
-        print(|out| tfsift::rewrite(&input, &rules, settings.options.trust, out).map(|report| reports.push(report)))?;
+        reports.push(print(|out| tfsift::rewrite(&input, &rules, settings.options.trust, out))?);
     }
     Ok(reports.into_iter().collect())
 }

@@ -7,16 +7,13 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use tfsift::{Input, Report, Rules};
-use walkdir::WalkDir;
 
 use super::exit::Failure;
-use super::terminal::one_line;
+use super::folder::{COMMON_NAMES, Folder};
+use super::project::RuleSources;
+use super::terminal::shown;
 use super::terraform;
 
-/// Terragrunt gives every plan one file name, so these are named by their directory.
-const COMMON_NAMES: [&str; 2] = ["tfplan", "plan"];
-/// Terraform's own JSON files, which are not plans.
-const OTHER_JSON: [&str; 2] = [".tf.json", ".tfvars.json"];
 /// A run that ends sooner shows no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
@@ -27,12 +24,14 @@ pub struct Plans {
 }
 
 impl Plans {
-    pub fn find(&self) -> Result<Vec<Source>, Failure> {
-        find(&self.paths)
+    /// Of a folder, it also says which rule file is in force.
+    pub fn find(&self, rules: &RuleSources) -> Result<Vec<Source>, Failure> {
+        find(&self.paths, rules)
     }
 
-    pub fn sift(&self, rules: &Rules) -> Result<Report, Failure> {
-        sift(&self.find()?, rules, self.terraform.as_deref())
+    pub fn sift(&self, rules: &RuleSources) -> Result<Report, Failure> {
+        let loaded = rules.load()?;
+        sift(&self.find(rules)?, &loaded, self.terraform.as_deref())
     }
 }
 
@@ -43,50 +42,31 @@ pub struct Source {
     path: Option<PathBuf>,
 }
 
-fn find(paths: &[PathBuf]) -> Result<Vec<Source>, Failure> {
+fn find(paths: &[PathBuf], rules: &RuleSources) -> Result<Vec<Source>, Failure> {
     if paths.is_empty() && io::stdin().is_terminal() {
         return Err(
             "no plan was given, and standard input is a terminal; run `terraform show -json tfplan | tfsift`".into()
         );
     }
-    let mut sources = Vec::new();
+    let (mut sources, mut rule_files) = (Vec::new(), Vec::new());
     for path in paths {
         if path.as_os_str() == "-" {
             sources.push(Source::stdin());
         } else if path.is_dir() {
-            sources.extend(in_folder(path, if paths.len() == 1 { path } else { Path::new("") })?);
+            let (folder, base) = (Folder::read(path)?, if paths.len() == 1 { path } else { Path::new("") });
+            let name = |plan: &Path| with_slashes(&stack_name(plan.strip_prefix(base).unwrap_or(plan)));
+            sources.extend(folder.plans.into_iter().map(|plan| Source { name: name(&plan), path: Some(plan) }));
+            rule_files.extend(folder.rule_files);
         } else {
             let name = stack_name(path);
             let name = if paths.len() == 1 { name.file_name().map_or(name.as_path(), Path::new) } else { &name };
             sources.push(Source { name: with_slashes(name), path: Some(path.clone()) });
         }
     }
+    if paths.iter().any(|path| path.is_dir()) {
+        rules.announce(&rule_files);
+    }
     sources.extend(paths.is_empty().then(Source::stdin));
-    Ok(sources)
-}
-
-/// The JSON files under `folder`, outside hidden directories, named from `base`.
-fn in_folder(folder: &Path, base: &Path) -> Result<Vec<Source>, Failure> {
-    let is_hidden =
-        |entry: &walkdir::DirEntry| entry.depth() > 0 && entry.file_name().to_string_lossy().starts_with('.');
-    let mut sources = Vec::new();
-    for entry in
-        WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(entry))
-    {
-        let entry = entry.map_err(|error| one_line(&error.to_string()))?;
-        let name = entry.file_name().to_string_lossy();
-        if !entry.file_type().is_dir() && name.ends_with(".json") && !OTHER_JSON.iter().any(|end| name.ends_with(end)) {
-            let name = with_slashes(&stack_name(entry.path().strip_prefix(base).unwrap_or(entry.path())));
-            sources.push(Source { name, path: Some(entry.into_path()) });
-        }
-    }
-    if sources.is_empty() {
-        let folder = one_line(&folder.display().to_string());
-        return Err(format!(
-            "{folder}: this folder holds no .json file; save `terraform show -json tfplan` in it, or name a plan file"
-        )
-        .into());
-    }
     Ok(sources)
 }
 
@@ -120,8 +100,7 @@ impl Source {
     }
 
     pub fn failure(&self, problem: &str) -> Failure {
-        let place =
-            self.path.as_ref().map_or("standard input".to_owned(), |path| one_line(&path.display().to_string()));
+        let place = self.path.as_deref().map_or("standard input".to_owned(), shown);
         format!("{place}: {problem}").into()
     }
 }

@@ -7,7 +7,7 @@
 //! | `comment` | Keeps one comment on a pull request |
 //! | `arguments` | The flags as they are typed |
 //! | `forge` | Each forge's API and CI |
-//! | `inputs`, `project`, `terraform` | Find and read plans and rules |
+//! | `inputs`, `folder`, `project`, `terraform` | Find and read plans and rules |
 //! | `ci_files` | Writes `--summary` and `--outputs` |
 //! | `exit` | Turns a result into the exit status |
 //! | `terminal` | Standard output and the log |
@@ -18,6 +18,7 @@ mod commands;
 #[cfg(feature = "comment")]
 mod comment;
 mod exit;
+mod folder;
 #[cfg(feature = "comment")]
 mod forge;
 mod inputs;

@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use tfsift::Rules;
 
 use super::exit::Failure;
-use super::terminal::one_line;
+use super::terminal::{log, shown};
 
-const RULE_FILE: &str = ".tfsift.toml";
+pub const RULE_FILE: &str = ".tfsift.toml";
 
 /// What is added to the built-in rules.
 pub struct RuleSources {
@@ -27,14 +27,11 @@ pub enum RuleFile {
 
 impl RuleSources {
     pub fn load(&self) -> Result<Rules, Failure> {
-        let file = match &self.file {
-            RuleFile::Nearest => nearest_rule_file(),
-            RuleFile::Given(path) => Some(path.clone()),
-            RuleFile::None => None,
-            RuleFile::Conflict => return Err("--config and --no-config exclude each other; give one".into()),
-        };
+        if matches!(self.file, RuleFile::Conflict) {
+            return Err("--config and --no-config exclude each other; give one".into());
+        }
         let mut rules = Rules::builtin()?;
-        if let Some(path) = file {
+        if let Some(path) = self.path() {
             rules.add_file(&path.display().to_string(), &read(&path)?)?;
         }
         for list in &self.unordered {
@@ -44,6 +41,26 @@ impl RuleSources {
             rules.add_schema(&path.display().to_string(), &read(path)?)?;
         }
         Ok(rules)
+    }
+
+    /// One file serves all plans, which a user with a file beside each plan would not expect.
+    pub fn announce(&self, beside_plans: &[PathBuf]) {
+        let used = self.path();
+        if let Some(path) = &used {
+            log(format_args!("using the rules in {} for every plan", shown(path)));
+        }
+        let used = used.and_then(|path| path.canonicalize().ok());
+        for path in beside_plans.iter().filter(|path| path.canonicalize().ok() != used) {
+            log(format_args!("{} is not used; one rule file serves all plans, and --config names it", shown(path)));
+        }
+    }
+
+    fn path(&self) -> Option<PathBuf> {
+        match &self.file {
+            RuleFile::Nearest => nearest_rule_file(),
+            RuleFile::Given(path) => Some(path.clone()),
+            RuleFile::None | RuleFile::Conflict => None,
+        }
     }
 }
 
@@ -60,5 +77,5 @@ fn nearest_rule_file() -> Option<PathBuf> {
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Failure> {
-    fs::read(path).map_err(|error| format!("{}: cannot be read: {error}", one_line(&path.display().to_string())).into())
+    fs::read(path).map_err(|error| format!("{}: cannot be read: {error}", shown(path)).into())
 }

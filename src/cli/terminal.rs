@@ -2,14 +2,31 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
-/// Writes to standard output. A closed pipe is no error: a reader such as `head` has had all it wanted.
-pub fn print(write: impl FnOnce(&mut dyn Write) -> Result<(), tfsift::Error>) -> Result<(), tfsift::Error> {
-    let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    match write(&mut out).and_then(|()| Ok(out.flush()?)) {
-        Err(tfsift::Error::Write(error)) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written,
+/// Writes to standard output.
+pub fn print<T>(write: impl FnOnce(&mut dyn Write) -> Result<T, tfsift::Error>) -> Result<T, tfsift::Error> {
+    let mut out = BufWriter::with_capacity(1 << 16, Pipe(io::stdout().lock()));
+    let result = write(&mut out)?;
+    out.flush()?;
+    Ok(result)
+}
+
+/// Drops what a reader such as `head` no longer wants. The writer never learns of it, so the run ends as it would have.
+pub struct Pipe<W>(pub W);
+
+impl<W: Write> Write for Pipe<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        or_if_closed(self.0.write(bytes), bytes.len())
     }
+
+    fn flush(&mut self) -> io::Result<()> {
+        or_if_closed(self.0.flush(), ())
+    }
+}
+
+fn or_if_closed<T>(result: io::Result<T>, done: T) -> io::Result<T> {
+    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(done) } else { Err(error) })
 }
 
 pub fn log(message: impl Display) {
@@ -26,4 +43,9 @@ pub fn log_with_prefix(prefix: &str, message: impl Display) {
 pub fn one_line(text: &str) -> String {
     let is_safe = |c: char| c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric();
     text.replace(|c| !is_safe(c), " ").replace("##", "# #").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// A path, for a message.
+pub fn shown(path: &Path) -> String {
+    one_line(&path.display().to_string())
 }

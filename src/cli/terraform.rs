@@ -4,14 +4,14 @@ use std::io::{self, ErrorKind};
 use std::path::{self, Path};
 use std::process::{Command, Output, Stdio};
 
-use super::terminal::{log, one_line};
+use super::terminal::{log, one_line, shown};
 
 /// Terraform and OpenTofu refuse each other's plans, so both are tried unless `--terraform` chose one.
 pub fn show_json(plan: &Path, chosen: Option<&Path>) -> Result<Vec<u8>, String> {
     let programs = chosen.map_or(vec![Path::new("terraform"), Path::new("tofu")], |program| vec![program]);
     let mut refusals = Vec::new();
     for program in programs {
-        let name = one_line(&program.display().to_string());
+        let name = shown(program);
         match run(program, plan) {
             Ok(output) if output.status.success() => return Ok(output.stdout),
             Ok(output) => refusals.push((name, output.stderr)),
@@ -37,5 +37,7 @@ fn run(program: &Path, plan: &Path) -> io::Result<Output> {
     if let Some(directory) = plan.parent().filter(|directory| directory.join(".terraform").is_dir()) {
         command.current_dir(directory);
     }
-    command.args(["show", "-json", "-no-color"]).arg(&plan).env_remove("TFSIFT_TOKEN").stdin(Stdio::null()).output()
+    // The wrappers of setup-terraform and setup-opentofu would copy the plan, secrets and all, to GITHUB_OUTPUT.
+    command.env_remove("GITHUB_OUTPUT").env_remove("TFSIFT_TOKEN");
+    command.args(["show", "-json", "-no-color"]).arg(&plan).stdin(Stdio::null()).output()
 }

@@ -5,6 +5,9 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
 use crate::error::{Error, Problem};
 
 const MAX_BYTES: u64 = 1 << 30;
@@ -32,9 +35,12 @@ impl Input {
             .map_err(|problem| Error::plan(name, problem))
     }
 
-    /// Whether this is the binary file of `terraform plan -out`, which only Terraform can read.
+    /// Whether this is the file of `terraform plan -out`, which only Terraform or OpenTofu can read: a zip, the
+    /// bookmark of a run on HCP Terraform, or OpenTofu's encrypted plan.
     pub fn is_binary_plan(&self) -> bool {
+        let is_envelope = |file: Envelope| file.remote_plan_format.or(file.encrypted_data).is_some();
         self.bytes.starts_with(ZIP_MAGIC)
+            || (self.bytes.starts_with(b"{") && serde_json::from_slice(&self.bytes).is_ok_and(is_envelope))
     }
 
     fn read_sized(name: &str, reader: impl Read, size: u64) -> Result<Self, Problem> {
@@ -58,6 +64,19 @@ impl Input {
         decode(&self.bytes).ok_or(Problem::Encoding)
     }
 }
+
+/// The two files of `plan -out` that are JSON.
+#[derive(Deserialize)]
+struct Envelope {
+    remote_plan_format: Option<IgnoredAny>,
+    encrypted_data: Option<IgnoredAny>,
+    /// A field of a readable plan, or of an encrypted state, ends the reading, so a large plan is not scanned.
+    #[serde(rename = "format_version", alias = "planned_values", alias = "resource_changes", alias = "lineage")]
+    _other_file: Option<Never>,
+}
+
+#[derive(Deserialize)]
+enum Never {}
 
 /// UTF-8, or whatever a byte-order mark names. Lossy decoding could make two values equal, so it is refused.
 pub(crate) fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {

@@ -194,6 +194,40 @@ def test_binary_plan(tool: str, arguments: tuple[str, ...], alone: bool, lab: La
     assert lab.run("tfsift", *arguments, "tfplan", env=env) == piped
 
 
+ENCRYPTION = """
+terraform {
+  encryption {
+    key_provider "pbkdf2" "key" { passphrase = "a passphrase for this test" }
+    method "aes_gcm" "method" { keys = key_provider.pbkdf2.key }
+    plan { method = method.aes_gcm.method }
+    state { method = method.aes_gcm.method }
+  }
+}
+"""
+
+
+def test_encrypted_plan(lab: Lab) -> None:
+    plan(lab, "tofu", Case("", ENCRYPTION + data('"old"'), ENCRYPTION + data('"new"')))
+    assert "encrypted_data" in json.loads((lab.work / "tfplan").read_text())
+    piped = pipe(lab, "tofu show -json tfplan")
+    assert '"old" -> "new"' in piped
+    assert lab.run("tfsift", "tfplan") == piped
+    # The encrypted state beside it is no plan.
+    assert lab.run("tfsift", ".") == piped
+    refused = lab.attempt("bash", "-c", "tfsift <tfplan")
+    assert refused.status == 1
+    assert "an encrypted plan" in refused.stderr
+
+
+@each_tool
+def test_folder_with_a_binary_plan_and_another_zip(tool: str, lab: Lab) -> None:
+    plan(lab, tool, edit("", '"old"', '"new"'))
+    shutil.make_archive(str(lab.work / "lambda"), "zip", lab.work, "main.tf")
+    piped = pipe(lab, f"{tool} show -json tfplan")
+    assert '"old" -> "new"' in piped
+    assert lab.run("tfsift", "--terraform", tool, ".") == piped
+
+
 @each_tool
 def test_terragrunts_folder_and_stream(tool: str, lab: Lab) -> None:
     # Before, after, and the row of the table: add, change, destroy, likely, noise and result.

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use serde_json::Value;
+use serde_json::json;
 
 use crate::support::*;
 
@@ -58,12 +58,24 @@ fn colour_is_off_in_a_pipe_unless_asked_for() {
 }
 
 #[test]
-fn a_closed_pipe_ends_quietly() {
-    let mut child = tfsift(root(), &[]).spawn().unwrap();
-    drop(child.stdout.take());
-    child.stdin.take().unwrap().write_all(fixture("terraform-create").as_bytes()).unwrap();
-    let output = child.wait_with_output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+fn a_closed_pipe_never_changes_the_exit_status() {
+    let formats = ["text", "markdown", "json", "atlantis", "plan-json"].map(|format| vec!["--format", format]);
+    let mut ways = [&formats[..], &[vec!["explain"], vec!["suggest"]]].concat();
+    ways.extend(cfg!(feature = "comment").then(|| vec!["comment", "--dry-run"]));
+    ways.extend(cfg!(unix).then(|| vec!["--summary", "/dev/stdout"]));
+    // Longer than any buffer on the way.
+    let large = plan([entry("acme_thing.main", &["create"], json!(null), json!({"text": "line\n".repeat(20_000)}))]);
+    let cases =
+        [(fixture("terraform-no-changes"), 0), (large.to_string(), 2), (fixture("terraform-errored-partial"), 1)];
+    for way in ways {
+        for (plan, status) in &cases {
+            let mut child = tfsift(root(), &way).arg("--detailed-exitcode").spawn().unwrap();
+            drop(child.stdout.take());
+            child.stdin.take().unwrap().write_all(plan.as_bytes()).unwrap();
+            let output = child.wait_with_output().unwrap();
+            assert_eq!((output.status.code(), output.stderr.is_empty()), (Some(*status), *status != 1), "{way:?}");
+        }
+    }
 }
 
 #[test]
@@ -81,24 +93,6 @@ fn the_rule_file_is_looked_for_up_to_the_repositorys_root() {
     );
 }
 
-#[test]
-fn a_folder_gives_one_report_and_a_bad_plan_hides_no_other() {
-    let (create, noise) = (fixture("terraform-create"), fixture("databricks-task-reorder"));
-    let directory = repository(&[
-        ("out/app/tfplan.json", &create),
-        ("out/app/db/tfplan.json", "{\"format_version\":"),
-        ("out/jobs.json", &noise),
-        ("out/prod.tfvars.json", "{}"),
-        ("out/.terraform/modules.json", "{}"),
-    ]);
-    let ran = run(&mut tfsift(directory.path(), &["out", "--format", "json"]), "");
-    let report: Value = ran.out.parse().unwrap();
-    let names: Vec<_> = report["plans"].as_array().unwrap().iter().map(|plan| plan["name"].as_str().unwrap()).collect();
-    assert_eq!((ran.status, names), (1, vec!["app/db", "app", "jobs"]));
-    assert_eq!((&report["summary"]["real"], &report["plans"][0]["errored"]), (&3.into(), &true.into()));
-    assert_eq!(run(&mut tfsift(directory.path(), &[".git"]), "").status, 1);
-}
-
 /// The programs are mocks; `tests/live/` uses the real ones.
 #[cfg(unix)]
 #[test]
@@ -112,6 +106,33 @@ fn a_binary_plan_is_shown_by_whichever_program_can() {
     std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_tfsift"), directory.path().join("terraform")).unwrap();
     assert!(ran(&["tfplan"]).out.starts_with("No changes"));
     assert!(ran(&["tfplan", "--terraform", "terraform"]).err.contains("could not read this binary plan"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_bookmark_and_an_encrypted_plan_are_shown_without_github_output() {
+    let bookmark = r#"{"remote_plan_format":1,"run_id":"run-1","hostname":"localhost"}"#;
+    let encrypted = r#"{"meta":{"key_provider.pbkdf2.k":"e30="},"encrypted_data":"AAAA","encryption_version":"v0"}"#;
+    // Without the variable, setup-terraform's wrapper repeats the plan in a command for the runner.
+    let output = format!("{0}\n::set-output name=stdout::{0}", plan([]));
+    let show = format!("[ -z \"${{GITHUB_OUTPUT+set}}\" ] && echo '{output}'");
+    for saved in [bookmark, encrypted] {
+        let directory = repository(&[("out/tfplan", saved), ("show", &show)]);
+        for path in ["out/tfplan", "out"] {
+            let ran = run(tfsift(directory.path(), &[path, "--terraform", "/bin/sh"]).env("GITHUB_OUTPUT", "file"), "");
+            assert!(ran.status == 0 && ran.out.starts_with("No changes"), "{ran:?}");
+        }
+        let ran = pipe(&[], saved);
+        assert!(ran.status == 1 && ran.err.contains("an encrypted plan or the bookmark"), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_plan_that_only_holds_the_words_of_a_binary_one_is_read() {
+    let mut plan = update("acme_thing", json!({"encrypted_data": "old"}), json!({"remote_plan_format": 1}));
+    plan["encrypted_data"] = json!("AAAA");
+    plan.sort_all_objects();
+    sift(&plan).is("real");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod command;
 #[cfg(feature = "comment")]
 mod comment;
 mod docs;
+mod folders;
 #[cfg(feature = "comment")]
 mod forge_mock;
 mod inputs;
