@@ -21,7 +21,7 @@ add_lines() {
   done <<<"$2"
 }
 
-# A fork's or Dependabot's run gets a read-only token and no secrets, and its author can do nothing about that.
+# A fork's run gets a read-only token and no secrets. So does Dependabot's, unless the workflow sets `permissions`.
 is_restricted() {
   [[ ${HEAD_REPOSITORY:-$GITHUB_REPOSITORY} != "$GITHUB_REPOSITORY" || ${GITHUB_ACTOR:-} == 'dependabot[bot]' ]]
 }

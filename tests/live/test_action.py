@@ -149,6 +149,12 @@ def test_action_in_a_real_job_posts_with_its_token_and_links_its_run(pr: PullReq
     for value in ("first", "second"):
         action(pr, edit(value), event=job["event"], INPUT_TOKEN=job["token"], **variables)
     [comment] = pr.holds("second")
+    # The job's token was recognised, so no second comment was posted to learn its user.
+    assert pr.say(OTHER, "next")["id"] == comment["id"] + 1
     assert job["event"]["pull_request"]["head"]["sha"] in comment["body"]
     link = pr.gitea.api("GET", f"/repos/{REPO}/actions/runs/{job['run_id']}")["html_url"]
     assert any(f"]({link}{end}" in comment["body"] for end in ")?"), comment["body"]
+
+    # A user's token may not ask who it is either, and must not take the job's comment for its own.
+    pr.comment(edit("third"), token=pr.gitea.token(BOT, "write:issue"))
+    pr.holds("second", "next", "third")

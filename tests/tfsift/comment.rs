@@ -5,11 +5,11 @@ use serde_json::json;
 use crate::forge_mock::{ME, Mishap, Mock, TOKEN};
 use crate::support::*;
 
-const FORGES: [(&str, &str); 2] = [("github", "/api/v3"), ("gitlab", "/api/v4")];
+pub const FORGES: [(&str, &str); 2] = [("github", "/api/v3"), ("gitlab", "/api/v4")];
 /// As the first release posted it. Comments that hold it are out there: never edit it.
-const MARKER_V1: &str = "<!-- tfsift:v1 id=.%3Adefault%3Astdin -->";
+pub const MARKER_V1: &str = "<!-- tfsift:v1 id=.%3Adefault%3Astdin -->";
 
-fn post(mock: &Mock, (forge, base): (&str, &str), flags: &[&str], plan: &str) -> Ran {
+pub fn post(mock: &Mock, (forge, base): (&str, &str), flags: &[&str], plan: &str) -> Ran {
     let (directory, api) = (repository(&[]), format!("{}{base}", mock.url));
     let arguments = [&["comment", "--forge", forge, "--api-url", &api, "--repo", "o/r", "--pr", "5"], flags].concat();
     let ran = run(tfsift(directory.path(), &arguments).env("TFSIFT_TOKEN", TOKEN), plan);
@@ -17,11 +17,11 @@ fn post(mock: &Mock, (forge, base): (&str, &str), flags: &[&str], plan: &str) ->
     ran
 }
 
-fn changing_to(value: &str) -> String {
+pub fn changing_to(value: &str) -> String {
     update("acme_thing", json!({"size": "old"}), json!({"size": value})).to_string()
 }
 
-fn on_each_forge(test: impl Fn(&Mock, &dyn Fn(&[&str], &str) -> Ran)) {
+pub fn on_each_forge(test: impl Fn(&Mock, &dyn Fn(&[&str], &str) -> Ran)) {
     for forge in FORGES {
         let mock = Mock::start();
         test(&mock, &|flags, plan| post(&mock, forge, flags, plan));
@@ -177,6 +177,70 @@ fn in_ci_no_flag_is_needed() {
         assert!(body.starts_with("<!-- tfsift:v1 id=app%3Aprod%3Aplan.json -->\n"), "{body}");
         assert!(body.contains("commit abc1234") && body.contains("(https://example.com/o/r/actions/runs/9)"), "{body}");
     }
+}
+
+#[test]
+fn workflow_run_gives_the_pull_request_and_commit_of_the_run_it_follows() {
+    let pull =
+        |number, repository| json!({"number": number, "head": {"sha": "later"}, "base": {"repo": {"id": repository}}});
+    for (trigger, pulls, flags, commit) in [
+        ("pull_request", json!([pull(9, 2), pull(5, 1)]), &[][..], Some("planned")),
+        ("pull_request_target", json!([pull(5, 1)]), &[], Some("later")),
+        ("pull_request", json!([]), &["--pr", "5"], Some("planned")),
+        ("pull_request", json!([pull(5, 1), pull(6, 1)]), &[], None),
+        ("pull_request", json!([pull(5, 2)]), &[], None),
+        ("push", json!([pull(5, 1)]), &[], None),
+    ] {
+        let run_before = json!({"event": trigger, "head_sha": "planned", "pull_requests": pulls});
+        let event = json!({"repository": {"id": 1}, "workflow_run": run_before}).to_string();
+        let (mock, directory) = (Mock::start(), repository(&[("event.json", &event)]));
+        let variables = [
+            ("GITHUB_ACTIONS", "true"),
+            ("GITHUB_API_URL", &format!("{}/api/v3", mock.url)),
+            ("GITHUB_REPOSITORY", "o/r"),
+            ("GITHUB_EVENT_PATH", "event.json"),
+            ("GITHUB_SHA", "main"),
+            ("GITHUB_TOKEN", TOKEN),
+        ];
+        let ran = run(tfsift(directory.path(), &["comment"]).args(flags).envs(variables), changing_to("new"));
+        match commit {
+            Some(commit) => assert!(mock.standing()[0].1.contains(&format!("commit {commit}")), "{event}"),
+            None => assert!(ran.err.contains("--pr N") && mock.standing().is_empty(), "{event}"),
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_default_id_leaves_out_only_what_changes_from_run_to_run() {
+    let (directory, outside) = (repository(&[]), tempfile::Builder::new().prefix("kept-").tempdir().unwrap());
+    let (top, encoded) = (outside.path().display(), |id: &str| id.replace(':', "%3A").replace('*', "%2A"));
+    // A plan that is missing gets a comment too.
+    let comment = |plan: &str, flags: &[&str]| {
+        let variables =
+            [("RUNNER_TEMP", format!("{top}/runner-3")), ("TMPDIR", "/tmp/".into()), ("CI_JOB_ID", "81234".into())];
+        let mut command = tfsift(directory.path(), &["comment", &format!("{top}/{plan}")]);
+        run(command.args(flags).envs(variables).env("TFSIFT_TOKEN", TOKEN), "")
+    };
+    let marker = |plan: &str| format!("<!-- tfsift:v1 id={} -->", encoded(&format!(".:default:{plan}")));
+    for (plan, id) in [
+        ("tmp.x8Kq0ZbT3m/app/plan.json", format!("{top}/*/app/plan.json")),
+        ("tmp.bGnFkA.json", format!("{top}/*.json")),
+        (".tmpA1b2C3/plan.json", format!("{top}/*/plan.json")),
+        ("tmpk3_x9a0q/plan.json", format!("{top}/*/plan.json")),
+        ("plans-81234/812345.json", format!("{top}/plans-*/812345.json")),
+        ("runner-3/prod.json", "*/prod.json".to_owned()),
+        ("json/prod.json", format!("{top}/json/prod.json")),
+        ("tmp.production/tmp_prod_eu/plan.json", format!("{top}/tmp.production/tmp_prod_eu/plan.json")),
+    ] {
+        assert_eq!(comment(plan, &["--dry-run"]).out.lines().next(), Some(&*marker(&id)));
+    }
+
+    let mock = Mock::start();
+    mock.state().comments = vec![(ME, marker(&format!("{top}/runner-3/prod.json")))];
+    let api = format!("{}/api/v3", mock.url);
+    comment("runner-3/prod.json", &["--forge", "github", "--api-url", &api, "--repo", "o/r", "--pr", "5"]);
+    assert!(matches!(&mock.standing()[..], [(_, body)] if body.starts_with(&marker("*/prod.json"))));
 }
 
 #[test]

@@ -12,9 +12,13 @@ mod folders;
 #[cfg(feature = "comment")]
 mod forge_mock;
 mod inputs;
+#[cfg(feature = "comment")]
+mod network;
 mod packs;
 mod plan_json;
 mod posted;
+#[cfg(feature = "comment")]
+mod replies;
 mod rules;
 mod secrets;
 mod situations;

@@ -14,8 +14,7 @@ const MAX_TITLE_CHARS: usize = 120;
 const USUAL_ID_PARTS: [&str; 5] = [".", "default", "stdin", "tfplan", "plan.json"];
 
 pub struct Template {
-    /// The comment's first line. Posted comments keep it, so every later release must recognise this form.
-    pub marker: String,
+    marker: String,
     /// Follows the verdict, so that a reviewer sees which of several comments this is.
     title: String,
     footer: String,
@@ -40,8 +39,7 @@ impl Template {
         let title: String = one_line(&distinctive.join(" ")).replace('`', "'").chars().take(MAX_TITLE_CHARS).collect();
         let log = run.map_or("the log of the run".to_owned(), |url| format!("[the log of the run]({url})"));
         Self {
-            // Two hyphens would end an HTML comment.
-            marker: format!("<!-- tfsift:v1 id={} -->", encode(id).replace("--", "-%2D")),
+            marker: marker(id),
             title: if title.is_empty() { title } else { format!(" · `{title}`") },
             footer: format!("\n<sub>{}</sub>\n", parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")),
             whole_report: format!("The whole report is in {log}."),
@@ -58,6 +56,12 @@ impl Template {
         let titled = String::from_utf8(markdown)?.replacen('\n', &format!("{}\n", self.title), 1);
         Ok(format!("{}\n\n{titled}{}", self.marker, self.footer))
     }
+}
+
+/// A comment's first line. Posted comments keep it, so every later release must recognise this form.
+pub fn marker(id: &str) -> String {
+    // Two hyphens would end an HTML comment.
+    format!("<!-- tfsift:v1 id={} -->", encode(id).replace("--", "-%2D"))
 }
 
 fn checked_out_commit() -> Option<String> {

@@ -23,6 +23,7 @@ impl Destination {
         let variables = forge.token_variables();
         let token = ["TFSIFT_TOKEN"].iter().chain(variables).chain(&ci.token_variable).find_map(|name| variable(name));
         let token = token.ok_or(Error::NoToken { variables, permission: forge.permission() })?;
-        Ok(Self { forge, pull, client: Client::new(api, &token, forge.authorization(&token))? })
+        let certificate_files = variable("SSL_CERT_FILE").into_iter().chain(ci.certificate_file.clone()).collect();
+        Ok(Self { forge, pull, client: Client::new(api, &token, forge.authorization(&token), certificate_files)? })
     }
 }

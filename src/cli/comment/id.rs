@@ -2,13 +2,32 @@
 
 use std::path::{Path, PathBuf};
 
+use regex_lite::{Captures, Regex};
+
 use crate::cli::forge::ci::variable;
 use crate::cli::inputs::with_slashes;
 use crate::cli::project;
 
+/// Each names a directory that may differ from one runner or job to the next.
+const TEMP_VARIABLES: [&str; 5] = ["RUNNER_TEMP", "AGENT_TEMPDIRECTORY", "WORKSPACE_TMP", "TMPDIR", "TEMP"];
+/// These do not: the usual ones, and those of GitHub's own runners.
+const FIXED_TEMPS: [&str; 6] =
+    ["/tmp", "/var/tmp", "/home/runner/work/_temp", "/Users/runner/work/_temp", "/__w/_temp", "D:/a/_temp"];
+const RUN_VARIABLES: [&str; 5] = ["GITHUB_RUN_ID", "GITHUB_SHA", "CI_JOB_ID", "CI_PIPELINE_ID", "CI_COMMIT_SHA"];
+/// A shorter number could be part of a stack's name by chance.
+const MIN_RUN_CHARS: usize = 5;
+/// The names that mktemp, Rust and Python make up. A wider guess could give two stacks one comment.
+const MADE_UP: &str = r"/(?:tmp\.([[:alnum:]]{10}|[[:alnum:]]{6})|\.tmp[[:alnum:]]{6}|tmp[a-z0-9][a-z0-9_]{7})\b";
+
+pub struct Id {
+    pub current: String,
+    /// The id that earlier releases gave this run, whose comment is taken over.
+    pub former: String,
+}
+
 /// `DIRECTORY:WORKSPACE:PLANS`, with paths from the repository's root, so that it is the same on every runner.
 /// Posted markers hold it, so this form must never change.
-pub fn default(plans: &[PathBuf]) -> String {
+pub fn default(plans: &[PathBuf]) -> Id {
     let here = std::env::current_dir().unwrap_or_default();
     let root = project::root(&here);
     let relative = |path: &Path| with_slashes(path.strip_prefix(root).unwrap_or(path));
@@ -18,6 +37,30 @@ pub fn default(plans: &[PathBuf]) -> String {
         Some(std::fs::read_to_string(Path::new(&data).join("environment")).ok()?.trim().to_owned())
     };
     let workspace = variable("TF_WORKSPACE").or_else(selected).unwrap_or_else(|| "default".to_owned());
-    let plans: Vec<_> = plans.iter().map(|plan| relative(plan)).collect();
-    format!("{directory}:{workspace}:{}", if plans.is_empty() { "stdin".to_owned() } else { plans.join(",") })
+    let id = |name: &dyn Fn(&Path) -> String| {
+        let plans: Vec<_> = plans.iter().map(|plan| name(plan)).collect();
+        format!("{directory}:{workspace}:{}", if plans.is_empty() { "stdin".to_owned() } else { plans.join(",") })
+    };
+    let is_outside = |plan: &Path| plan.is_absolute() && !plan.starts_with(root);
+    Id { current: id(&|plan| if is_outside(plan) { steady(plan) } else { relative(plan) }), former: id(&relative) }
+}
+
+/// The path, with `*` for each part that the next run will not share.
+fn steady(plan: &Path) -> String {
+    let temps = TEMP_VARIABLES.into_iter().filter_map(variable).map(PathBuf::from);
+    let mut temps = temps.filter(|temp| !FIXED_TEMPS.iter().any(|fixed| temp == Path::new(fixed)));
+    let within = temps.find_map(|temp| plan.strip_prefix(temp).ok());
+    let path = within.map_or_else(|| with_slashes(plan), |rest| format!("*/{}", with_slashes(rest)));
+
+    let runs: Vec<_> = RUN_VARIABLES.into_iter().filter_map(variable).collect();
+    let is_run = |word: &str| word.len() >= MIN_RUN_CHARS && runs.iter().any(|run| run == word);
+    let path = replace(&path, "[[:alnum:]]+", "*", |found| is_run(&found[0]));
+    // `tmp.production` is somebody's choice.
+    let is_word = |suffix: &str| suffix.bytes().all(|byte| byte.is_ascii_lowercase());
+    replace(&path, MADE_UP, "/*", |found| !found.get(1).is_some_and(|suffix| is_word(suffix.as_str())))
+}
+
+fn replace(text: &str, pattern: &str, with: &str, only_if: impl Fn(&Captures) -> bool) -> String {
+    let choose = |found: &Captures| if only_if(found) { with.to_owned() } else { found[0].to_owned() };
+    Regex::new(pattern).map_or_else(|_| text.to_owned(), |pattern| pattern.replace_all(text, choose).into_owned())
 }

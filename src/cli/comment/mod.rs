@@ -5,6 +5,7 @@ mod destination;
 mod error;
 mod id;
 mod skip;
+mod thread;
 mod upsert;
 
 use tfsift::{Format, Options, Report};
@@ -16,12 +17,15 @@ use super::terminal::{log, one_line, print};
 use body::Template;
 use destination::Destination;
 use error::Error;
+use id::Id;
 use skip::Skips;
 use upsert::{Done, upsert};
 
 /// The flags of `comment`, completed from the CI's environment.
 pub struct Commenter {
     id: String,
+    /// Those by which an earlier comment is found.
+    markers: [String; 2],
     template: Template,
     max_bytes: usize,
     /// `None` in a dry run.
@@ -33,10 +37,14 @@ pub struct Commenter {
 impl Commenter {
     pub fn resolve(flags: &CommentFlags, max_bytes: Option<usize>) -> Self {
         let (forge, ci) = forge::detect(flags.forge.as_deref());
-        let id = flags.id.clone().filter(|id| !id.is_empty()).unwrap_or_else(|| id::default(&flags.plans.paths));
+        let Id { current: id, former } = match flags.id.clone().filter(|id| !id.is_empty()) {
+            Some(id) => Id { former: id.clone(), current: id },
+            None => id::default(&flags.plans.paths),
+        };
         let limit = forge.map_or(Some(DEFAULT_MAX_BYTES), |forge| forge.max_bytes());
         Self {
             template: Template::new(&id, &ci),
+            markers: [body::marker(&id), body::marker(&former)],
             id,
             max_bytes: limit.into_iter().chain(max_bytes).min().unwrap_or(DEFAULT_MAX_BYTES),
             destination: (!flags.dry_run).then(|| Destination::resolve(forge, flags, &ci)),
@@ -62,7 +70,7 @@ impl Commenter {
         let only_update = self.skip_empty && report.is_empty();
         let destination = destination.as_ref().map_err(Error::clone);
         let id = one_line(&self.id);
-        match destination.and_then(|to| upsert(to, &self.template.marker, &body, only_update)) {
+        match destination.and_then(|to| upsert(to, &self.markers, &body, only_update)) {
             Ok(Done::Posted) => log(format_args!("posted the comment for {id}")),
             Ok(Done::Updated) => log(format_args!("updated the comment for {id}")),
             Ok(Done::Nothing) => log(format_args!("the plan is empty, so no comment was posted for {id}")),

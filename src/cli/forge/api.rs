@@ -13,6 +13,7 @@ pub struct PullRequest {
     pub number: u64,
 }
 
+#[derive(Clone)]
 pub struct Comment {
     /// Whatever the forge needs to make this comment's path.
     pub id: String,
@@ -20,10 +21,17 @@ pub struct Comment {
     pub author: Option<User>,
 }
 
+impl Comment {
+    /// Forges trim the text and change its line ends.
+    pub fn has_text(&self, text: &str) -> bool {
+        self.body.split_whitespace().eq(text.split_whitespace())
+    }
+}
+
+#[derive(Clone)]
 pub struct User {
     pub id: Option<String>,
     pub name: Option<String>,
-    pub is_bot: bool,
 }
 
 impl User {
@@ -54,9 +62,6 @@ pub trait Forge {
     /// The limit on a comment, if one is known.
     fn max_bytes(&self) -> Option<usize>;
 
-    /// Whether a CI's own token posts as this user. Such a token may not ask who it is.
-    fn is_ci_user(&self, user: &User) -> bool;
-
     /// The scheme and the credentials of the `Authorization` header.
     fn authorization(&self, token: &str) -> (&'static str, String) {
         ("Bearer", token.to_owned())
@@ -65,6 +70,20 @@ pub trait Forge {
     /// Where to ask whose token this is, if anywhere.
     fn user_path(&self) -> Option<&'static str> {
         Some("/user")
+    }
+
+    /// Whose token it is, if the message with which `user_path` refuses it shows that.
+    fn refused_user(&self, _refusal: &str) -> Option<User> {
+        None
+    }
+
+    /// Another way to ask, for a token that `user_path` refuses: a path from the server's root, and what to post there.
+    fn app_query(&self, _api_path: &str) -> Option<(String, Json)> {
+        None
+    }
+
+    fn read_app(&self, _reply: &str) -> Option<User> {
+        None
     }
 
     /// Where a new comment is posted.
@@ -98,7 +117,8 @@ pub trait Forge {
         Ok(serde_json::from_str::<Vec<JsonComment>>(reply)?.into_iter().map(Comment::from).collect())
     }
 
-    fn read_created(&self, reply: &str) -> serde_json::Result<Comment> {
+    /// The reply to a post or an update.
+    fn read_comment(&self, reply: &str) -> serde_json::Result<Comment> {
         serde_json::from_str::<JsonComment>(reply).map(Comment::from)
     }
 
@@ -125,8 +145,6 @@ struct JsonUser {
     id: Option<i64>,
     login: Option<String>,
     username: Option<String>,
-    #[serde(rename = "type")]
-    kind: Option<String>,
 }
 
 impl From<JsonComment> for Comment {
@@ -141,7 +159,6 @@ impl From<JsonComment> for Comment {
 
 impl From<JsonUser> for User {
     fn from(user: JsonUser) -> Self {
-        let is_bot = user.kind.as_deref() == Some("Bot");
-        Self { id: user.id.map(|id| id.to_string()), name: user.login.or(user.username), is_bot }
+        Self { id: user.id.map(|id| id.to_string()), name: user.login.or(user.username) }
     }
 }

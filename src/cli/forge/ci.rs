@@ -7,6 +7,8 @@ pub struct Ci {
     pub pull_request: Option<u64>,
     /// Holds the job's own token, where that is none of the forge's usual variables.
     pub token_variable: Option<&'static str>,
+    /// The certificates by which the runner itself trusts the forge.
+    pub certificate_file: Option<String>,
     pub commit: Option<String>,
     pub run_url: Option<String>,
     pub annotations: Annotations,
@@ -22,7 +24,7 @@ pub struct Annotations {
 impl Ci {
     /// Drops what holds only for the CI's own forge.
     pub fn for_another_forge(self) -> Self {
-        Self { api_url: None, repo: None, pull_request: None, token_variable: None, ..self }
+        Self { api_url: None, repo: None, pull_request: None, token_variable: None, certificate_file: None, ..self }
     }
 }
 

@@ -38,7 +38,8 @@ impl Forge for Gitea {
         None
     }
 
-    fn is_ci_user(&self, user: &User) -> bool {
-        user.id.as_deref() == Some(ACTIONS_USER)
+    /// A user's token is refused for want of a scope. A job's has no scopes.
+    fn refused_user(&self, refusal: &str) -> Option<User> {
+        (!refusal.contains("scope")).then(|| User { id: Some(ACTIONS_USER.to_owned()), name: None })
     }
 }

@@ -1,5 +1,7 @@
 //! GitHub and GitHub Enterprise Server.
 
+use serde_json::{Value as Json, json};
+
 use super::actions;
 use super::api::{Forge, User};
 use super::ci::{Ci, is_on, variable};
@@ -24,14 +26,23 @@ impl Forge for GitHub {
     }
 
     fn permission(&self) -> &'static str {
-        "the permission `pull-requests: write`, which a fork's or Dependabot's run does not get"
+        "the permission `pull-requests: write`, which a fork's run does not get"
     }
 
     fn max_bytes(&self) -> Option<usize> {
         Some(65_536)
     }
 
-    fn is_ci_user(&self, user: &User) -> bool {
-        user.is_bot || user.name.as_ref().is_some_and(|name| name.ends_with("[bot]"))
+    /// GraphQL answers the token of an app, which that of Actions is too.
+    fn app_query(&self, api_path: &str) -> Option<(String, Json)> {
+        let beside_rest = api_path.strip_suffix("/v3").unwrap_or(api_path);
+        Some((format!("{beside_rest}/graphql"), json!({"query": "{viewer{login}}"})))
+    }
+
+    fn read_app(&self, reply: &str) -> Option<User> {
+        let reply: Json = serde_json::from_str(reply).ok()?;
+        let login = reply["data"]["viewer"]["login"].as_str()?;
+        // GraphQL sometimes leaves the suffix off, and a person may have the bare name.
+        Some(User { id: None, name: Some(format!("{}[bot]", login.trim_end_matches("[bot]"))) })
     }
 }

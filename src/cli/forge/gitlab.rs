@@ -1,6 +1,6 @@
 //! GitLab, where a comment is a note on a merge request.
 
-use super::api::{Forge, PullRequest, User, encode};
+use super::api::{Forge, PullRequest, encode};
 use super::ci::{Ci, is_on, variable};
 
 pub struct GitLab;
@@ -18,6 +18,7 @@ impl Forge for GitLab {
             pull_request: variable("CI_MERGE_REQUEST_IID").and_then(|number| number.parse().ok()),
             commit: variable("CI_MERGE_REQUEST_SOURCE_BRANCH_SHA").or_else(|| variable("CI_COMMIT_SHA")),
             run_url: variable("CI_JOB_URL").or_else(|| variable("CI_PIPELINE_URL")),
+            certificate_file: variable("CI_SERVER_TLS_CA_FILE"),
             ..Ci::default()
         })
     }
@@ -36,10 +37,6 @@ impl Forge for GitLab {
 
     fn max_bytes(&self) -> Option<usize> {
         Some(1_000_000)
-    }
-
-    fn is_ci_user(&self, _: &User) -> bool {
-        false
     }
 
     fn create_path(&self, pull: &PullRequest) -> String {

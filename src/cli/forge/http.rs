@@ -1,12 +1,11 @@
 //! Requests to one API, with time-outs and retries. The token goes to that API's origin and nowhere else.
 
-use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde_json::Value as Json;
 use ureq::http::{HeaderMap, Request, Uri};
-use ureq::tls::{RootCerts, TlsConfig};
 
+use super::{link, proxy, tls};
 use crate::cli::terminal::one_line;
 
 const ATTEMPTS: u32 = 5;
@@ -25,6 +24,8 @@ pub struct Client {
     origin: String,
     /// The API's path on it.
     base: String,
+    /// Names the proxy, if there is one, in messages.
+    route: String,
     token: String,
     scheme: &'static str,
     /// The token as it is sent, which a forge may have encoded.
@@ -32,6 +33,7 @@ pub struct Client {
 }
 
 pub struct Reply {
+    pub status: u16,
     pub body: String,
     /// The path and query of the next page.
     pub next: Option<String>,
@@ -43,6 +45,8 @@ pub enum SetupError {
     Url,
     #[error("the token holds a space or another character that no token has; set it again")]
     Token,
+    #[error("{0} must look like http://proxy.example.com:3128, or start with https://, socks5:// or socks5h://")]
+    Proxy(String),
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -81,7 +85,12 @@ impl RequestError {
 }
 
 impl Client {
-    pub fn new(api: &str, token: &str, (scheme, credentials): (&'static str, String)) -> Result<Self, SetupError> {
+    pub fn new(
+        api: &str,
+        token: &str,
+        (scheme, credentials): (&'static str, String),
+        certificate_files: Vec<String>,
+    ) -> Result<Self, SetupError> {
         let uri = api
             .parse::<Uri>()
             .ok()
@@ -90,21 +99,21 @@ impl Client {
         if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(SetupError::Token);
         }
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
-        let crypto = Arc::new(rustls::crypto::ring::default_provider());
-        let tls =
-            TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).unversioned_rustls_crypto_provider(crypto);
+        let chosen = proxy::choose(&uri);
+        let route = chosen.as_ref().map(|(name, _)| format!(" through the proxy in {name}")).unwrap_or_default();
+        let proxy = chosen.map(|(name, url)| ureq::Proxy::new(&url).map_err(|_| SetupError::Proxy(name)));
         let config = ureq::Agent::config_builder()
-            .tls_config(tls.build())
+            .proxy(proxy.transpose()?)
             .user_agent(concat!("tfsift/", env!("CARGO_PKG_VERSION")))
             .timeout_connect(Some(CONNECT_TIMEOUT))
             .timeout_global(Some(REQUEST_TIMEOUT))
             .http_status_as_error(false)
             .max_redirects(0);
         Ok(Self {
-            agent: config.build().into(),
+            agent: tls::agent(config.build(), certificate_files),
             origin: origin(&uri),
             base: uri.path().trim_end_matches('/').to_owned(),
+            route,
             token: token.to_owned(),
             scheme,
             credentials,
@@ -137,7 +146,8 @@ impl Client {
             let pause = || asked_pause(&headers, &text);
             match status {
                 200..=299 => {
-                    return Ok(Reply { next: next_link(&headers).map(|link| self.next_page(link, &path)), body: text });
+                    let next = next_link(&headers).map(|link| self.next_page(link, &path));
+                    return Ok(Reply { status, next, body: text });
                 }
                 // A repository that was renamed.
                 301 | 302 | 307 | 308 => {
@@ -172,11 +182,10 @@ impl Client {
     }
 
     fn transport_error(&self, error: &ureq::Error) -> RequestError {
-        let cause = format!("no answer from {}: {}", self.origin, self.redact(&error.to_string()));
+        let said = error.to_string();
+        let cause = format!("no answer from {}{}: {}", self.origin, self.route, self.redact(&said));
         match error {
-            _ if cause.contains("certificate") => RequestError::Fatal(format!(
-                "{cause}; add its authority to the system's store, or name it in SSL_CERT_FILE"
-            )),
+            _ if said.contains("certificate") => RequestError::Fatal(format!("{cause}; {}", certificate_advice(&said))),
             ureq::Error::HostNotFound | ureq::Error::ConnectionFailed => RequestError::NotDone(cause, None),
             _ => RequestError::MaybeDone(cause, None),
         }
@@ -220,9 +229,18 @@ fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
 }
 
 fn next_link(headers: &HeaderMap) -> Option<&str> {
-    let links =
-        headers.get_all("link").iter().filter_map(|links| links.to_str().ok()).flat_map(|links| links.split('<'));
-    links.filter_map(|link| link.split_once('>')).find(|(_, about)| about.contains("rel=\"next\"")).map(|(url, _)| url)
+    headers.get_all("link").iter().find_map(|links| link::next(links.to_str().ok()?))
+}
+
+/// Trusting a certificate cures neither its dates nor its names.
+fn certificate_advice(fault: &str) -> &'static str {
+    if fault.contains("not valid for name") || fault.contains("NotValidForName") {
+        "give --api-url a host that is among the certificate's subject alternative names"
+    } else if fault.to_lowercase().contains("expired") || fault.contains("not valid yet") {
+        "renew the certificate, or correct this machine's clock"
+    } else {
+        "add its authority to the system's store, or name it in SSL_CERT_FILE"
+    }
 }
 
 /// `Retry-After`, or what GitHub documents for its primary and secondary rate limits.

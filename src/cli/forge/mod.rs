@@ -2,11 +2,15 @@
 
 mod actions;
 pub mod api;
+mod certificates;
 pub mod ci;
 mod gitea;
 mod github;
 mod gitlab;
 pub mod http;
+mod link;
+mod proxy;
+mod tls;
 
 use api::Forge;
 use ci::Ci;

@@ -1,0 +1,17 @@
+//! The `Link` header of RFC 8288, by which a forge names its next page.
+
+use regex_lite::Regex;
+
+const QUOTED: &str = r#""(?:\\.|[^"\\])*""#;
+
+pub fn next(header: &str) -> Option<&str> {
+    let link = Regex::new(&format!(r#"<([^>]*)>((?:{QUOTED}|[^",<])*)"#)).ok()?;
+    let parameter = Regex::new(&format!(r";\s*([^=;\s]+)\s*=\s*({QUOTED}|[^;\s]*)")).ok()?;
+    let is_next = |parameters: &str| {
+        let mut parameters = parameter.captures_iter(parameters).map(|found| found.extract().1);
+        let [_, relations] = parameters.find(|[name, _]| name.eq_ignore_ascii_case("rel")).unwrap_or_default();
+        relations.trim_matches('"').split(' ').any(|relation| relation.eq_ignore_ascii_case("next"))
+    };
+    let mut links = link.captures_iter(header).map(|found| found.extract().1);
+    links.find(|[_, parameters]| is_next(parameters)).map(|[url, _]| url)
+}
