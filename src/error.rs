@@ -50,6 +50,9 @@ pub(crate) enum Problem {
     Empty,
     #[error("the input is over the limit of 1 GiB; plan a smaller part of the configuration")]
     TooLarge,
+    /// Already in words.
+    #[error("{0}")]
+    Given(String),
     #[error("cannot be read: {0}")]
     Unreadable(std::io::Error),
     #[error(

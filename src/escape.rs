@@ -5,7 +5,8 @@ use std::fmt::Write;
 use unicode_general_category::{GeneralCategory as Category, get_general_category};
 
 /// Text that something downstream acts on, and the offset of the character whose escape defuses it.
-const TRIGGERS: [(&str, usize); 7] = [
+const TRIGGERS: [(&str, usize); 8] = [
+    ("##teamcity[", 10),
     ("##[", 2),
     ("##vso[", 5),
     ("```", 1),

@@ -45,25 +45,26 @@ mod render;
 mod report;
 mod rewrite;
 mod rules;
+mod run;
 mod secrets;
 mod sift;
 mod value;
 
 use std::io::{self, Write};
 
-use rayon::prelude::*;
-
 pub use error::Error;
 pub use plan::Input;
 pub use render::{Format, Options};
-use report::PlanReport;
+
 pub use report::totals::Counts;
 pub use report::{Report, Summary, Trust};
-use rewrite::Original;
+
 pub use rules::Rules;
+pub use run::Run;
+use run::sift_text;
 use sift::Purpose;
 
-/// Sifts every plan in `input`.
+/// Sifts every plan in `input`. For several inputs use a [`Run`], so that they share their secrets.
 ///
 /// It is an error if none can be read. Where only some can, the others are in the report; see [`Report::has_errors`].
 pub fn sift(input: &Input, rules: &Rules) -> Result<Report, Error> {
@@ -87,33 +88,6 @@ pub fn rewrite(input: &Input, rules: &Rules, trust: Trust, mut out: impl Write) 
     }
     out.flush()?;
     Ok(report)
-}
-
-/// The report, and the JSON of each of its plans.
-fn sift_text<'t>(
-    name: &str,
-    text: &'t str,
-    rules: &Rules,
-    purpose: Purpose,
-) -> Result<(Report, Vec<Original<'t>>), Error> {
-    let found = plan::stream::plans(text);
-    let is_alone = found.len() == 1;
-    let sifted = found.into_par_iter().enumerate().map(|(at, found)| {
-        let name = match found.unit {
-            Some(unit) => unit.to_owned(),
-            None if is_alone => name.to_owned(),
-            None => format!("{name} ({})", at + 1),
-        };
-        let sifted = found.plan.and_then(|plan| sift::plan(&name, &plan, rules, purpose));
-        let (report, alignments) =
-            sifted.unwrap_or_else(|problem| (PlanReport::unreadable(&name, problem.to_string()), Vec::new()));
-        (report, Original { json: found.json, alignments })
-    });
-    let (plans, originals): (Vec<_>, Vec<_>) = sifted.unzip();
-    match plans.iter().map(|plan| plan.problem()).collect::<Option<Vec<_>>>().and_then(|all| all.first().copied()) {
-        Some(problem) => Err(Error::plan(name, problem)),
-        None => Ok((Report { plans }, originals)),
-    }
 }
 
 /// Run with `INSTA_UPDATE=always` to write the schema again.

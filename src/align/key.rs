@@ -2,25 +2,40 @@
 
 use foldhash::HashSet;
 
-use crate::rules::matches;
+use crate::rules::{Cursor, matches};
 use crate::value::{Value, hash_of};
 
 pub(crate) struct Key {
     pub fields: Vec<String>,
+    /// Whether a rule names the fields, and they are no guess.
+    pub is_ruled: bool,
     /// A hash of each block's key; `None` where it is empty or unknown.
     pub before: Vec<Option<u64>>,
     pub after: Vec<Option<u64>>,
 }
 
 impl Key {
-    pub fn new(fields: &[String], before: &[Value], after: &[Value]) -> Self {
+    /// The key that a rule gives, or else a guess.
+    pub fn choose(rules: &Cursor, before: &[Value], after: &[Value]) -> Option<Self> {
+        let ruled = rules.key().map(|fields| Self { is_ruled: true, ..Self::new(fields, before, after) });
+        let inferred = || (before.len().max(after.len()) > 1).then(|| Self::infer(rules.key_hints(), before, after))?;
+        match ruled {
+            // A computed key may be unknown in every block.
+            Some(key) if key.after.iter().all(Option::is_none) && after.iter().any(|block| block.holds_unknown) => {
+                inferred().or(Some(key))
+            }
+            key => key.or_else(inferred),
+        }
+    }
+
+    fn new(fields: &[String], before: &[Value], after: &[Value]) -> Self {
         let hashes = |side: &[Value]| side.iter().map(|block| hash(block, fields)).collect();
-        Self { fields: fields.to_vec(), before: hashes(before), after: hashes(after) }
+        Self { fields: fields.to_vec(), is_ruled: false, before: hashes(before), after: hashes(after) }
     }
 
     /// The first hinted field that most blocks fill in. One that a wildcard found must also be unique, while a
     /// repeated `name` is kept, because blocks that share it must not pass for freely ordered.
-    pub fn infer(hints: &[String], before: &[Value], after: &[Value]) -> Option<Self> {
+    fn infer(hints: &[String], before: &[Value], after: &[Value]) -> Option<Self> {
         let sample = before.iter().chain(after).find(|block| block.is_object())?;
         let is_excluded =
             |name: &str| hints.iter().filter_map(|hint| hint.strip_prefix('!')).any(|hint| matches(hint, name));

@@ -15,7 +15,6 @@ use foldhash::{HashMap, HashSet};
 use super::reads::deferral;
 use crate::diff::tree::Edit;
 use crate::diff::{Detail, Fields, Fold, Unknown};
-use crate::path::Path;
 use crate::plan::configuration::{Index, Source};
 use crate::plan::{Address, Plan, ResourceChange};
 use crate::policy::{self, Verdict};
@@ -72,8 +71,10 @@ pub(crate) fn fold_cascades(
             let Some(excuse) = policy::follows_noise(verdicts).filter(|_| !is_settled[at]) else { continue };
             is_settled[at] = true;
             let causes = Detail::Causes(waits_on.iter().map(|name| secrets.mask_address(name)).collect());
-            let path = unknown.map_or_else(Path::default, |unknown| unknowns[*resource][unknown].path.clone());
-            folds[*resource].push((unknown.unwrap_or_default(), Fold::new(path, excuse, Some(causes))));
+            let value = unknown.map(|unknown| &unknowns[*resource][unknown]);
+            let fold = Fold::new(value.map(|value| value.path.clone()).unwrap_or_default(), excuse, Some(causes));
+            folds[*resource]
+                .push((unknown.unwrap_or_default(), Fold { values: value.map(|value| value.values.clone()), ..fold }));
             excused.entry(*resource).or_default().insert(*unknown);
         }
         for (at, excused) in excused {

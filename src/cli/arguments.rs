@@ -37,6 +37,18 @@ pub struct Arguments {
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
 
+    /// Print one entry for each resource, with whole values
+    #[arg(long, global = true)]
+    pub full: bool,
+
+    /// The exit status of the command that planned; anything but 0 or 2 fails the report
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
+    pub plan_status: Option<i32>,
+
+    /// What that command printed; its warnings and errors join the report, masked
+    #[arg(long, global = true, value_name = "FILE")]
+    pub plan_log: Option<PathBuf>,
+
     /// When to colour text; auto honours NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value_t = ColorChoice::Auto)]
     pub color: ColorChoice,

@@ -61,6 +61,12 @@ fn sift(settings: &Settings) -> Result<Report, Failure> {
 }
 
 fn rewrite(settings: &Settings) -> Result<Report, Failure> {
+    // This format has no room to say so.
+    if let Some(status) = settings.plans.failed_with() {
+        return Err(
+            format!("the command that planned has failed with exit status {status}; fix that and plan again").into()
+        );
+    }
     let rules = settings.rules.load()?;
     let mut reports = Vec::new();
     for source in settings.plans.find(&settings.rules)? {

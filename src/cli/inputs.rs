@@ -1,4 +1,4 @@
-//! From the PLAN arguments to named inputs, sifted in parallel.
+//! From the PLAN arguments to named inputs, read in parallel and sifted together.
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use tfsift::{Input, Report, Rules};
+use tfsift::{Input, Report, Run};
 
 use super::exit::Failure;
 use super::folder::{COMMON_NAMES, Folder};
@@ -17,10 +17,13 @@ use super::terraform;
 /// A run that ends sooner shows no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
-/// The PLAN arguments, and the program that reads the binary ones.
+/// The PLAN arguments, the program that reads the binary ones, and what is known of how they were made.
 pub struct Plans {
     pub paths: Vec<PathBuf>,
     pub terraform: Option<PathBuf>,
+    /// The exit status and the output of the command that planned.
+    pub status: Option<i32>,
+    pub log: Option<PathBuf>,
 }
 
 impl Plans {
@@ -29,9 +32,34 @@ impl Plans {
         find(&self.paths, rules)
     }
 
+    pub fn failed_with(&self) -> Option<i32> {
+        self.status.filter(|status| !matches!(status, 0 | 2))
+    }
+
+    /// A lone source that cannot be read is a failure. One of several is reported beside the others.
     pub fn sift(&self, rules: &RuleSources) -> Result<Report, Failure> {
         let loaded = rules.load()?;
-        sift(&self.find(rules)?, &loaded, self.terraform.as_deref())
+        let mut run = Run::default();
+        self.status.into_iter().for_each(|status| run.set_plan_status(status));
+        if let Some(path) = &self.log {
+            let log = std::fs::read(path).map_err(|error| format!("{}: cannot be read: {error}", shown(path)))?;
+            run.set_plan_log(&encoding_rs::UTF_8.decode(&log).0);
+        }
+        let sources = match self.find(rules) {
+            // A command that failed may have written no plan at all, and that is the better message.
+            Err(_) if self.failed_with().is_some() => Vec::new(),
+            sources => sources?,
+        };
+        for (source, input) in sources.iter().zip(read_all(&sources, self.terraform.as_deref())) {
+            match input {
+                Ok(input) => run.add(input),
+                Err(problem) => run.add_unreadable(&source.name, &problem),
+            }
+        }
+        run.sift(&loaded).map_err(|error| match sources.first() {
+            Some(only) => only.failure(&problem(error)),
+            None => error.into(),
+        })
     }
 }
 
@@ -109,24 +137,19 @@ fn problem(error: tfsift::Error) -> String {
     if let tfsift::Error::Plan { problem, .. } = error { problem } else { error.to_string() }
 }
 
-/// A lone source that cannot be read is a failure. One of several is reported beside the others.
-fn sift(sources: &[Source], rules: &Rules, program: Option<&Path>) -> Result<Report, Failure> {
-    let sift_one = |source: &Source| tfsift::sift(&source.read(program)?, rules).map_err(problem);
-    if let [only] = sources {
-        return sift_one(only).map_err(|problem| only.failure(&problem));
-    }
+fn read_all(sources: &[Source], program: Option<&Path>) -> Vec<Result<Input, String>> {
     let (started, done) = (Instant::now(), AtomicUsize::new(0));
     let show_progress = |line: &str| {
-        if io::stderr().is_terminal() && started.elapsed() > PROGRESS_DELAY {
+        if sources.len() > 1 && io::stderr().is_terminal() && started.elapsed() > PROGRESS_DELAY {
             let _ = write!(io::stderr().lock(), "\r{line:40}\r");
         }
     };
-    let reports = sources.par_iter().map(|source| {
-        let report = sift_one(source).unwrap_or_else(|problem| Report::unreadable(&source.name, &problem));
-        show_progress(&format!("Sifted {} of {} plans", done.fetch_add(1, Ordering::Relaxed) + 1, sources.len()));
-        report
+    let inputs = sources.par_iter().map(|source| {
+        let input = source.read(program);
+        show_progress(&format!("Read {} of {} plans", done.fetch_add(1, Ordering::Relaxed) + 1, sources.len()));
+        input
     });
-    let reports: Vec<_> = reports.collect();
+    let inputs = inputs.collect();
     show_progress("");
-    Ok(reports.into_iter().collect())
+    inputs
 }

@@ -63,7 +63,12 @@ impl Settings {
         };
         Ok(Self {
             task,
-            plans: Plans { paths, terraform: arguments.terraform },
+            plans: Plans {
+                paths,
+                terraform: arguments.terraform,
+                status: arguments.plan_status,
+                log: arguments.plan_log,
+            },
             rules: RuleSources { file, unordered: arguments.unordered, schemas: arguments.schema },
             ci_files: CiFiles { summary: arguments.summary, outputs: arguments.outputs },
             gate: Gate { detailed_exitcode: arguments.detailed_exitcode, trust: options.trust },
@@ -98,6 +103,7 @@ fn options(arguments: &Arguments) -> Options {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let mut options = Options::default();
     options.max_bytes = Some(arguments.max_bytes.unwrap_or(arguments::DEFAULT_MAX_BYTES));
+    options.full = arguments.full;
     options.trust = match arguments.trust {
         arguments::Trust::Proven => Trust::Proven,
         arguments::Trust::Likely => Trust::Likely,

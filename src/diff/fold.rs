@@ -2,13 +2,15 @@
 
 use crate::path::{Label, Path};
 use crate::policy::{Excuse, Verdict};
-use crate::secrets::{Masked, MaskedAddress};
+use crate::secrets::{Masked, MaskedAddress, Packed};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Fold {
     pub path: Path,
     pub excuse: Excuse,
     pub detail: Option<Box<Detail>>,
+    /// The value before and after, for `explain`. A reorder has its detail instead.
+    pub values: Option<Packed>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,11 +30,13 @@ pub(crate) struct Reorder {
     pub key: Vec<Masked>,
     /// The elements as the state has them, which is how the API returned them.
     pub stored_order: Vec<Label>,
+    /// The old index of each element that stays, in the new order.
+    pub new_order: Vec<u32>,
 }
 
 impl Fold {
     pub fn new(path: Path, excuse: Excuse, detail: Option<Detail>) -> Self {
-        Self { path, excuse, detail: detail.map(Box::new) }
+        Self { path, excuse, detail: detail.map(Box::new), values: None }
     }
 
     pub fn verdict(&self) -> Verdict {

@@ -17,9 +17,9 @@ use crate::value::ABSENT;
 
 impl Walk<'_> {
     pub(super) fn left_at_index(&self, place: &Place) -> Option<Warning> {
-        let is_attribute = matches!(place.step, Step::Field(_)) && !place.after.is_blocks();
+        let is_field = matches!(place.step, Step::Field(_));
         if place.placement != Placement::Displaced
-            || !is_attribute
+            || !is_field
             || place.after.is_empty()
             || !place.after.equals(place.same_index)
         {
@@ -27,6 +27,10 @@ impl Walk<'_> {
         }
         let is_optional = matches!(place.rules.computed(), Some((Computed::Optional, _)));
         match self.written(place) {
+            // A dynamic block may have given the same blocks.
+            Some(Written::UnsetOrDynamic) if place.after.is_blocks() => {
+                is_optional.then_some(Warning::LeftAtIndex { is_certain: false })
+            }
             Some(Written::Unset | Written::UnsetOrDynamic) if is_optional || !place.after.is_zero() => {
                 Some(Warning::LeftAtIndex { is_certain: true })
             }
@@ -37,28 +41,31 @@ impl Walk<'_> {
 
     /// The same for a new block, which takes what the block before it left at its index.
     pub(super) fn inherited(&self, block: &Place) -> Option<Warning> {
-        let mut paths = Vec::new();
-        self.find_inherited(block, &Path::default(), &mut paths);
-        (!paths.is_empty()).then_some(Warning::Inherited(paths))
+        let mut found = Vec::new();
+        self.find_inherited(block, &Path::default(), &mut found);
+        let is_certain = found.iter().all(|(_, is_certain)| *is_certain);
+        (!found.is_empty())
+            .then(|| Warning::Inherited { paths: found.into_iter().map(|(path, _)| path).collect(), is_certain })
     }
 
-    fn find_inherited(&self, block: &Place, prefix: &Path, paths: &mut Vec<Path>) {
+    fn find_inherited(&self, block: &Place, prefix: &Path, found: &mut Vec<(Path, bool)>) {
         for (name, value) in block.after.fields().iter().filter(|(name, _)| !block.same_index.field(name).is_zero()) {
             let place = block.field(name, &ABSENT, value);
             let path = prefix.field(self.setting.secrets.mask_name(name, block.notation.is_block()));
-            if let [only] = value.elements()
+            let is_suspect = matches!(place.rules.computed(), Some((Computed::Optional, _)))
+                && policy::default_rule(&self.difference(&place), value).is_none()
+                && !value.is_all_zero();
+            if let Some(Warning::LeftAtIndex { is_certain }) = is_suspect.then(|| self.left_at_index(&place)).flatten()
+            {
+                found.push((path, is_certain));
+            } else if let [only] = value.elements()
                 && only.is_object()
             {
                 self.find_inherited(
                     &place.element(Pairing::Added { to: 0 }, [&ABSENT, only], None, true),
                     &path,
-                    paths,
+                    found,
                 );
-            } else if matches!(place.rules.computed(), Some((Computed::Optional, _)))
-                && policy::default_rule(&self.difference(&place), value).is_none()
-                && self.left_at_index(&place) == Some(Warning::LeftAtIndex { is_certain: true })
-            {
-                paths.push(path);
             }
         }
     }

@@ -1,6 +1,8 @@
 //! The diff of two lists: pairs their elements, compares each pair, and settles which moves are real.
 
-use super::fold::{Detail, Reorder};
+use std::cell::OnceCell;
+
+use super::fold::{Detail, Fold, Reorder};
 use super::paired::{Outcome, Paired};
 use super::place::{Folding, Place};
 use super::result::Alignment;
@@ -16,14 +18,7 @@ const MAX_STORED_ORDER: usize = 200;
 
 impl Walk<'_> {
     pub(super) fn list(&mut self, place: &Place, before: &[Value], after: &[Value]) -> Option<Change> {
-        let ruled = place.rules.key().map(|fields| Key::new(fields, before, after));
-        let inferred =
-            || (before.len().max(after.len()) > 1).then(|| Key::infer(place.rules.key_hints(), before, after))?;
-        let key = match ruled {
-            // A computed key may be unknown in every block.
-            Some(key) if key.after.iter().all(Option::is_none) && place.after.holds_unknown => inferred().or(Some(key)),
-            key => key.or_else(inferred),
-        };
+        let key = Key::choose(&place.rules, before, after);
         let pairs = align::pair(before, after, key.as_ref());
         let holds_objects = before.iter().chain(after).all(Value::is_object);
         let list = Paired {
@@ -33,6 +28,7 @@ impl Walk<'_> {
             after,
             key: key.as_ref(),
             sequence: pairs.iter().collect(),
+            holders: OnceCell::new(),
             pairs,
             are_blocks: place.notation.lists_blocks(holds_objects),
         };
@@ -116,8 +112,10 @@ impl Walk<'_> {
                 .map(|field| list.secrets.mask_name(field, list.element_notation().is_block()))
                 .collect(),
             stored_order: (0..list.before.len()).filter(|_| is_named).map(|i| list.label_before(i)).collect(),
+            new_order: list.sequence.iter().map(|(i, _)| *i as u32).collect(),
         };
-        self.fold(list.place, excuse.clone(), Some(Detail::Reorder(reorder)));
+        let path = list.place.path(list.secrets).clone();
+        self.findings.diff.folds.push(Fold::new(path, excuse.clone(), Some(Detail::Reorder(reorder))));
         if self.setting.wants_alignments && !list.place.notation.is_in_document() {
             let (before_path, after_path) = list.place.positions();
             let verdict = if within_keys.is_empty() { excuse.verdict() } else { Verdict::Real };

@@ -1,15 +1,20 @@
 //! Two lists whose elements are paired, and the order and names under which their changes are shown.
 
+use std::cell::OnceCell;
+
 use foldhash::HashMap;
 
-use super::label::label;
+use super::label::{label, may_label};
 use super::place::Place;
 use super::tree::{Change, Edit, Element, Incidental, Item, Pairing, Position};
 use crate::align::{Key, Pairs};
 use crate::path::Label;
 use crate::policy::OrderRuling;
-use crate::secrets::{Notation, Secrets, Shown};
-use crate::value::{ABSENT, Field, Kind, Value};
+use crate::secrets::{Masked, Notation, Secrets, Shown};
+use crate::value::{ABSENT, Value, hash_of};
+
+/// Fields printed to tell a block from its siblings.
+const MAX_CONTEXT: usize = 3;
 
 pub(super) struct Paired<'s> {
     pub place: &'s Place<'s>,
@@ -21,6 +26,8 @@ pub(super) struct Paired<'s> {
     /// The pairs as (before, after), in the order of after.
     pub sequence: Vec<(usize, usize)>,
     pub are_blocks: bool,
+    /// How many blocks have each field with each value, by hash.
+    pub holders: OnceCell<HashMap<u64, usize>>,
 }
 
 /// What happened to the element at one after-index.
@@ -46,12 +53,12 @@ impl Paired<'_> {
 
     pub fn label_before(&self, i: usize) -> Label {
         let other_side = self.pairs.of_before[i].map_or_else(|| self.unpaired_at(i, false), |j| &self.after[j]);
-        label(self.secrets, [&self.before[i], other_side], self.key, i, self.element_notation())
+        label(self.secrets, &self.place.rules, [&self.before[i], other_side], self.key, i, self.element_notation())
     }
 
     fn label_after(&self, j: usize) -> Label {
         let other_side = self.pairs.of_after[j].map_or_else(|| self.unpaired_at(j, true), |i| &self.before[i]);
-        label(self.secrets, [&self.after[j], other_side], self.key, j, self.element_notation())
+        label(self.secrets, &self.place.rules, [&self.after[j], other_side], self.key, j, self.element_notation())
     }
 
     /// A removed and an added element at one index may be one block that pairing missed, so they share their marks.
@@ -113,13 +120,20 @@ impl Paired<'_> {
         }
     }
 
-    fn changed(&self, j: usize, outcome: Outcome, position_matters: bool, is_ambiguous: bool) -> Element {
+    fn changed(&self, j: usize, mut outcome: Outcome, position_matters: bool, is_ambiguous: bool) -> Element {
         let partner = self.pairs.of_after[j];
         let next = || if j + 1 < self.after.len() { Position::Before(self.label_after(j + 1)) } else { Position::Last };
         let label = self.label_after(j);
         let is_unnamed = self.after.len() > 1 && (is_ambiguous || matches!(label, Label::Index(_)));
+        let unnamed = partner.filter(|_| is_unnamed);
+        if let (Some(i), Some(Change { edit: Edit::Fields { context, .. }, .. })) = (unnamed, &mut outcome.change) {
+            let telling: Vec<_> = self.telling_fields(i, j).filter(|field| !context.contains(field)).collect();
+            context.extend(telling);
+        }
+        // Terraform prints all of an element that moved.
+        let moved_only = unnamed.filter(|_| outcome.change.is_none());
         Element {
-            context: partner.filter(|_| is_unnamed).and_then(|i| self.context(i, j, outcome.change.is_none())),
+            context: moved_only.map(|i| self.secrets.show(&self.after[j], &self.before[i], self.element_notation())),
             label,
             needs_label: self.after.len() > 1,
             position: (outcome.is_move_real || (position_matters && (outcome.moved || partner.is_none()))).then(next),
@@ -133,23 +147,29 @@ impl Paired<'_> {
         }
     }
 
-    /// What tells a reviewer which element an index means: all of one that only moved, which Terraform prints too,
-    /// and the unchanged numbers of one that was edited. Its strings could be secrets that nothing marks.
-    fn context(&self, i: usize, j: usize, has_only_moved: bool) -> Option<Shown> {
+    /// The unchanged fields that best tell an edited block from its siblings.
+    fn telling_fields(&self, i: usize, j: usize) -> impl Iterator<Item = (Masked, Shown)> {
         let (before, after) = (&self.before[i], &self.after[j]);
-        let notation = self.element_notation();
-        if has_only_moved {
-            return Some(self.secrets.show(after, before, notation));
-        }
-        let is_telling = |(name, field): &&Field| {
-            matches!(field.kind, Kind::Number(_))
-                && !field.is_zero()
-                && !field.sensitive
+        let holders = self.holders.get_or_init(|| {
+            let mut holders: HashMap<u64, usize> = HashMap::default();
+            let fields = self.after.iter().flat_map(Value::fields);
+            fields.for_each(|(name, field)| *holders.entry(hash_of((name, field.hash))).or_default() += 1);
+            holders
+        });
+        let unchanged = after.fields().iter().filter(|(name, field)| {
+            !field.is_zero()
+                && !field.holds_sensitive
                 && field.is_identical(before.field(name))
-        };
-        let numbers = Value::object(after.fields().iter().filter(is_telling).cloned().collect())?;
-        (!numbers.is_empty() && !before.sensitive && !after.sensitive)
-            .then(|| self.secrets.show(&numbers, &ABSENT, notation))
+                && may_label(&self.place.rules, after, name)
+        });
+        let mut ranked: Vec<_> =
+            unchanged.map(|(name, field)| (holders[&hash_of((name, field.hash))], name, field)).collect();
+        ranked.retain(|(count, ..)| *count < self.after.len());
+        ranked.sort_by_key(|(count, _, field)| (*count, field.children().count()));
+        ranked.truncate(if ranked.first().is_some_and(|(count, ..)| *count == 1) { 1 } else { MAX_CONTEXT });
+        ranked
+            .into_iter()
+            .map(|(_, name, field)| (self.secrets.mask(name), self.secrets.show(field, &ABSENT, Notation::VALUE)))
     }
 
     /// Counts the unchanged elements: at the end, or, for ordered scalars, where they are and with each change's

@@ -10,7 +10,7 @@ use crate::align::Key;
 use crate::path::Path;
 use crate::plan::paths::{self, Paths};
 use crate::policy::Placement;
-use crate::rules::Cursor;
+use crate::rules::{Cursor, Document};
 use crate::secrets::{Notation, Secrets};
 use crate::value::{ABSENT, Value};
 
@@ -51,13 +51,15 @@ pub(super) struct Place<'p> {
 
 impl<'p> Place<'p> {
     pub fn field(&'p self, name: &'p str, before: &'p Value<'p>, after: &'p Value<'p>) -> Self {
+        let rules = self.rules.field(name);
         Self {
             parent: Some(self),
             step: Step::Field(name),
+            folding: if rules.is_always_shown() { Folding::Off } else { self.folding },
             before,
             after,
             same_index: self.same_index.field(name),
-            rules: self.rules.field(name),
+            rules,
             notation: self.notation.field(name),
             forcing: self.forcing.through(paths::Step::Name(name)),
             path: OnceCell::new(),
@@ -90,13 +92,15 @@ impl<'p> Place<'p> {
 
     /// Providers move blocks, not the parts of a document, so nothing in one is displaced.
     pub fn document(&'p self, before: &'p Value<'p>, after: &'p Value<'p>) -> Self {
+        let rules = self.rules.document(before, after);
         Self {
             parent: Some(self),
             step: Step::Document,
+            is_verbatim: self.is_verbatim || matches!(rules.treatment(), Some((Document::Verbatim, _))),
             before,
             after,
             same_index: &ABSENT,
-            rules: self.rules.document(before, after),
+            rules,
             notation: self.notation.document(),
             placement: Placement::InPlace,
             forcing: Paths::default(),
@@ -126,6 +130,7 @@ impl<'p> Place<'p> {
             }
             (Some(parent), Step::Element(pairing, key)) => parent.path(secrets).element(label(
                 secrets,
+                &self.rules,
                 [self.after, self.before],
                 key,
                 pairing.index(),

@@ -1,6 +1,7 @@
 //! What a diff gives: the part that goes into the report, and facts for later passes.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 
@@ -18,6 +19,8 @@ pub(crate) struct Diff {
     pub forced_by: Box<[Path]>,
     /// Replace paths that no change carries.
     pub unplaced: Box<[Path]>,
+    /// What applying the update does besides, in a rule's words.
+    pub effects: Box<[Arc<str>]>,
 }
 
 #[derive(Debug, PartialEq, Eq, Hash)]
@@ -42,6 +45,8 @@ pub(crate) struct Unknown {
     pub path: Path,
     /// The references of its expression.
     pub waits_on: Vec<String>,
+    /// The value before and after.
+    pub values: Packed,
     /// Where among the folds it would stand.
     pub fold_index: usize,
 }

@@ -5,32 +5,16 @@ use super::place::{Folding, Place};
 use super::tree::{Edit, Incidental};
 use super::walk::Walk;
 use crate::hcl::is_multiline;
-use crate::policy;
+use crate::policy::{self, TextRuling};
 use crate::rules::Document;
-use crate::value::document::{self, Syntax};
+use crate::value::{Layout, document};
 
 impl Walk<'_> {
     pub(super) fn text(&mut self, place: &Place, before: &str, after: &str) -> Option<Edit> {
-        let secrets = self.setting.secrets;
-        let may_fold = place.folding == Folding::On;
-        let may_parse =
-            place.notation.may_be_document() && !matches!(place.rules.treatment(), Some((Document::Text, _)));
-        let documents = may_parse.then(|| document::pair(before, after)).flatten();
-        let documents = documents
-            .filter(|(_, old, new)| secrets.survive_splitting(before, old) && secrets.survive_splitting(after, new));
-        if let Some((syntax, old, new)) = &documents {
-            let mut inner = place.document(old, new);
-            inner.is_verbatim |= matches!(inner.rules.treatment(), Some((Document::Verbatim, _)));
-            let is_same = old.is_identical(new);
-            let change = if is_same { None } else { self.compare(&inner) };
-            let comments_differ = *syntax == Syntax::Yaml && !document::comments(before).eq(document::comments(after));
-            if (is_same || comments_differ) && may_fold {
-                self.fold(&inner, policy::layout(&self.difference(&inner)), None);
-            }
-            if change.is_some() || may_fold {
-                return change.map(|change| Edit::Document { syntax: *syntax, change: Box::new(change) });
-            }
+        if let Some(edit) = self.documents(place, before, after) {
+            return edit;
         }
+        let secrets = self.setting.secrets;
         if is_multiline(before) || is_multiline(after) {
             let whole = Incidental([secrets.mask(before), secrets.mask(after)]);
             return Some(Edit::Lines { whole, lines: diff_lines(before, after, secrets) });
@@ -41,5 +25,29 @@ impl Walk<'_> {
             before: secrets.show(place.before, place.after, notation),
             after: secrets.show(place.after, place.before, notation),
         })
+    }
+
+    /// `None` if the strings must be compared as text, and `Some(None)` if all that differs is folded.
+    fn documents(&mut self, place: &Place, before: &str, after: &str) -> Option<Option<Edit>> {
+        let secrets = self.setting.secrets;
+        let may_parse =
+            place.notation.may_be_document() && !matches!(place.rules.treatment(), Some((Document::Text, _)));
+        let (syntax, mut old, mut new) = may_parse.then(|| document::pair(before, after))??;
+        if !secrets.survive_splitting(before, &old) || !secrets.survive_splitting(after, &new) {
+            return None;
+        }
+        if policy::is_known_parsed(&self.difference(&place.document(&old, &new))) && place.folding == Folding::On {
+            [&mut old, &mut new].into_iter().for_each(document::forget_spellings);
+        }
+        let inner = place.document(&old, &new);
+        let is_same_data = old.is_identical(&new);
+        let layout = Layout::compare(syntax, [before, after], is_same_data);
+        let TextRuling::AsData(excuse) = policy::layout(&self.difference(&inner), syntax, layout) else { return None };
+        if excuse.is_some() && place.folding == Folding::Off {
+            return None;
+        }
+        let change = if is_same_data { None } else { self.compare(&inner) };
+        excuse.into_iter().for_each(|excuse| self.fold(place, excuse));
+        Some(change.map(|change| Edit::Document { syntax, change: Box::new(change) }))
     }
 }

@@ -35,6 +35,8 @@ pub(crate) enum Edit {
     Fields {
         fields: Vec<(Masked, Change)>,
         is_block: bool,
+        /// Unchanged fields that say which block this is.
+        context: Vec<(Masked, Shown)>,
     },
     Elements(Elements),
     Lines {
@@ -52,7 +54,9 @@ pub(crate) enum Warning {
     /// The value was left at this index by another block. `is_certain` unless a dynamic block may set it.
     LeftAtIndex { is_certain: bool },
     /// The same, for these attributes of a block that is new.
-    Inherited(Vec<Path>),
+    Inherited { paths: Vec<Path>, is_certain: bool },
+    /// The value changes, and gains or loses its sensitive mark.
+    MarkChanged { is_now_sensitive: bool },
     /// The difference means nothing, but the provider replaces the resource for it.
     NoiseForcesReplacement { is_reorder: bool },
     /// Why a reorder is shown though a rule says that order is usually free, in the rule's terms.
@@ -88,7 +92,7 @@ pub(crate) struct Element {
     pub moved: Option<(usize, usize)>,
     /// Where the element now stands, if that may matter.
     pub position: Option<Position>,
-    /// Unchanged content, where the label alone does not tell which element this is.
+    /// All of an element that only moved, where the label alone does not tell which it is.
     pub context: Option<Shown>,
 }
 

@@ -1,11 +1,13 @@
 //! The descent through two values. `list.rs` and `text.rs` take over for lists and strings.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::slice;
+use std::sync::Arc;
 
 use serde_json::Value as Json;
 
-use super::fold::{Detail, Fold};
+use super::fold::Fold;
 use super::place::{Folding, Place, Step};
 use super::result::{Diff, Fields, Findings, Unknown};
 use super::tree::{Change, Edit, Incidental, Warning};
@@ -40,6 +42,7 @@ pub(super) struct Walk<'w> {
     keeps_marks: bool,
     /// For each replace path, whether a change carries it.
     pub is_placed: Vec<bool>,
+    effects: BTreeSet<Arc<str>>,
     pub findings: Findings,
 }
 
@@ -60,7 +63,7 @@ impl<'s> Setting<'s> {
 
     /// Compares two states of a resource.
     pub fn diff(self, before: &Value, after: &Value) -> Findings {
-        self.diff_as(before, after, Notation::body(self.rules.schema.as_ref()))
+        self.diff_as(before, after, Notation::body(self.rules))
     }
 
     /// Compares two objects of plain values, which hold no blocks.
@@ -90,6 +93,7 @@ impl<'s> Setting<'s> {
             expressions: OnceCell::new(),
             keeps_marks: after.count_marks() >= before.count_marks(),
             is_placed: vec![false; self.replace_paths.len()],
+            effects: root.rules.effects(after).cloned().collect(),
             findings: Findings::default(),
         };
         let fields = Fields::Changed(walk.fields(&root));
@@ -102,6 +106,7 @@ impl<'s> Setting<'s> {
             fields,
             forced_by: forced_by.into_iter().map(|path| self.path(path)).collect(),
             unplaced: unplaced.map(|(path, _)| self.path(path)).collect(),
+            effects: walk.effects.into_iter().collect(),
             ..walk.findings.diff
         };
         Findings { diff, ..walk.findings }
@@ -109,7 +114,7 @@ impl<'s> Setting<'s> {
 
     /// Every field that is set in an object that is created or destroyed.
     pub fn whole(self, object: &Value) -> Packed {
-        let notation = Notation::body(self.rules.schema.as_ref());
+        let notation = Notation::body(self.rules);
         let set =
             object.fields().iter().filter(|(_, field)| !field.is_missing() && (!field.is_list() || !field.is_empty()));
         let show = |(name, field): &value::Field| {
@@ -162,15 +167,30 @@ impl<'w> Walk<'w> {
         Some(written::at(place, self.expressions.get_or_init(load).as_ref()?))
     }
 
-    pub fn fold(&mut self, place: &Place, excuse: Excuse, detail: Option<Detail>) {
-        self.findings.diff.folds.push(Fold::new(place.path(self.setting.secrets).clone(), excuse, detail));
+    /// Whether the configuration gives a field of this block a value that the plan leaves out.
+    fn has_write_only(&self, block: &Place) -> bool {
+        let expressions = self.expressions.get().and_then(Option::as_ref);
+        expressions.is_some_and(|expressions| written::has_write_only(block, expressions))
+    }
+
+    pub fn fold(&mut self, place: &Place, excuse: Excuse) {
+        let fold = Fold::new(place.path(self.setting.secrets).clone(), excuse, None);
+        self.findings.diff.folds.push(Fold { values: Some(self.values(place)), ..fold });
+    }
+
+    /// Strings stay as they are, since what was folded may be their layout.
+    fn values(&self, place: &Place) -> Packed {
+        let show = |value, other_side| self.setting.secrets.show(value, other_side, place.notation.without_documents());
+        Packed::pair([&show(place.before, place.after), &show(place.after, place.before)])
     }
 
     fn fields(&mut self, place: &Place) -> Vec<(Masked, Change)> {
         let differing =
             value::union(place.before, place.after).filter(|(_, before, after)| !before.is_identical(after));
         let changes = differing.filter_map(|(name, before, after)| {
-            let change = self.compare(&place.field(name, before, after))?;
+            let field = place.field(name, before, after);
+            self.effects.extend(field.rules.effects(place.after).cloned());
+            let change = self.compare(&field)?;
             Some((self.setting.secrets.mask_name(name, place.notation.is_block()), change))
         });
         let mut changes: Vec<_> = changes.collect();
@@ -187,8 +207,10 @@ impl<'w> Walk<'w> {
         }
         if change.is_none() {
             // What forces a replacement is never folded away.
-            let is_reorder = self.findings.diff.folds.split_off(first_fold).iter().any(|fold| fold.reorder().is_some());
-            let warning = (!place.after.holds_unknown).then_some(Warning::NoiseForcesReplacement { is_reorder });
+            let folds = self.findings.diff.folds.split_off(first_fold);
+            let is_reorder = folds.iter().any(|fold| fold.reorder().is_some());
+            let is_only_form = folds.iter().all(|fold| fold.excuse.is_only_form());
+            let warning = is_only_form.then_some(Warning::NoiseForcesReplacement { is_reorder });
             change = self
                 .change(&Place { folding: Folding::Off, ..place.clone() })
                 .map(|change| Change { warning, ..change });
@@ -204,7 +226,7 @@ impl<'w> Walk<'w> {
         }
         let may_fold = place.folding == Folding::On;
         if let Some(excuse) = may_fold.then(|| policy::value(&self.difference(place))).flatten() {
-            self.fold(place, excuse, None);
+            self.fold(place, excuse);
             return None;
         }
         let is_secret = before.sensitive || after.sensitive;
@@ -213,23 +235,42 @@ impl<'w> Walk<'w> {
             return Some(Edit::Mark { value, is_now_sensitive: after.sensitive }.into());
         }
         let mut change: Change = if is_secret {
-            self.whole_edit(place).into()
+            Change { warning: self.mark_changed(place), ..self.whole_edit(place).into() }
         } else if before.is_object() && after.is_object() {
             let fields = Some(self.fields(place)).filter(|fields| !fields.is_empty())?;
-            return Some(Edit::Fields { fields, is_block: place.notation.is_block() }.into());
+            return Some(
+                Edit::Fields { fields, is_block: place.notation.is_block(), context: self.context(place) }.into(),
+            );
         } else if before.is_list() && after.is_list() {
             self.list(place, before.elements(), after.elements())?
         } else if let Some((before, after)) = before.as_str().zip(after.as_str()) {
             self.text(place, before, after)?.into()
         } else if let Some(excuse) = may_fold.then(|| policy::single_for_list(&self.difference(place))).flatten() {
             let as_list = |value| if Value::is_list(value) { value.elements() } else { slice::from_ref(value) };
-            self.fold(place, excuse, None);
+            self.fold(place, excuse);
             self.list(place, as_list(before), as_list(after))?
         } else {
-            self.whole_edit(place).into()
+            Change { warning: self.mark_changed(place), ..self.whole_edit(place).into() }
         };
         change.warning = change.warning.or_else(|| self.left_at_index(place));
         Some(change)
+    }
+
+    /// A mark that merely failed to follow its block is no news.
+    fn mark_changed(&self, &Place { before, after, placement, .. }: &Place) -> Option<Warning> {
+        let is_comparable =
+            !before.is_missing() && !after.is_missing() && before.holds_sensitive != after.holds_sensitive;
+        let is_left_behind = placement == Placement::Displaced && (after.holds_sensitive || self.keeps_marks);
+        (is_comparable && !is_left_behind).then_some(Warning::MarkChanged { is_now_sensitive: after.holds_sensitive })
+    }
+
+    /// The unchanged fields that go with every change to their block, as the `Effect` of an IAM statement does.
+    fn context(&self, place: &Place) -> Vec<(Masked, Shown)> {
+        let fields = place.rules.always_labels().iter().map(|name| (name, place.after.field(name)));
+        let unchanged =
+            fields.filter(|(name, field)| !field.is_empty() && field.is_identical(place.before.field(name)));
+        let secrets = self.setting.secrets;
+        unchanged.map(|(name, field)| (secrets.mask(name), secrets.show(field, &ABSENT, Notation::VALUE))).collect()
     }
 
     fn unknown(&mut self, place: &Place) -> Option<Change> {
@@ -238,17 +279,18 @@ impl<'w> Walk<'w> {
             written: written.as_ref(),
             is_in_set: std::iter::successors(place.parent, |place| place.parent).any(|place| place.rules.is_set()),
             has_unknown_inputs: self.setting.has_unknown_inputs,
+            is_beside_write_only: place.parent.is_some_and(|block| self.has_write_only(block)),
         };
         if let Some(excuse) = policy::unknown(&self.difference(place), &facts).filter(|_| place.folding == Folding::On)
         {
-            self.fold(place, excuse, None);
+            self.fold(place, excuse);
             return None;
         }
         let mut change = Change::from(self.whole_edit(place));
         if let Some(Written::Expression(waits_on) | Written::InExpression(waits_on)) = written {
             change.unknown = Incidental(Some(self.findings.unknowns.len()));
             let (path, fold_index) = (place.path(self.setting.secrets).clone(), self.findings.diff.folds.len());
-            self.findings.unknowns.push(Unknown { path, waits_on, fold_index });
+            self.findings.unknowns.push(Unknown { path, waits_on, values: self.values(place), fold_index });
         }
         Some(change)
     }

@@ -34,8 +34,8 @@ enum Node<'c> {
     Dynamic,
 }
 
-/// The most cautious reading of all the written blocks that `place` could lie in.
-pub(super) fn at(place: &Place, expressions: &Expressions) -> Written {
+/// Everything in the configuration that `place` could have come from.
+fn nodes_at<'c>(place: &Place, expressions: &'c Expressions<'c>) -> Vec<Node<'c>> {
     let mut nodes = vec![Node::Body(&expressions.body)];
     for place in place.lineage() {
         nodes = match (place.step, place.parent) {
@@ -49,6 +49,22 @@ pub(super) fn at(place: &Place, expressions: &Expressions) -> Written {
             nodes = vec![Node::Dynamic];
         }
     }
+    nodes
+}
+
+/// Whether a field of this block is written as a constant, and is null in the plan all the same.
+pub(super) fn has_write_only(block: &Place, expressions: &Expressions) -> bool {
+    let is_left_out = |name: &str| block.after.field(name).is_null() && block.before.field(name).is_null();
+    nodes_at(block, expressions).into_iter().any(|node| {
+        let (Node::Body(written) | Node::Constant(written)) = node else { return false };
+        let mut left_out = written.fields().iter().filter(|(name, _)| is_left_out(name));
+        left_out.any(|(name, _)| matches!(field(node, name), Node::Constant(constant) if !constant.is_zero()))
+    })
+}
+
+/// The most cautious reading of all the written blocks that `place` could lie in.
+pub(super) fn at(place: &Place, expressions: &Expressions) -> Written {
+    let nodes = nodes_at(place, expressions);
     let is_block_place = nodes.iter().any(|node| matches!(node, Node::Unset { is_block_place: true }));
     let mut references = Vec::new();
     for node in &nodes {

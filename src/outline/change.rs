@@ -8,7 +8,7 @@ use super::wording::{self, plural};
 use crate::diff::tree::{Change, Edit, Element, Elements, Item, TextLine};
 use crate::hcl::key;
 use crate::path::Label;
-use crate::secrets::{Masked, Shown};
+use crate::secrets::{Masked, Shape, Shown};
 use crate::value::document::Syntax;
 
 /// Appends the changed fields of a body or an object, attributes before blocks.
@@ -22,6 +22,11 @@ pub(super) fn fields<'c>(lines: &mut Vec<Line>, indent: usize, fields: impl Into
     for (name, change) in blocks {
         page.annotated(change, |page| page.blocks(name, "", &change.edit));
     }
+}
+
+/// The two sides of a folded difference.
+pub(crate) fn folded_values(lines: &mut Vec<Line>, indent: usize, [before, after]: &[Shown; 2]) {
+    Page { lines, indent }.update("", before, after, "");
 }
 
 fn is_blocks(change: &Change) -> bool {
@@ -78,8 +83,8 @@ impl Page<'_> {
                 self.comment(Tone::Warning, wording::mark(*is_now_sensitive));
                 self.pen(Marker::Update).value(lead, value, tail);
             }
-            Edit::Fields { fields: inner, .. } => {
-                self.nest(&format!("{lead}{{"), &format!("}}{tail}"), |page| fields(page.lines, page.indent, inner));
+            Edit::Fields { fields: inner, context, .. } => {
+                self.nest(&format!("{lead}{{"), &format!("}}{tail}"), |page| page.edited(inner, context));
             }
             Edit::Elements(elements) => {
                 self.nest(&format!("{lead}["), &format!("]{tail}"), |page| page.elements(None, elements))
@@ -98,9 +103,19 @@ impl Page<'_> {
         }
     }
 
+    fn edited(&mut self, changed: &[(Masked, Change)], context: &[(Masked, Shown)]) {
+        if !context.is_empty() {
+            let context = Shown::Object { fields: context.to_vec(), shape: Shape::Data };
+            self.comment(Tone::Quiet, format!("(the one with {})", summary(&context)));
+        }
+        fields(self.lines, self.indent, changed);
+    }
+
     fn update(&mut self, lead: &str, before: &Shown, after: &Shown, tail: &str) {
         match (inline(before), inline(after)) {
-            _ if before.is_sensitive() && after.is_sensitive() => self.pen(Marker::Update).value(lead, after, tail),
+            _ if before.is_sensitive() && inline(before) == inline(after) => {
+                self.pen(Marker::Update).value(lead, after, tail)
+            }
             (Some(old), Some(new)) => {
                 let remark =
                     if old == new && before != after && matches!(after, Shown::Text(text) if text.hides_something()) {
@@ -149,8 +164,8 @@ impl Page<'_> {
             Edit::Remove(value @ Shown::List { .. }) => self.pen(Marker::Remove).field(name, 0, value),
             Edit::Add(block) => self.pen(Marker::Add).block(name, remark, block),
             Edit::Remove(block) => self.pen(Marker::Remove).block(name, remark, block),
-            Edit::Fields { fields: inner, .. } => {
-                self.nest(&format!("{} {{{remark}", key(name)), "}", |page| fields(page.lines, page.indent, inner));
+            Edit::Fields { fields: inner, context, .. } => {
+                self.nest(&format!("{} {{{remark}", key(name)), "}", |page| page.edited(inner, context));
             }
             Edit::Elements(elements) => self.elements(Some(name), elements),
             // A block that is sensitive as a whole.

@@ -3,7 +3,7 @@
 use super::change;
 use super::line::{Line, Marker, Tone};
 use super::phrase::{Phrase, say};
-use super::value::STEP;
+use super::value::{Pen, STEP};
 use super::wording;
 use crate::diff::tree::{Change, Edit};
 use crate::hcl::quote;
@@ -21,6 +21,8 @@ pub(crate) struct Entry {
     heading: Vec<Line>,
     /// The marker and the header of the block around `body`, if there is one.
     frame: Option<(Marker, String)>,
+    /// Trails that header.
+    remark: String,
     body: Vec<Line>,
     /// What was folded in it, one phrase a verdict.
     pub folds: Vec<Phrase>,
@@ -30,7 +32,16 @@ pub(crate) struct Entry {
 
 impl Entry {
     pub(super) fn bare(importance: Importance, brief: Phrase, body: Vec<Line>) -> Self {
-        Self { importance, brief, heading: Vec::new(), frame: None, body, folds: Vec::new(), alike: Vec::new() }
+        Self {
+            importance,
+            brief,
+            heading: Vec::new(),
+            frame: None,
+            remark: String::new(),
+            body,
+            folds: Vec::new(),
+            alike: Vec::new(),
+        }
     }
 
     /// The block of a resource, without a heading or its folds.
@@ -43,9 +54,20 @@ impl Entry {
             2 * STEP,
             changes.iter().filter(|(_, change)| !(resource.action == Action::Delete && is_empty(change))),
         );
+        if let Some(import) = &resource.import {
+            let kept = import.kept.unpack();
+            Pen { lines: &mut body, marker: Marker::None, indent: 2 * STEP }
+                .fields(kept.iter().filter(|(_, value)| !value.is_empty()).collect());
+        }
+        let prints_all = resource.action == Action::Delete || resource.import.is_some();
+        let remark = wording::object_label(resource)
+            .filter(|_| !prints_all)
+            .map(|label| format!(" # {label}"))
+            .unwrap_or_default();
         let header = header(if resource.is_data { "data" } else { "resource" }, &resource.type_name, &resource.name);
         Self {
-            frame: Some((marker(resource.action), header)),
+            frame: Some((marker(resource), header)),
+            remark,
             ..Self::bare(resource.importance(), Phrase::default(), body)
         }
     }
@@ -58,7 +80,7 @@ impl Entry {
             .filter_map(|(verdict, title)| Some(say![title, wording::folds(&resource.diff.folds, verdict)?, ")"]));
         Self {
             heading: [Line::comment(Tone::Heading, COMMENT, heading)].into_iter().chain(remarks).collect(),
-            folds: folds.collect(),
+            folds: wording::renewed(resource).into_iter().chain(folds).collect(),
             ..Self::block(resource)
         }
     }
@@ -87,9 +109,11 @@ impl Entry {
         let mut lines = std::mem::take(&mut self.heading);
         match self.frame.take() {
             None => lines.append(&mut self.body),
-            Some((marker, header)) if self.body.is_empty() => lines.push(Line::new(marker, STEP, header + " ... }")),
+            Some((marker, header)) if self.body.is_empty() => {
+                lines.push(Line::new(marker, STEP, header + " ... }" + &self.remark))
+            }
             Some((marker, header)) => {
-                lines.push(Line::new(marker, STEP, header));
+                lines.push(Line::new(marker, STEP, header + &self.remark));
                 lines.append(&mut self.body);
                 lines.push(Line::new(Marker::None, STEP, "}"));
             }
@@ -106,8 +130,8 @@ fn header(keyword: &str, type_name: &Masked, name: &Masked) -> String {
     format!("{keyword} {} {} {{", quote(type_name), quote(name))
 }
 
-fn marker(action: Action) -> Marker {
-    match action {
+fn marker(resource: &Resource) -> Marker {
+    match resource.action {
         Action::NoOp => Marker::None,
         Action::Create => Marker::Add,
         Action::Read => Marker::Read,
@@ -116,7 +140,10 @@ fn marker(action: Action) -> Marker {
         Action::DeleteThenCreate => Marker::DeleteThenCreate,
         Action::CreateThenDelete => Marker::CreateThenDelete,
         Action::Forget => Marker::Forget,
-        Action::CreateAndForget => Marker::CreateAndForget,
+        Action::CreateAndForget if resource.actions.first().is_some_and(|first| &**first == "forget") => {
+            Marker::ForgetThenCreate
+        }
+        Action::CreateAndForget => Marker::CreateThenForget,
         Action::Other => Marker::Other,
     }
 }

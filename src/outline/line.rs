@@ -14,7 +14,8 @@ pub(crate) enum Marker {
     CreateThenDelete,
     Read,
     Forget,
-    CreateAndForget,
+    CreateThenForget,
+    ForgetThenCreate,
     Other,
 }
 

@@ -8,6 +8,7 @@ mod plan;
 mod value;
 pub(crate) mod wording;
 
+pub(crate) use change::folded_values;
 pub(crate) use entry::Entry;
 pub(crate) use line::{Line, Marker, Tone};
 pub(crate) use phrase::{Phrase, Piece, say};

@@ -2,7 +2,7 @@
 
 use super::line::{Line, Marker};
 use crate::hcl::{is_multiline, key, quote};
-use crate::secrets::{Masked, Shown};
+use crate::secrets::{Masked, Shape, Shown};
 
 pub(crate) const UNKNOWN: &str = "(known after apply)";
 pub(crate) const SENSITIVE: &str = "(sensitive value)";
@@ -27,6 +27,7 @@ pub(super) fn inline(value: &Shown) -> Option<String> {
         Shown::Null => "null".to_owned(),
         Shown::Unknown => UNKNOWN.to_owned(),
         Shown::Sensitive(_) => SENSITIVE.to_owned(),
+        Shown::Copy(_) => "(copy of a sensitive value)".to_owned(),
         Shown::Bool(flag) => flag.to_string(),
         Shown::Number(text) | Shown::Bare(text) => text.to_string(),
         Shown::Text(text) if !is_multiline(text) => quote(text),
@@ -66,6 +67,18 @@ pub(super) fn summary(value: &Shown) -> String {
     if parts.is_empty() { "nothing in it".to_owned() } else { parts.join(", ") }
 }
 
+/// A block leaves out its nulls. One that is known to be a block leaves out its other empty values too, unless it would
+/// then pass for an empty one. An empty list is only the absence of nested blocks.
+fn telling(fields: &[(Masked, Shown)], shape: Shape) -> Vec<&(Masked, Shown)> {
+    let has_more = fields.iter().any(|(_, field)| !field.is_empty());
+    let is_left_out = |field: &Shown| match shape {
+        Shape::Data => false,
+        Shape::LikelyBlock => *field == Shown::Null,
+        Shape::Block => field.is_empty() && (has_more || matches!(field, Shown::Null | Shown::List { .. })),
+    };
+    fields.iter().filter(|(_, field)| !is_left_out(field)).collect()
+}
+
 /// Where lines go, and what marks them.
 pub(super) struct Pen<'l> {
     pub lines: &'l mut Vec<Line>,
@@ -90,17 +103,17 @@ impl Pen<'_> {
     pub fn field(&mut self, name: &str, width: usize, value: &Shown) {
         match value {
             Shown::List { elements, are_blocks: true } => elements.iter().for_each(|block| self.block(name, "", block)),
-            Shown::Object { is_block: true, .. } => self.block(name, "", value),
+            Shown::Object { .. } if value.is_block() => self.block(name, "", value),
             _ => self.value(&lead(name, width), value, ""),
         }
     }
 
-    /// A block without its null and empty values. `remark` trails its header.
+    /// `remark` trails the block's header.
     pub fn block(&mut self, name: &str, remark: &str, block: &Shown) {
-        let Shown::Object { fields, .. } = block else {
+        let Shown::Object { fields, shape } = block else {
             return self.put(format!("{} {}{remark}", key(name), inline(block).unwrap_or_default()));
         };
-        let fields: Vec<_> = fields.iter().filter(|(_, field)| !field.is_empty()).collect();
+        let fields = telling(fields, *shape);
         if fields.is_empty() {
             return self.put(format!("{} {{}}{remark}", key(name)));
         }
@@ -109,7 +122,7 @@ impl Pen<'_> {
         self.close("}");
     }
 
-    fn fields(&mut self, mut fields: Vec<&(Masked, Shown)>) {
+    pub fn fields(&mut self, mut fields: Vec<&(Masked, Shown)>) {
         fields.sort_by_key(|(_, field)| field.is_block());
         let width = width(fields.iter().filter(|(_, field)| !field.is_block()).map(|(name, _)| name));
         fields.iter().for_each(|(name, field)| self.field(name, width, field));
@@ -126,9 +139,9 @@ impl Pen<'_> {
                 elements.iter().for_each(|element| self.inner().value("", element, ","));
                 self.close(format!("]{tail}"));
             }
-            Shown::Object { fields, is_block } => {
+            Shown::Object { fields, shape } => {
                 self.put(format!("{lead}{{"));
-                self.inner().fields(fields.iter().filter(|(_, field)| !(*is_block && field.is_empty())).collect());
+                self.inner().fields(telling(fields, *shape));
                 self.close(format!("}}{tail}"));
             }
             Shown::Json { value, .. } => {

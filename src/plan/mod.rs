@@ -4,6 +4,7 @@ mod address;
 pub(crate) mod configuration;
 mod field;
 mod input;
+pub(crate) mod log;
 mod model;
 mod parse;
 pub(crate) mod paths;

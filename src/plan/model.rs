@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -68,12 +69,44 @@ impl<'a> Plan<'a> {
         entries.filter(|entry| entry.is_reported())
     }
 
-    /// Terraform before 0.15 does not say which values are sensitive.
+    pub(super) fn fill_in_addresses(&mut self) {
+        for entry in self.resource_drift.iter_mut().chain(self.resource_changes.iter_mut().flatten()) {
+            if entry.address.is_root() {
+                let (mode, key) =
+                    (if entry.is_data() { "data." } else { "" }, entry.index.map(|key| format!("[{key}]")));
+                entry.address = entry.module.join(&format!(
+                    "{mode}{}.{}{}",
+                    &*entry.type_name,
+                    &*entry.name,
+                    key.unwrap_or_default()
+                ));
+            }
+        }
+    }
+
+    fn is_older_than(&self, version: [u32; 3]) -> bool {
+        let parts =
+            self.terraform_version.as_deref().unwrap_or_default().split(['.', '-']).map_while(|part| part.parse().ok());
+        Some(parts.take(3).collect::<Vec<u32>>()).is_some_and(|own| own.len() == 3 && own[..] < version[..])
+    }
+
+    /// Before 0.15 a plan has no marks, and before 0.15.2 it lacks those of providers.
     pub fn lacks_marks(&self) -> bool {
         let resources = self.resource_changes().iter().map(|resource| &resource.change);
         let mut changes = resources.chain(self.output_changes.values());
-        self.format_version.as_deref() == Some("0.1")
-            && changes.all(|change| change.before_sensitive.is_none() && change.after_sensitive.is_none())
+        let has_none = changes.all(|change| change.before_sensitive.is_none() && change.after_sensitive.is_none());
+        self.format_version.as_deref() == Some("0.1") && (self.is_older_than([0, 15, 2]) || has_none)
+    }
+
+    /// Before 1.1 it lacks those inside nested attributes.
+    pub fn lacks_nested_marks(&self) -> bool {
+        self.is_older_than([1, 1, 0])
+    }
+
+    /// Before 1.2 it does not say which attributes it depends on.
+    pub fn lacks_relevant_attributes(&self) -> bool {
+        matches!(self.format_version.as_deref(), None | Some("0.1" | "0.2" | "1.0"))
+            && self.relevant_attributes.is_empty()
     }
 
     /// OpenTofu never names itself, but it has its own registry, and no `applyable` as Terraform has had since 1.8.
@@ -84,9 +117,35 @@ impl<'a> Plan<'a> {
         self.applyable.is_none() && (minor >= Some(8) || self.resource_changes().iter().any(own_registry))
     }
 
-    /// No field names the mode, but only a refresh-only plan has drift and no entry for any resource.
+    /// No field names the mode, but only a refresh-only plan has drift and no entry for any resource. Terraform
+    /// calls one that only records moves not applyable.
     pub fn is_refresh_only(&self) -> bool {
-        self.resource_changes().is_empty() && self.applyable != Some(false) && !self.errored
+        let has_moves = || self.resource_drift.iter().any(|entry| entry.moved_from().is_some());
+        let has_drift = !self.resource_drift.is_empty() && (self.applyable != Some(false) || has_moves());
+        self.resource_changes().is_empty() && !self.errored && has_drift
+    }
+
+    /// The managed resources of the prior state that have no entry, though a whole plan has one for each.
+    pub fn unplanned(&self) -> Vec<&Address<'a>> {
+        let entries = || self.resource_changes().iter().chain(self.deferred_resources());
+        if entries().next().is_none()
+            && (!self.resource_drift.is_empty() || self.complete == Some(true))
+            && !self.errored
+        {
+            return Vec::new();
+        }
+        let planned: HashSet<_> =
+            entries().flat_map(|entry| [Some(&entry.address), entry.previous_address.as_ref()]).flatten().collect();
+        // Terraform 0.12 leaves modules and keys out of a state's addresses.
+        let names: HashSet<_> =
+            entries().filter(|_| self.is_older_than([0, 14, 0])).map(|entry| (&entry.type_name, &entry.name)).collect();
+        let stored = self.prior_state.iter().flat_map(State::resources).filter(|each| each.mode == "managed");
+        let unplanned =
+            stored.filter(|each| !planned.contains(&each.address) && !names.contains(&(&each.type_name, &each.name)));
+        let mut addresses: Vec<_> = unplanned.map(|each| &each.address).collect();
+        addresses.sort_unstable();
+        addresses.dedup();
+        addresses
     }
 }
 
@@ -99,7 +158,10 @@ pub(crate) struct Variable<'a> {
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub(crate) struct ResourceChange<'a> {
+    /// The drift entries of Terraform 1.0.0 have none.
+    #[serde(default, deserialize_with = "or_default")]
     pub address: Address<'a>,
+    index: Raw<'a>,
     pub previous_address: Option<Address<'a>>,
     #[serde(default, deserialize_with = "or_default", rename = "module_address")]
     pub module: Address<'a>,
@@ -235,6 +297,14 @@ pub(crate) struct State<'a> {
     pub values: StateValues<'a>,
 }
 
+impl<'a> State<'a> {
+    pub fn resources(&self) -> impl Iterator<Item = &StateResource<'a>> {
+        let mut pending = vec![&self.values.root_module];
+        let modules = std::iter::from_fn(move || pending.pop().inspect(|module| pending.extend(&module.child_modules)));
+        modules.flat_map(|module| &module.resources)
+    }
+}
+
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub(crate) struct StateValues<'a> {
@@ -264,6 +334,13 @@ pub(crate) struct StateModule<'a> {
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub(crate) struct StateResource<'a> {
+    #[serde(deserialize_with = "or_default")]
+    pub address: Address<'a>,
+    #[serde(deserialize_with = "or_default")]
+    pub mode: Word<'a>,
+    #[serde(deserialize_with = "or_default")]
+    pub name: Word<'a>,
+
     #[serde(deserialize_with = "or_default", rename = "type")]
     pub type_name: Word<'a>,
     pub values: Raw<'a>,

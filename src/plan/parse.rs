@@ -15,8 +15,16 @@ use super::model::{NewField, Plan};
 
 /// Below this, threads cost more than they save.
 const MIN_PARALLEL_BYTES: usize = 1 << 20;
-/// Known fields whose content is not read.
-const UNUSED_FIELDS: [&str; 5] = ["timestamp", "index", "index_unknown", "planned_values", "generated_config"];
+/// Known fields whose content is not read. The last three are those of HCP Terraform's redacted plan.
+const UNUSED_FIELDS: [&str; 7] = [
+    "timestamp",
+    "index_unknown",
+    "planned_values",
+    "generated_config",
+    "plan_format_version",
+    "provider_format_version",
+    "provider_schemas",
+];
 
 /// The plan that `json` starts with, and its length. `line` is where to search ahead: its first line, or nothing.
 pub(super) fn parse<'a>(json: &'a str, line: &'a str) -> Result<(usize, Plan<'a>), Error> {
@@ -35,7 +43,8 @@ fn at_start<'a, T>(
 
 fn read<'a>(from: impl Deserializer<'a, Error = Error>) -> Result<Plan<'a>, Error> {
     let mut new_fields = Vec::new();
-    let plan = serde_ignored::deserialize(from, |path| new_fields.extend(new_field(&path)))?;
+    let mut plan: Plan = serde_ignored::deserialize(from, |path| new_fields.extend(new_field(&path)))?;
+    plan.fill_in_addresses();
     Ok(Plan { new_fields, ..plan })
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::log::{self, without_colors};
 use super::model::Plan;
 use super::parse::parse;
 use crate::error::Problem;
@@ -21,11 +22,41 @@ pub(crate) struct Found<'a> {
     /// The plan's own JSON.
     pub json: &'a str,
     pub plan: Result<Plan<'a>, Problem>,
+    /// What the lines around the plans hold. Only the first plan of a text has it.
+    pub beside: Beside,
+}
+
+/// Signs that the text holds more than its plans say.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Beside {
+    pub error: bool,
+    pub undecodable: bool,
+    pub human_plan: bool,
+}
+
+impl Found<'_> {
+    pub fn failed(problem: Problem) -> Self {
+        Self { unit: None, json: "", plan: Err(problem), beside: Beside::default() }
+    }
+}
+
+impl Beside {
+    fn read(&mut self, line: &str) {
+        let line = without_colors(line);
+        // After a box, and after Terragrunt's `12:00:00.000 STDERR [unit] tofu: `.
+        let said = line.split_once(": ").filter(|(prefix, _)| prefix.contains(" STD")).map_or(&*line, |(_, said)| said);
+        let said = said.trim_start_matches(['│', ' ']);
+        self.error |= ["Error: ", "::error", "##[error]"].iter().any(|start| said.starts_with(start))
+            || line.split(' ').nth(1) == Some("ERROR")
+            || line.contains(r#""level":"error""#) && !is_ci_command(&line);
+        self.undecodable |= line.contains(['\0', '\u{fffd}']) && !is_ci_command(&line);
+        self.human_plan |= log::PLAN_STARTS.iter().any(|start| said.starts_with(start));
+    }
 }
 
 /// Every plan in `text`, and every piece of one. Never empty.
 pub(crate) fn plans(text: &str) -> Vec<Found<'_>> {
-    let failed = |problem| Found { unit: None, json: "", plan: Err(problem) };
+    let (failed, mut beside) = (Found::failed, Beside::default());
     let mut found = Vec::new();
     let (mut rest, mut failures) = (text, 0);
     // The length of what follows the current line. A line may hold many plans, so its end is sought once.
@@ -47,6 +78,7 @@ pub(crate) fn plans(text: &str) -> Vec<Found<'_>> {
                 found.push(failed(Problem::CutOff));
                 failures += 1;
             }
+            beside.read(line);
             rest = &rest[line.len()..];
             continue;
         };
@@ -67,7 +99,12 @@ pub(crate) fn plans(text: &str) -> Vec<Found<'_>> {
             Some(Err(_)) => 1,
             _ => 0,
         };
-        found.extend(plan.map(|plan| Found { unit: unit_in(prefix), json: &json[..length], plan }));
+        match plan {
+            Some(plan) => {
+                found.push(Found { unit: unit_in(prefix), json: &json[..length], plan, beside: Beside::default() })
+            }
+            None => beside.read(&json[..length]),
+        }
         rest = &json[length..];
     }
     if found.is_empty() {
@@ -76,6 +113,9 @@ pub(crate) fn plans(text: &str) -> Vec<Found<'_>> {
             text if text.contains('\0') => Problem::Encoding,
             _ => Problem::Text,
         }));
+    }
+    if let Some(first) = found.iter_mut().find(|found| found.plan.is_ok()) {
+        first.beside = beside;
     }
     found
 }

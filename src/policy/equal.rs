@@ -65,7 +65,10 @@ fn is_default(value: &Value, default: &Value) -> bool {
 /// `[{a, uid = 1}, {b, uid = 2}] -> [{b, uid = 1}, {a, uid = 2}]`, where only the provider sets `uid`.
 fn stayed_at_index(difference: &Difference) -> Option<Excuse> {
     let stayed = difference.placement == Placement::Displaced && difference.after.equals(difference.same_index);
-    Some(Excuse::proven(Reason::StayedAtIndex, Some(difference.rules.computed_only().filter(|_| stayed)?)))
+    Some(Excuse::proven(
+        Reason::StayedAtIndex,
+        Some(difference.rules.computed_only().filter(|rule| stayed && !rule.is_guess)?),
+    ))
 }
 
 /// `tags_all.owner = "a" -> "b"` beside `tags.owner = "a" -> "b"`: it says nothing new unless default tags changed.

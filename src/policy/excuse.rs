@@ -4,6 +4,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use crate::rules::Citation;
+use crate::value::Layout;
 
 /// From least to most cautious.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,10 +34,12 @@ pub(crate) enum Reason {
     SameNumber,
     /// A value that the provider computes turned unknown.
     Computed,
+    /// A value that only the provider sets will be new, as the resource is replaced.
+    Renewed,
     /// A value that only the provider sets stayed at its index.
     StayedAtIndex,
     MarkMoved,
-    Layout,
+    Layout(Layout),
     EmptyForNull,
     LetterCase,
     SingleForList,
@@ -101,6 +104,12 @@ impl Excuse {
 
     pub fn verdict(&self) -> Verdict {
         if self.doubt.is_some() { Verdict::Likely } else { Verdict::Noise }
+    }
+
+    /// Whether both sides are known, and are two forms of one value.
+    pub fn is_only_form(&self) -> bool {
+        use Reason::{Computed, FollowsNoise, Ignored, Renewed, Repeats};
+        !matches!(self.reason, Computed | Renewed | Repeats(_) | Ignored | FollowsNoise)
     }
 
     /// Whether `--trust likely` covers it.

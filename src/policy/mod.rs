@@ -18,5 +18,5 @@ pub(crate) use excuse::{Doubt, Excuse, Reason, Verdict};
 pub(crate) use facts::{Difference, Placement, Written};
 pub(crate) use order::{OrderRuling, moves_within_keys, order};
 pub(crate) use resource::{follows_noise, new_field, nothing_visible, verdict};
-pub(crate) use text::layout;
+pub(crate) use text::{TextRuling, is_known_parsed, layout};
 pub(crate) use unknown::{UnknownFacts, unknown};

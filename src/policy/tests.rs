@@ -5,7 +5,8 @@ use serde_json::value::RawValue;
 use super::Verdict::{Likely, Noise, Real};
 use super::*;
 use crate::rules::{Rules, Whose};
-use crate::value::{self, ABSENT, Kind, Value};
+use crate::value::document::Syntax;
+use crate::value::{self, ABSENT, Kind, Layout, Value};
 
 /// `?` is unknown, and nothing is absent.
 fn parsed(json: &str) -> Value<'static> {
@@ -155,6 +156,9 @@ fn unknown_values() {
     for (situation, row, written, has_unknown_inputs, expected) in [
         ("only the provider sets it", scalar().under("computed = 'only'"), None, true, Likely),
         ("the configuration leaves it unset", scalar(), Some(Written::Unset), true, Likely),
+        ("in a replacement, someone could have set it", scalar().replaced(), Some(Written::Unset), false, Real),
+        ("unless it was zero", row("false", "?").replaced(), Some(Written::Unset), false, Likely),
+        ("or only the provider sets it", scalar().replaced().under("computed = 'only'"), None, false, Likely),
         ("the configuration sets it", scalar(), expression(), false, Real),
         ("the plan has no configuration", scalar(), None, false, Real),
         ("a whole list of blocks", row("[{}]", "?"), Some(Written::UnsetOrDynamic), false, Real),
@@ -170,7 +174,12 @@ fn unknown_values() {
         ("an empty list", row("[]", "?"), Some(Written::UnsetOrDynamic), false, Likely),
         ("beside an unknown input", row("[]", "?"), Some(Written::UnsetOrDynamic), true, Real),
     ] {
-        let facts = UnknownFacts { written: written.as_ref(), is_in_set: false, has_unknown_inputs };
+        let facts = UnknownFacts {
+            written: written.as_ref(),
+            is_in_set: false,
+            has_unknown_inputs,
+            is_beside_write_only: false,
+        };
         assert_eq!(row.verdict(|difference| unknown(difference, &facts)), expected, "{situation}");
     }
     assert!(
@@ -181,10 +190,22 @@ fn unknown_values() {
 
 #[test]
 fn text() {
-    for (situation, row, expected) in [
-        ("a rule says that it is parsed", row("{}", "{}").under("document = 'parsed'"), Noise),
-        ("no rule does", row("{}", "{}"), Likely),
+    let (spaced, commented) =
+        (Layout { whitespace: true, ..Layout::default() }, Layout { words: true, ..Layout::default() });
+    let (same, edited, parsed) = (|| row("{}", "{}"), || row("{}", "[]"), "document = 'parsed'");
+    for (situation, row, differences, expected) in [
+        ("a rule says that it is parsed", same().under(parsed), commented, Noise),
+        ("an unproven rule does", same().under("document = 'parsed'\nlikely = true"), spaced, Likely),
+        ("only a name suggests it", Row { name: "settings_json", ..same() }, spaced, Likely),
+        ("no rule, and only layout differs", same(), spaced, Likely),
+        ("also beside an edit", edited(), spaced, Likely),
+        ("no rule, and comments differ", same(), commented, Real),
+        ("it reads as prose", row(r#"{"if ready": 1}"#, r#"{"if ready": 1}"#), spaced, Real),
     ] {
-        assert_eq!(row.verdict(|difference| Some(layout(difference))), expected, "{situation}");
+        let ask = |difference: &Difference| match layout(difference, Syntax::Yaml, differences) {
+            TextRuling::AsData(excuse) => excuse,
+            TextRuling::AsText => None,
+        };
+        assert_eq!(row.verdict(ask), expected, "{situation}");
     }
 }

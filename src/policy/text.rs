@@ -1,14 +1,40 @@
-//! When two strings that hold the same data mean the same: `{"a":1}` against `{ "a": 1 }`.
+//! When two strings that parse as JSON or YAML may be compared as data.
+//!
+//! Prose, SQL and Python often parse as YAML, and then `channel: #ops -> channel: #random` is only a comment. So unless
+//! a rule says that the string is parsed, no word may be dropped.
 
 use super::excuse::{Doubt, Excuse, Reason};
 use super::facts::Difference;
 use crate::rules::Document;
+use crate::value::document::Syntax;
+use crate::value::{Layout, Value};
 
-/// For two documents that differ in layout. `difference` is that of their parsed content.
-pub(crate) fn layout(difference: &Difference) -> Excuse {
-    let excuse = match difference.rules.treatment() {
-        Some((Document::Parsed, rule)) => Excuse::proven(Reason::Layout, Some(rule)),
-        other => Excuse::doubted(Reason::Layout, Doubt::NoRule, other.map(|(_, rule)| rule)),
-    };
-    excuse.in_verbatim(difference.is_verbatim)
+pub(crate) enum TextRuling {
+    AsText,
+    /// With the excuse for how their layout differs, if that is worth saying.
+    AsData(Option<Excuse>),
+}
+
+/// `difference` is that of the parsed content, here and below.
+pub(crate) fn is_known_parsed(difference: &Difference) -> bool {
+    matches!(difference.rules.treatment(), Some((Document::Parsed, rule)) if !rule.is_guess && (rule.is_own() || !difference.is_verbatim))
+}
+
+pub(crate) fn layout(difference: &Difference, syntax: Syntax, layout: Layout) -> TextRuling {
+    let (reason, rule) = (Reason::Layout(layout), difference.rules.treatment().map(|(_, rule)| rule));
+    let is_same_data = difference.before.is_identical(difference.after);
+    if is_known_parsed(difference) {
+        return TextRuling::AsData((is_same_data || layout.words).then(|| Excuse::proven(reason, rule)));
+    }
+    if layout.words || (syntax == Syntax::Yaml && [difference.before, difference.after].into_iter().any(reads_as_prose))
+    {
+        return TextRuling::AsText;
+    }
+    let excuse = || Excuse::doubted(reason, Doubt::NoRule, rule).in_verbatim(difference.is_verbatim);
+    TextRuling::AsData((is_same_data || layout != Layout::default()).then(excuse))
+}
+
+/// `if ready:` and `Next steps:` are keys only by accident.
+fn reads_as_prose(value: &Value) -> bool {
+    value.fields().iter().any(|(key, _)| key.contains([' ', '('])) || value.children().any(reads_as_prose)
 }

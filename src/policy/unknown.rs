@@ -16,31 +16,44 @@ pub(crate) struct UnknownFacts<'f> {
     pub is_in_set: bool,
     /// Whether anything in the plan is unknown that an unseen expression could refer to.
     pub has_unknown_inputs: bool,
+    /// Its block has a write-only argument, an edit to which would show in no other way.
+    pub is_beside_write_only: bool,
 }
 
 pub(crate) fn unknown(difference: &Difference, facts: &UnknownFacts) -> Option<Excuse> {
+    if let Some(excuse) = ignored(difference) {
+        return Some(excuse);
+    }
     let rule = difference.rules.computed().map(|(_, rule)| rule);
-    ignored(difference)
-        .or_else(|| is_by_provider(difference, facts).then(|| Excuse::doubted(Reason::Computed, Doubt::Unseen, rule)))
+    let is_set_by_hand = matches!(facts.written, Some(Written::Expression(_) | Written::Constant));
+    let is_provider_only = // A guess may shorten a replacement, which is real anyway.
+        difference.rules.computed_only().is_some_and(|rule| !is_set_by_hand && (!rule.is_guess || difference.is_in_replacement));
+    let reason = match (difference.is_in_replacement, difference.before.is_all_zero()) {
+        (false, _) if facts.is_beside_write_only => return None,
+        (true, false) if is_provider_only => Reason::Renewed,
+        // `encrypted = true -> (known after apply)`: the edit may have removed the setting.
+        (true, false) => return None,
+        _ if is_provider_only || is_left_to_provider(difference, facts) => Reason::Computed,
+        _ => return None,
+    };
+    Some(Excuse::doubted(reason, Doubt::Unseen, rule))
 }
 
-fn is_by_provider(difference: &Difference, facts: &UnknownFacts) -> bool {
+fn is_left_to_provider(difference: &Difference, facts: &UnknownFacts) -> bool {
     let rules = difference.rules;
-    if rules.computed_only().is_some() {
-        return true;
-    }
     // An unseen expression may be unknown through a reference, or through a function such as `timestamp`. SDKv2
     // keeps an optional value at an index that it had, so there an unknown can only come from the configuration.
     let may_be_configured = facts.has_unknown_inputs || matches!(rules.sdkv2(), Some((true, _)));
+    let is_computed = rules.computed().is_some_and(|(_, rule)| !rule.is_guess);
     let has_no_old_value = matches!(difference.same_index.kind, Kind::Absent) || facts.is_in_set;
-    let is_explained = rules.computed().is_some() && (has_no_old_value || !may_be_configured);
+    let is_explained = is_computed && (has_no_old_value || !may_be_configured);
     match facts.written {
         // A dynamic block whose `for_each` is unknown looks just like this, and may add the first block.
         Some(Written::UnsetOrDynamic) if difference.before.is_blocks() => is_explained,
         Some(Written::UnsetOrDynamic) if could_be_blocks(difference) => is_explained || !facts.has_unknown_inputs,
         Some(Written::Unset | Written::UnsetOrDynamic) => true,
         Some(Written::InDynamicBlock) => is_explained,
-        Some(Written::InExpression(_)) => rules.computed().is_some() && !may_be_configured,
+        Some(Written::InExpression(_)) => is_computed && !may_be_configured,
         Some(Written::Expression(_) | Written::Constant) | None => false,
     }
 }

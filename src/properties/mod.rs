@@ -1,5 +1,6 @@
 //! What holds of every plan, checked on generated ones. Seeded, so that every run tries the same cases.
 
+mod promises;
 mod replay;
 mod tree;
 

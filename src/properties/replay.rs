@@ -109,7 +109,7 @@ fn json_of(shown: &Shown) -> Json {
     match shown {
         Shown::Null => Json::Null,
         Shown::Unknown => json!(UNKNOWN),
-        Shown::Sensitive(_) => json!(SOME_SECRET),
+        Shown::Sensitive(_) | Shown::Copy(_) => json!(SOME_SECRET),
         Shown::Bool(flag) => json!(flag),
         Shown::Number(digits) => digits.parse().unwrap(),
         Shown::Bare(text) | Shown::Text(text) | Shown::Json { text, .. } => json!(**text),

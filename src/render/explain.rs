@@ -1,51 +1,90 @@
-//! Every folded difference, with its reason and the rule behind it.
+//! Every folded difference, with its old and new value, its reason and the rule behind it.
 
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::json;
-use crate::outline::wording;
-use crate::report::Report;
+use crate::diff::{Fold, Reorder};
+use crate::outline::{self, Line, Marker, Phrase, PlanOutline, wording};
+use crate::path::Label;
+use crate::report::{Report, Resource};
 use crate::rules::{Citation, Layer};
 
-pub(super) fn lines(report: &Report) -> Vec<String> {
-    let mut lines = Vec::new();
-    let mut rules: IndexMap<String, &Citation> = IndexMap::new();
+/// Where a fold's values stand, under its path.
+const VALUES: usize = 12;
+
+#[derive(Default)]
+struct Page<'r> {
+    lines: Vec<Line>,
+    /// The rules cited so far.
+    rules: IndexMap<String, &'r Citation>,
+}
+
+pub(super) fn lines(report: &Report) -> Vec<Line> {
+    let mut page = Page::default();
     for plan in &report.plans {
-        lines.extend((report.plans.len() > 1).then(|| format!("===== {} =====", plan.name)));
-        lines.extend(plan.notices.iter().map(wording::notice).map(|(words, rest)| format!("# {words}{rest}")));
-        let drift = plan.drift.iter().map(|resource| (resource, ", drift"));
-        let planned = plan.resources.iter().chain(&plan.deferred).map(|resource| (resource, ""));
-        for (resource, kind) in drift.chain(planned).filter(|(resource, _)| !resource.diff.folds.is_empty()) {
-            lines.push(format!("{} ({}{kind})", wording::name(resource), json::verdict(resource.verdict())));
-            for fold in &resource.diff.folds {
-                let cited = fold
-                    .excuse
-                    .relied_on()
-                    .map(|rule| format!(" [{}]", rules.entry(source(rule)).insert_entry(rule).key()));
-                let path = if fold.path.is_root() { String::new() } else { format!("{}: ", fold.path) };
-                lines.push(format!(
-                    "  {:6}  {path}{}{}",
-                    json::verdict(fold.verdict()),
-                    wording::reason(fold),
-                    cited.unwrap_or_default()
-                ));
-            }
-            lines.push(String::new());
+        if report.plans.len() > 1 {
+            page.put(0, format!("===== {} =====", plan.name));
         }
+        page.lines.extend(PlanOutline { plan, is_full: true }.notices());
+        plan.drift.iter().for_each(|resource| page.resource(resource, ", drift"));
+        plan.resources.iter().chain(&plan.deferred).for_each(|resource| page.resource(resource, ""));
     }
     if report.plans.iter().all(|plan| plan.folds().next().is_none()) {
-        lines.push("Nothing was hidden.".to_owned());
+        page.put(0, "Nothing was hidden.".to_owned());
     }
-    for (source, rule) in rules {
-        lines.push(format!("[{source}] {}", rule.reason.as_deref().unwrap_or("gives no reason")));
-        lines.extend(rule.evidence.as_ref().map(|link| format!("  {link}")));
+    for (source, rule) in std::mem::take(&mut page.rules) {
+        page.put(0, format!("[{source}] {}", rule.reason.as_deref().unwrap_or("gives no reason")));
+        rule.evidence.iter().for_each(|link| page.put(2, link.clone()));
     }
-    lines.extend(
-        unmatched(report).map(|rule| format!("[{}] matched nothing: no changed resource has its path", source(rule))),
-    );
-    lines.pop_if(|line| line.is_empty());
-    lines
+    unmatched(report)
+        .for_each(|rule| page.put(0, format!("[{}] matched nothing: no changed resource has its path", source(rule))));
+    page.lines.pop_if(|line| line.text.is_empty());
+    page.lines
+}
+
+impl<'r> Page<'r> {
+    fn put(&mut self, indent: usize, text: String) {
+        self.lines.push(Line::new(Marker::None, indent, text));
+    }
+
+    fn resource(&mut self, resource: &'r Resource, kind: &str) {
+        if resource.diff.folds.is_empty() && resource.copies_of.is_empty() {
+            return;
+        }
+        self.put(0, format!("{} ({}{kind})", wording::name(resource), json::verdict(resource.verdict())));
+        resource.diff.folds.iter().for_each(|fold| self.fold(fold));
+        resource.copies_of.iter().for_each(|origin| self.put(2, format!("masked  a copy of {origin}")));
+        resource.effects().into_iter().for_each(|effect| self.put(2, format!("effect  applying it {effect}")));
+        self.lines.push(Line::blank());
+    }
+
+    fn fold(&mut self, fold: &'r Fold) {
+        let cited = fold
+            .excuse
+            .relied_on()
+            .map(|rule| format!(" [{}]", self.rules.entry(source(rule)).insert_entry(rule).key()));
+        let path = if fold.path.is_root() { String::new() } else { format!("{}: ", fold.path) };
+        self.put(
+            2,
+            format!(
+                "{:6}  {path}{}{}",
+                json::verdict(fold.verdict()),
+                wording::reason(fold),
+                cited.unwrap_or_default()
+            ),
+        );
+        fold.values.iter().for_each(|values| outline::folded_values(&mut self.lines, VALUES, &values.unpack_pair()));
+        if let Some(Reorder { stored_order, new_order, .. }) = fold.reorder() {
+            let mut old_order = new_order.clone();
+            old_order.sort_unstable();
+            for (marker, order) in [(Marker::Remove, &old_order), (Marker::Add, new_order)] {
+                let label = |at: usize| wording::label(stored_order.get(at).unwrap_or(&Label::Index(at)));
+                let labels = Phrase::join(order.iter().map(|at| label(*at as usize)), "; ");
+                self.lines.push(Line::new(marker, VALUES, labels.to_string()));
+            }
+        }
+    }
 }
 
 /// The project's rules that can have had no effect, as with a mistyped path.

@@ -5,7 +5,7 @@ use serde_json::Value as Json;
 
 use crate::diff::Fold;
 use crate::diff::tree::{self, Edit, Incidental, Item};
-use crate::outline::{SENSITIVE, UNKNOWN, say, wording};
+use crate::outline::{Phrase, SENSITIVE, UNKNOWN, say, wording};
 use crate::path::Path;
 use crate::policy::{Reason, Verdict};
 use crate::report::totals::Counts;
@@ -70,6 +70,9 @@ struct Resource<'r> {
     actions: Vec<&'r str>,
     /// `real`, `likely` or `noise`.
     verdict: &'static str,
+    /// What applying the update does besides, such as "restarts the pods".
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    effects: Vec<&'r str>,
     changes: Vec<Change>,
     hidden: Vec<Hidden<'r>>,
 }
@@ -133,7 +136,10 @@ pub(super) fn report(report: &report::Report, trust: Trust) -> Report<'_> {
 }
 
 fn plan(plan: &PlanReport) -> Plan<'_> {
-    let notices = plan.notices.iter().map(wording::notice).map(|(words, rest)| say![words, rest]);
+    let notices = plan.notices.iter().map(|notice| {
+        let (words, rest) = wording::notice(notice);
+        Phrase::join([say![words, rest]].into_iter().chain(wording::quoted(notice).iter().map(Phrase::from)), "\n")
+    });
     let notices = notices.chain(wording::own_rules(std::slice::from_ref(plan)));
     let invocations = plan.invocations.iter().map(|action| Invocation {
         address: &action.address,
@@ -167,6 +173,7 @@ fn resource(resource: &report::Resource) -> Resource<'_> {
         importing: resource.import.is_some(),
         actions: resource.actions.iter().map(|action| &**action).collect(),
         verdict: verdict(resource.verdict()),
+        effects: resource.effects(),
         changes: changes(&resource.diff.fields.changes()),
         hidden: resource.diff.folds.iter().map(hidden).collect(),
     }
@@ -186,10 +193,10 @@ fn hidden(fold: &Fold) -> Hidden<'_> {
         Reason::ZeroForNull => "zero_for_null",
         Reason::ServerDefault => "server_default",
         Reason::SameNumber => "same_number",
-        Reason::Computed => "computed",
+        Reason::Computed | Reason::Renewed => "computed",
         Reason::StayedAtIndex => "stayed_at_index",
         Reason::MarkMoved => "mark_moved",
-        Reason::Layout => "reformatted",
+        Reason::Layout(_) => "reformatted",
         Reason::EmptyForNull => "empty_for_null",
         Reason::LetterCase => "letter_case",
         Reason::SingleForList => "single_for_list",
@@ -289,7 +296,7 @@ fn value(shown: &Shown) -> Json {
     match shown {
         Shown::Null => Json::Null,
         Shown::Unknown => UNKNOWN.into(),
-        Shown::Sensitive(_) => SENSITIVE.into(),
+        Shown::Sensitive(_) | Shown::Copy(_) => SENSITIVE.into(),
         Shown::Bool(flag) => (*flag).into(),
         Shown::Number(digits) => digits.parse().map_or_else(|_| digits.to_string().into(), Json::Number),
         Shown::Bare(text) | Shown::Text(text) | Shown::Json { text, .. } => text.to_string().into(),

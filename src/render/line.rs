@@ -17,7 +17,8 @@ fn symbol(marker: Marker) -> (&'static str, Color) {
         Marker::CreateThenDelete => ("+/-", Color::Red),
         Marker::Read => ("<=", Color::Cyan),
         Marker::Forget => (".", Color::Red),
-        Marker::CreateAndForget => ("+/.", Color::Red),
+        Marker::CreateThenForget => ("+/.", Color::Red),
+        Marker::ForgetThenCreate => ("./+", Color::Red),
         Marker::Other => ("?", Color::Magenta),
     }
 }

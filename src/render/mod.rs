@@ -18,15 +18,22 @@ pub use options::{Format, Options};
 use crate::error::Error;
 use crate::escape::{escape, escape_json};
 use crate::report::Report;
+use text::Reader;
 
 impl Report {
     /// Writes the report. `out` is written to line by line, so a buffered one is faster.
     pub fn render(&self, format: Format, options: &Options, mut out: impl Write) -> Result<(), Error> {
         let mut print = |line: String| out.write_all((line + "\n").as_bytes());
         match format {
-            Format::Text => text::write(self, options.trust, &mut |each| print(line::in_terminal(each, options.color))),
-            Format::Atlantis => text::write(self, options.trust, &mut |each| print(atlantis::guarded(each))),
-            Format::Explanation => explain::lines(self).iter().try_for_each(|line| print(escape(line.trim_end()))),
+            Format::Text => {
+                text::write(self, options, Reader::Person, &mut |each| print(line::in_terminal(each, options.color)))
+            }
+            Format::Atlantis => {
+                text::write(self, options, Reader::Atlantis, &mut |each| print(atlantis::guarded(each)))
+            }
+            Format::Explanation => {
+                explain::lines(self).iter().try_for_each(|each| print(line::in_terminal(each, false)))
+            }
             Format::Suggestions => suggest::lines(self).iter().try_for_each(|line| print(escape(line.trim_end()))),
             Format::Markdown => print(markdown::document(self, options)),
             Format::Json => {

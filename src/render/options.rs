@@ -27,6 +27,8 @@ pub enum Format {
 pub struct Options {
     /// Which verdicts are taken for no change.
     pub trust: Trust,
+    /// One entry for each resource, with whole values and nothing shortened.
+    pub full: bool,
     /// Whether [`Format::Text`] has terminal colours.
     pub color: bool,
     /// The size that [`Format::Markdown`] is cut to. The verdict and counts, about 1,000 bytes, are never cut.

@@ -26,7 +26,7 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
         let topic = match fold.excuse.reason() {
             Reason::Reordered { .. } => Topic::Order(fold.path.names()),
             Reason::ZeroForNull if is_open => Topic::Zeros,
-            Reason::Layout if is_open => Topic::Layout(fold.path.names()),
+            Reason::Layout(_) if is_open => Topic::Layout(fold.path.names()),
             // In a real update it is no fault that computed values turn unknown.
             Reason::Computed if resource.verdict() != Verdict::Real => Topic::Unknowns,
             Reason::SameNumber | Reason::NothingVisible => Topic::Floats,

@@ -2,6 +2,7 @@
 
 use std::io;
 
+use super::options::Options;
 use crate::escape::escape;
 use crate::outline::wording::{self, DRIFT, NO_CHANGES};
 use crate::outline::{COLUMNS, Entry, Folded, Line, PlanOutline, Tone, say};
@@ -13,12 +14,23 @@ struct Page<'p> {
     has_started: bool,
 }
 
-pub(super) fn write(report: &Report, trust: Trust, write: &mut dyn FnMut(&Line) -> io::Result<()>) -> io::Result<()> {
-    let plans = report.plans.as_slice();
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reader {
+    Person,
+    Atlantis,
+}
+
+pub(super) fn write(
+    report: &Report,
+    options: &Options,
+    reader: Reader,
+    write: &mut dyn FnMut(&Line) -> io::Result<()>,
+) -> io::Result<()> {
+    let (plans, trust) = (report.plans.as_slice(), options.trust);
     let mut page = Page { write, has_started: false };
     for plan in plans.iter().filter(|plan| !plan.is_empty()) {
         page.part((plans.len() > 1).then(|| Line::comment(Tone::Heading, 0, format!("===== {} =====", plan.name))))?;
-        page.plan(plan)?;
+        page.plan(PlanOutline { plan, is_full: options.full })?;
     }
     page.part(wording::own_rules(plans).iter().map(|note| Line::comment(Tone::Warning, 2, note)))?;
     page.part(if plans.len() > 1 { table(plans, trust) } else { Vec::new() })?;
@@ -26,6 +38,8 @@ pub(super) fn write(report: &Report, trust: Trust, write: &mut dyn FnMut(&Line) 
     let last = match Headline::of(plans, trust) {
         Headline::NoChanges => Some(say![NO_CHANGES]),
         Headline::Failed if !totals.is_empty() => Some(say!["# Error: these counts are partial; see the error above."]),
+        // Without Terraform's own sentence, Atlantis waits for an apply.
+        Headline::OnlyWarnings if reader == Reader::Atlantis => Some(say![NO_CHANGES, " But see the warning above."]),
         Headline::OnlyWarnings => Some(say!["Nothing to apply, but see the warning above."]),
         _ => None,
     };
@@ -45,10 +59,9 @@ impl Page<'_> {
         entries.try_for_each(|entry| self.part(entry.into_lines()))
     }
 
-    fn plan(&mut self, plan: &PlanReport) -> io::Result<()> {
-        let outline = PlanOutline(plan);
-        let notices = plan.notices.iter().map(wording::notice);
-        self.part(notices.map(|(words, rest)| Line::comment(Tone::Warning, 0, say![words, rest])))?;
+    fn plan(&mut self, outline: PlanOutline) -> io::Result<()> {
+        let plan = outline.plan;
+        self.part(outline.notices())?;
         self.entries(outline.deferred())?;
         if !plan.drift.is_empty() {
             self.part([Line::summary(DRIFT)])?;
@@ -58,7 +71,7 @@ impl Page<'_> {
                 false => say![wording::tool(plan), " will perform the following actions:"],
             })])?;
         }
-        self.entries(plan.groups.iter().map(|group| outline.change(group)).chain(outline.invocations()))?;
+        self.entries(outline.changes(plan.groups.iter()).chain(outline.invocations()))?;
         self.part(outline.likely().chain(outline.noise()).flat_map(Folded::into_lines))?;
         let outputs = outline
             .outputs()
@@ -69,7 +82,7 @@ impl Page<'_> {
 
 fn table(plans: &[PlanReport], trust: Trust) -> Vec<Line> {
     let header = ("Stack".to_owned(), COLUMNS.map(str::to_owned));
-    let rows = plans.iter().map(|plan| (escape(&plan.name), PlanOutline(plan).row(trust)));
+    let rows = plans.iter().map(|plan| (escape(&plan.name), PlanOutline { plan, is_full: false }.row(trust)));
     let rows: Vec<_> = [header].into_iter().chain(rows).collect();
     let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or_default().min(200);
     let line = |(name, [add, change, destroy, likely, noise, result]): &(String, [String; 6])| {

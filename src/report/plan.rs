@@ -61,7 +61,7 @@ impl PlanReport {
 
     /// Planning failed, or the plan could not be read.
     pub fn has_failed(&self) -> bool {
-        self.notices.iter().any(|notice| matches!(notice, Notice::Errored | Notice::Unreadable(_)))
+        self.notices.iter().any(Notice::is_failure)
     }
 
     /// Why the plan could not be read.

@@ -1,10 +1,11 @@
 //! One resource's entry in the report, and its verdict.
 
+use std::collections::BTreeSet;
 use std::ops::Deref;
 
 use crate::diff::Diff;
 use crate::policy::{self, Reason, Verdict};
-use crate::secrets::{Masked, MaskedAddress, Shown};
+use crate::secrets::{Masked, MaskedAddress, Packed, Shown};
 
 /// Which verdicts are taken for no change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -81,6 +82,10 @@ pub(crate) struct Resource {
     pub action: Action,
     pub action_reason: Option<Box<Masked>>,
     pub import: Option<Box<Import>>,
+    /// The field and value that say which object this is, where the address does not.
+    pub label: Option<Box<(Masked, Masked)>>,
+    /// Where the secrets are marked whose copies are masked in it.
+    pub copies_of: Box<[Masked]>,
     pub diff: Diff,
 }
 
@@ -89,6 +94,8 @@ pub(crate) struct Import {
     pub id: Option<Shown>,
     pub identity: Vec<(Masked, Masked)>,
     pub has_generated_configuration: bool,
+    /// The values that it is imported with and keeps.
+    pub kept: Packed,
 }
 
 impl Resource {
@@ -110,6 +117,19 @@ impl Resource {
             }
             Verdict::Noise => false,
         }
+    }
+
+    /// What applying it does besides changing values, each once.
+    pub fn effects(&self) -> Vec<&str> {
+        let of_reorders =
+            self.diff.folds.iter().filter(|_| self.action == Action::Update).filter_map(|fold| {
+                match fold.excuse.reason() {
+                    Reason::Reordered { effect } => effect.as_deref(),
+                    _ => None,
+                }
+            });
+        let effects: BTreeSet<_> = self.diff.effects.iter().map(|effect| &**effect).chain(of_reorders).collect();
+        effects.into_iter().collect()
     }
 
     pub fn has_action(&self, wanted: &str) -> bool {

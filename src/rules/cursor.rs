@@ -161,8 +161,8 @@ impl<'r> Cursor<'r> {
     }
 
     /// `beside` is the object that holds this value.
-    pub fn is_masked(&self, beside: &Value) -> bool {
-        find!(self, Fact::Mask(when) if when.holds(beside) => ()).is_some()
+    pub fn masked_by(&self, beside: &Value) -> Option<&'r Arc<Citation>> {
+        find!(self, Fact::Mask(when) if when.holds(beside) => ()).map(|((), citation)| citation)
     }
 
     pub fn is_public(&self, beside: &Value) -> bool {

@@ -9,8 +9,27 @@ use serde_json::value::RawValue;
 use super::fact::Computed;
 
 #[derive(Deserialize)]
+#[serde(try_from = "SchemaFile")]
 pub(super) struct Schemas {
     provider_schemas: BTreeMap<String, Provider>,
+}
+
+#[derive(Deserialize)]
+struct SchemaFile {
+    provider_schemas: Option<BTreeMap<String, Provider>>,
+    format_version: Option<String>,
+    /// A plan or a state has this, and a schema does not.
+    terraform_version: Option<String>,
+}
+
+impl TryFrom<SchemaFile> for Schemas {
+    type Error = &'static str;
+
+    /// For a configuration without providers, Terraform writes the format's version alone.
+    fn try_from(file: SchemaFile) -> Result<Self, Self::Error> {
+        let is_empty = file.format_version.is_some() && file.terraform_version.is_none();
+        Ok(Self { provider_schemas: file.provider_schemas.or(is_empty.then(BTreeMap::new)).ok_or("no schemas")? })
+    }
 }
 
 #[derive(Deserialize, Default)]

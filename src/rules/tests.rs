@@ -107,7 +107,7 @@ fn answers_stay_right_once_the_caches_are_full() {
     for set in 0..1_u32 << 15 {
         let name: String = letters().filter(|(bit, _)| set >> bit & 1 == 1).map(|(_, letter)| letter).collect();
         assert_eq!(
-            known.masks().unwrap().field(&name).field("c").is_masked(&crate::value::ABSENT),
+            known.masks().unwrap().field(&name).field("c").masked_by(&crate::value::ABSENT).is_some(),
             name.contains('c'),
             "{name}"
         );

@@ -1,78 +1,143 @@
-//! Collects every string that anything in the plan marks as sensitive.
+//! Finds everything that any plan of a run marks as sensitive, and where.
 
-use foldhash::{HashMap, HashSet};
+use std::sync::Arc;
+
+use foldhash::HashMap;
 use rayon::prelude::*;
+use serde_json::value::RawValue;
 
-use super::masked::Secrets;
-use super::search::{MIN_LENGTH, Search};
-use super::spellings::spellings;
+use super::marks::{Repeats, mark_repeats, visit_named};
+use super::parts::{Context, collect};
+use super::search::{Origin, SecretIndex};
+use crate::align::{self, Key};
 use crate::error::Problem;
 use crate::plan::configuration::{Call, Module};
-use crate::plan::{Change, Invocation, Plan, StateModule};
-use crate::rules::{Cursor, Rules, Whose};
-use crate::value::{self, Raw, Value, document, marks_any};
+use crate::plan::{Change, Plan};
+use crate::rules::{Cursor, Rules, TypeRules, Whose};
+use crate::value::{self, ABSENT, Raw, Value, marks_any};
 
-/// A value somewhere in the plan that may hold secrets.
+/// Something in a plan that may hold secrets.
 struct Holder<'p> {
+    /// The two parts of its name.
+    name: [&'p str; 2],
     type_name: &'p str,
-    raw: Raw<'p>,
-    mask: Raw<'p>,
+    /// Each value with its mask. Only a change has a second.
+    sides: [(Raw<'p>, Raw<'p>); 2],
     is_wholly_secret: bool,
 }
 
-pub(crate) fn gather<'r>(plan: &Plan, rules: &'r Rules, whose: Whose) -> Result<Secrets<'r>, Problem> {
-    let holders = holders(plan);
-    let mut types = HashMap::default();
-    {
+type Found = Vec<(String, Origin)>;
+
+/// Also gives, for each plan, why its secrets could not be gathered.
+pub(crate) fn gather<'r>(plans: &[&Plan], rules: &'r Rules, whose: Whose) -> (SecretIndex<'r>, Vec<Option<Problem>>) {
+    let of_plan = |plan: &&Plan| {
+        let holders = holders(plan);
+        let mut types = HashMap::default();
         for holder in &holders {
             types.entry(holder.type_name).or_insert_with(|| rules.for_type("", false, holder.type_name, whose));
         }
-    }
-    let found = holders.par_iter().try_fold(HashSet::default, |mut found, holder| {
-        let masks = types.get(holder.type_name).filter(|rules| rules.adds_marks).and_then(|rules| rules.masks());
-        if holder.is_wholly_secret || masks.is_some() || marks_any(holder.mask) {
-            let value = value::load(holder.raw, None, holder.mask);
-            let value = value.ok_or_else(|| Problem::BadValue("a sensitive part of the plan".to_owned()))?;
-            add_marked(&value, holder.is_wholly_secret, 0, &mut found);
-            if let Some(masks) = masks {
-                visit_masked(&value, &masks, 0, &mut |masked| add_marked(masked, true, 0, &mut found));
+        holders
+            .par_iter()
+            .map(|holder| holder.secrets(&types[holder.type_name]))
+            .filter(|found| !found.as_ref().is_some_and(Vec::is_empty))
+            .collect()
+    };
+    let found: Vec<Vec<Option<Found>>> = plans.par_iter().map(of_plan).collect();
+    let problem =
+        |found: &Vec<_>| found.contains(&None).then(|| Problem::BadValue("a sensitive part of the plan".to_owned()));
+    let problems = found.iter().map(problem).collect();
+    (SecretIndex::new(found.into_iter().flatten().flatten().flatten().collect(), rules.mask_patterns(whose)), problems)
+}
+
+impl Holder<'_> {
+    /// `None` if a value cannot be loaded.
+    fn secrets(&self, rules: &TypeRules) -> Option<Found> {
+        if !(self.is_wholly_secret || rules.adds_marks || self.sides.iter().any(|(_, mask)| marks_any(*mask))) {
+            return Some(Vec::new());
+        }
+        let is_same = |a: Raw, b: Raw| a.map(RawValue::get) == b.map(RawValue::get);
+        let [first, second] = self.sides;
+        let second = if is_same(first.0, second.0) && is_same(first.1, second.1) { (None, None) } else { second };
+        let mut sides = [value::load(first.0, None, first.1)?, value::load(second.0, None, second.1)?];
+        let mut finder = Finder { holder: self, found: Vec::new() };
+        for side in &mut sides {
+            if self.is_wholly_secret {
+                side.mark_sensitive();
+            }
+            if let Some(masks) = rules.masks() {
+                mark_repeats(side, &masks, Repeats::Differing);
+                for (name, field) in side.fields().iter().filter(|_| rules.adds_marks) {
+                    visit_named(field, side, &masks.field(name), 0, &mut |named, rule| {
+                        finder.add(
+                            named,
+                            if rule.is_own() { Context::STRICT } else { Context::marked(named, "") },
+                            &[name],
+                        );
+                    });
+                }
             }
         }
-        Ok(found)
-    });
-    let found = found.collect::<Result<Vec<_>, Problem>>()?;
-    Ok(Secrets(Search::new(found.into_iter().flatten().collect(), rules.mask_patterns(whose))))
+        let [before, after] = &sides;
+        finder.visit([before, after], [&ABSENT, &ABSENT], &rules.root(), &mut Vec::new());
+        Some(finder.found)
+    }
+}
+
+struct Finder<'f> {
+    holder: &'f Holder<'f>,
+    found: Found,
+}
+
+impl Finder<'_> {
+    /// Descends both sides together, since a mark on one side makes a secret of the other.
+    fn visit<'v>(&mut self, sides: [&'v Value<'v>; 2], beside: [&Value; 2], rules: &Cursor, names: &mut Vec<&'v str>) {
+        let [before, after] = sides;
+        if before.sensitive || after.sensitive {
+            let name = names.last().copied().unwrap_or(self.holder.name[1]);
+            for (value, _) in sides.into_iter().zip(beside).filter(|(_, beside)| !rules.is_public(beside)) {
+                self.add(value, Context::marked(value, name), names);
+            }
+        } else if before.holds_sensitive || after.holds_sensitive {
+            for (name, old, new) in value::union(before, after) {
+                names.push(name);
+                self.visit([old, new], sides, &rules.field(name), names);
+                names.pop();
+            }
+            let (old, new) = (before.elements(), after.elements());
+            let pairs = align::pair(old, new, Key::choose(rules, old, new).as_ref());
+            let paired = pairs.iter().map(|(i, j)| [&old[i], &new[j]]);
+            for sides in paired
+                .chain(pairs.removed().map(|i| [&old[i], &ABSENT]))
+                .chain(pairs.added().map(|j| [&ABSENT, &new[j]]))
+            {
+                self.visit(sides, beside, &rules.element(), names);
+            }
+        }
+    }
+
+    fn add(&mut self, value: &Value, context: Context, names: &[&str]) {
+        let mut secrets = Vec::new();
+        collect(value, context, &mut secrets);
+        if !secrets.is_empty() {
+            let origin: Origin = Arc::from([&[self.holder.name.concat().as_str()], names].concat().join("."));
+            self.found.extend(secrets.into_iter().map(|secret| (secret, Arc::clone(&origin))));
+        }
+    }
 }
 
 fn holders<'p>(plan: &'p Plan) -> Vec<Holder<'p>> {
-    let marked = |type_name: &'p str, raw, mask| Holder { type_name, raw, mask, is_wholly_secret: false };
-    let secret = |raw| Holder { type_name: "", raw, mask: None, is_wholly_secret: true };
-    let sides = |type_name: &'p str, change: &'p Change| {
-        [
-            marked(type_name, change.before, change.before_sensitive),
-            marked(type_name, change.after, change.after_sensitive),
-        ]
+    let marked = |name, type_name: &'p str, raw, mask| Holder {
+        name,
+        type_name,
+        sides: [(raw, mask), (None, None)],
+        is_wholly_secret: false,
     };
-    let deferred = || plan.deferred_changes.iter().chain(&plan.deferred_action_invocations);
+    let secret = |name, raw| Holder { is_wholly_secret: true, ..marked(name, "", raw, None) };
+    let changed = |name, type_name, change: &'p Change| Holder {
+        sides: [(change.before, change.before_sensitive), (change.after, change.after_sensitive)],
+        ..marked(name, type_name, None, None)
+    };
     let mut holders = Vec::new();
-
-    let resources = plan.resource_changes().iter().chain(&plan.resource_drift);
-    let resources = resources.chain(deferred().filter_map(|deferred| deferred.resource_change.as_ref()));
-    holders.extend(resources.flat_map(|resource| sides(&resource.type_name, &resource.change)));
-    holders.extend(plan.output_changes.values().flat_map(|change| sides("", change)));
-
-    let actions = plan.action_invocations.iter().chain(deferred().filter_map(|each| each.action_invocation.as_ref()));
-    holders.extend(
-        actions.map(|action: &Invocation| marked(&action.type_name, action.config_values, action.config_sensitive)),
-    );
-
-    let outputs = plan.prior_state.iter().flat_map(|state| state.values.outputs.values());
-    holders.extend(outputs.filter(|output| output.sensitive).map(|output| secret(output.value)));
-    let mut modules: Vec<&StateModule> = plan.prior_state.iter().map(|state| &state.values.root_module).collect();
-    while let Some(module) = modules.pop() {
-        holders.extend(module.resources.iter().map(|each| marked(&each.type_name, each.values, each.sensitive_values)));
-        modules.extend(&module.child_modules);
-    }
 
     let mut modules: Vec<(&Module, Option<&Call>)> =
         plan.configuration.iter().map(|configuration| (&configuration.root_module, None)).collect();
@@ -82,56 +147,29 @@ fn holders<'p>(plan: &'p Plan) -> Vec<Holder<'p>> {
                 Some(call) => call.expressions.get(name).and_then(|expression| expression.constant_value),
                 None => plan.variables.get(name).and_then(|variable| variable.value),
             };
-            holders.extend([secret(given), secret(declaration.default)]);
+            holders.extend([given, declaration.default].map(|raw| secret(["var.", name], raw)));
         }
         modules.extend(module.module_calls.values().map(|call| (&call.module, Some(call))));
     }
+
+    let resources = plan.resource_changes().iter().chain(&plan.resource_drift).chain(plan.deferred_resources());
+    holders.extend(resources.map(|each| changed([each.address.as_str(), ""], &each.type_name, &each.change)));
+    let deferred = plan.deferred_action_invocations.iter().filter_map(|each| each.action_invocation.as_ref());
+    let actions = plan.action_invocations.iter().chain(deferred);
+    holders.extend(
+        actions.map(|each| {
+            marked([each.address.as_str(), ""], &each.type_name, each.config_values, each.config_sensitive)
+        }),
+    );
+    let stored = plan.prior_state.iter().flat_map(|state| state.resources());
+    holders.extend(
+        stored.map(|each| marked([each.address.as_str(), ""], &each.type_name, each.values, each.sensitive_values)),
+    );
+
+    holders.extend(plan.output_changes.iter().map(|(name, change)| changed(["output.", name], "", change)));
+    let outputs = plan.prior_state.iter().flat_map(|state| &state.values.outputs);
+    holders.extend(
+        outputs.filter(|(_, output)| output.sensitive).map(|(name, output)| secret(["output.", name], output.value)),
+    );
     holders
-}
-
-fn add_marked(value: &Value, in_secret: bool, nesting: usize, found: &mut HashSet<String>) {
-    let is_secret = in_secret || value.sensitive;
-    if is_secret || value.holds_sensitive {
-        value.children().for_each(|child| add_marked(child, is_secret, nesting, found));
-    }
-    let Some(text) = value.scalar_text().filter(|text| is_secret && !found.contains(text.as_ref())) else { return };
-    for part in text.lines().map(str::trim).chain([text.as_ref()]) {
-        if part.chars().nth(MIN_LENGTH - 1).is_some() {
-            found.extend(spellings(part));
-        }
-    }
-    if let Some(document) = document::any(&text).filter(|_| nesting < document::MAX_NESTING) {
-        add_marked(&document, true, nesting + 1, found);
-    }
-}
-
-/// Calls `visit` on each value that a `mask` rule names, inside documents too.
-fn visit_masked(value: &Value, masks: &Cursor, nesting: usize, visit: &mut dyn FnMut(&Value)) {
-    if masks.is_masked(&value::ABSENT) {
-        return visit(value);
-    }
-    if masks.is_exhausted() {
-        return;
-    }
-    value.elements().iter().for_each(|element| visit_masked(element, masks, nesting, visit));
-    value.fields().iter().for_each(|(name, field)| visit_masked(field, &masks.field(name), nesting, visit));
-    if let Some(document) = value.as_str().filter(|_| nesting < document::MAX_NESTING).and_then(document::any) {
-        visit_masked(&document, masks, nesting + 1, visit);
-    }
-}
-
-/// Marks what `mask` rules name, and any string whose document holds such a value.
-pub(crate) fn mark_by_rules(value: &mut Value, masks: &Cursor) {
-    if masks.is_masked(&value::ABSENT) || value.as_str().is_some() {
-        let mut is_named = false;
-        visit_masked(value, masks, 0, &mut |_| is_named = true);
-        if is_named {
-            value.mark_sensitive();
-        }
-    } else if !masks.is_exhausted() {
-        value.update_children(|name, child| match name {
-            Some(name) => mark_by_rules(child, &masks.field(name)),
-            None => mark_by_rules(child, masks),
-        });
-    }
 }

@@ -1,14 +1,17 @@
 //! [`Masked`], and the one function that makes it.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::num::NonZeroU64;
 use std::ops::{Deref, Range};
 use std::sync::LazyLock;
 
-use super::search::Search;
+use super::harmless::is_ordinary;
+use super::search::{Origin, SecretIndex, Span};
 use crate::plan::{Address, Word};
-use crate::value::{Value, document};
+use crate::value::Value;
 
 pub(crate) const MASK: &str = "(sensitive)";
 
@@ -32,14 +35,17 @@ pub(crate) struct MaskedAddress {
     key_start: usize,
 }
 
-/// The secrets of a plan.
-pub(crate) struct Secrets<'r>(pub(super) Search<'r>);
+/// Masks the text of one part of a report, and remembers whose copies it met.
+pub(crate) struct Secrets<'s> {
+    index: &'s SecretIndex<'s>,
+    copied: RefCell<BTreeSet<Origin>>,
+}
 
 impl Masked {
     /// The part `range` of `text`, with each of `spans` hidden.
-    fn new(text: &str, range: Range<usize>, spans: &[Range<usize>]) -> Self {
+    fn new(text: &str, range: Range<usize>, spans: &[Span]) -> Self {
         let (mut masked, mut at) = (String::with_capacity(range.len()), range.start);
-        for span in spans.iter().take_while(|span| span.start < range.end) {
+        for span in spans.iter().map(|span| &span.range).take_while(|span| span.start < range.end) {
             masked.extend([&text[at..span.start.max(at)], MASK]);
             at = span.end.min(range.end);
         }
@@ -122,20 +128,35 @@ impl fmt::Display for MaskedAddress {
     }
 }
 
-impl Secrets<'_> {
+impl<'s> Secrets<'s> {
+    pub fn new(index: &'s SecretIndex<'s>) -> Self {
+        Self { index, copied: RefCell::default() }
+    }
+
+    /// Where the secrets are marked whose copies were masked so far.
+    pub fn origins(&self) -> Box<[Masked]> {
+        self.copied.take().iter().map(|origin| Self::new(self.index).mask(origin)).collect()
+    }
+
+    fn spans(&self, text: &str) -> Vec<Span<'s>> {
+        let spans = self.index.spans(text);
+        self.copied.borrow_mut().extend(spans.iter().map(|span| span.origin.clone()));
+        spans
+    }
+
     /// Text that carries no mark of its own, such as a message. Values go through [`Secrets::show`].
     pub fn mask(&self, text: &str) -> Masked {
-        Masked::new(text, 0..text.len(), &self.0.spans(text))
+        Masked::new(text, 0..text.len(), &self.spans(text))
     }
 
     /// One masked line for each line of `text`, searched as a whole first, since a secret may span lines.
     pub fn mask_lines(&self, text: &str) -> Vec<Masked> {
-        let spans = self.0.spans(text);
+        let spans = self.spans(text);
         let mut start = 0;
         let mask_line = |line: &str| {
             let range = start..start + line.strip_suffix('\n').unwrap_or(line).len();
             start += line.len();
-            let first = spans.partition_point(|span| span.end <= range.start);
+            let first = spans.partition_point(|span| span.range.end <= range.start);
             Masked::new(text, range, &spans[first..])
         };
         text.split_inclusive('\n').map(mask_line).collect()
@@ -144,8 +165,10 @@ impl Secrets<'_> {
     pub fn mask_address(&self, address: &Address) -> MaskedAddress {
         let (mut spans, mut start) = (Vec::new(), 0);
         for piece in address.pieces() {
-            let inside = if piece.starts_with('[') { self.0.spans(piece) } else { Vec::new() };
-            spans.extend(inside.into_iter().map(|span| start + span.start..start + span.end));
+            let inside = if piece.starts_with('[') { self.spans(piece) } else { Vec::new() };
+            spans.extend(
+                inside.into_iter().map(|span| Span { range: start + span.range.start..start + span.range.end, ..span }),
+            );
             start += piece.len();
         }
         let (text, resource) = (address.as_str(), address.without_last_key());
@@ -153,30 +176,26 @@ impl Secrets<'_> {
         MaskedAddress { whole: Masked::new(text, 0..text.len(), &spans), key_start }
     }
 
-    /// The name of a field. Those of attributes are never masked, but a list of maps passes for blocks, so only a name
-    /// that looks like an attribute's is spared.
+    /// The name of a field. Those of attributes are never masked, but a list of maps passes for blocks, so there
+    /// only a secret that is an ordinary word, such as `password`, is spared.
     pub fn mask_name(&self, name: &str, is_in_block: bool) -> Masked {
-        let looks_like_attribute =
-            name.bytes().all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'_');
-        if is_in_block && looks_like_attribute { Masked::new(name, 0..name.len(), &[]) } else { self.mask(name) }
+        let is_spared = |spans: &[Span]| spans.iter().all(|span| is_ordinary(&name[span.range.clone()]));
+        if is_in_block && is_spared(&self.index.spans(name)) {
+            Masked::new(name, 0..name.len(), &[])
+        } else {
+            self.mask(name)
+        }
     }
 
     /// Whether `text` can be shown as the parts of `document`. A secret that spans parts would lose its mask.
     pub fn survive_splitting(&self, text: &str, document: &Value) -> bool {
-        let in_text = self.0.spans(text).len();
+        let in_text = self.index.spans(text).len();
         in_text == 0 || in_text <= self.count_in(document)
     }
 
-    /// Whether JSON that is already masked still spells a secret, with escapes of its own choosing.
-    pub(super) fn hides_behind_escapes(&self, masked: &str) -> bool {
-        !self.0.is_empty()
-            && masked.contains('\\')
-            && document::json(masked).is_some_and(|json| self.count_in(&json) > 0)
-    }
-
     fn count_in(&self, value: &Value) -> usize {
-        let in_keys = value.fields().iter().map(|(name, _)| self.0.spans(name).len());
+        let in_keys = value.fields().iter().map(|(name, _)| self.index.spans(name).len());
         let in_children = value.children().map(|child| self.count_in(child));
-        in_keys.chain(in_children).chain(value.scalar_text().map(|text| self.0.spans(&text).len())).sum()
+        in_keys.chain(in_children).chain(value.scalar_text().map(|text| self.index.spans(&text).len())).sum()
     }
 }

@@ -1,6 +1,7 @@
 //! How a value is written where it stands: as a block, as an attribute, or as part of a document.
 
-use crate::rules::SchemaNode;
+use super::shown::Shape;
+use crate::rules::{SchemaNode, TypeRules};
 use crate::value::document;
 
 /// A document adds its own levels to these, and the stack must hold both.
@@ -13,6 +14,8 @@ pub(crate) struct Notation<'s> {
     pub is_in_body: bool,
     /// A resource, or an element of a list of blocks.
     pub is_body: bool,
+    /// In this type of resource every list of objects is made of blocks, as SDKv2 has no other kind.
+    pub has_only_blocks: bool,
     /// Documents around it.
     pub nesting: usize,
     /// Lists and objects around it.
@@ -20,15 +23,16 @@ pub(crate) struct Notation<'s> {
 }
 
 impl<'s> Notation<'s> {
-    pub const VALUE: Self = Self { schema: None, is_in_body: false, is_body: false, nesting: 0, depth: 0 };
+    pub const VALUE: Self =
+        Self { schema: None, is_in_body: false, is_body: false, has_only_blocks: false, nesting: 0, depth: 0 };
 
-    pub fn body(schema: Option<&'s SchemaNode>) -> Self {
-        Self { schema, is_body: true, ..Self::VALUE }
+    pub fn body(rules: &'s TypeRules) -> Self {
+        let has_only_blocks = matches!(rules.root().sdkv2(), Some((true, _)));
+        Self { schema: rules.schema.as_ref(), has_only_blocks, is_body: true, ..Self::VALUE }
     }
 
     pub fn field(self, name: &str) -> Self {
-        // Without a schema, an object around a list of objects may be a single block.
-        let is_in_body = self.is_body || self.is_in_body;
+        let is_in_body = self.is_block();
         Self {
             schema: self.schema.and_then(|node| node.field(name)),
             is_in_body,
@@ -67,6 +71,14 @@ impl<'s> Notation<'s> {
 
     pub fn lists_blocks(self, holds_objects: bool) -> bool {
         holds_objects && self.is_in_body && self.schema.is_none_or(|node| node.is_block)
+    }
+
+    pub fn shape(self) -> Shape {
+        match self.is_block() {
+            true if self.has_only_blocks || self.schema.is_some() => Shape::Block,
+            true => Shape::LikelyBlock,
+            false => Shape::Data,
+        }
     }
 
     pub fn is_block(self) -> bool {

@@ -4,7 +4,7 @@
 use std::num::NonZeroU64;
 
 use super::masked::{Fingerprint, Masked};
-use super::shown::Shown;
+use super::shown::{Shape, Shown};
 
 /// Equal fields pack to equal bytes.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -17,6 +17,16 @@ impl Packed {
         Self(writer.0.as_slice().into())
     }
 
+    /// A value before and after.
+    pub fn pair([before, after]: [&Shown; 2]) -> Self {
+        Self(Writer(Vec::new()).value(before).value(after).0.as_slice().into())
+    }
+
+    pub fn unpack_pair(&self) -> [Shown; 2] {
+        let mut reader = Reader(&self.0);
+        [reader.value(), reader.value()]
+    }
+
     pub fn unpack(&self) -> Vec<(Masked, Shown)> {
         Reader(&self.0).fields()
     }
@@ -24,7 +34,7 @@ impl Packed {
 
 impl std::fmt::Debug for Packed {
     fn fmt(&self, to: &mut std::fmt::Formatter) -> std::fmt::Result {
-        self.unpack().fmt(to)
+        write!(to, "{} bytes", self.0.len())
     }
 }
 
@@ -64,7 +74,8 @@ impl Writer {
             Shown::List { elements, are_blocks } => {
                 elements.iter().fold(self.number(9 + u64::from(*are_blocks)).number(elements.len() as u64), Self::value)
             }
-            Shown::Object { fields, is_block } => self.number(11 + u64::from(*is_block)).fields(fields),
+            Shown::Copy(fingerprint) => self.number(11).number(fingerprint.0.get()),
+            Shown::Object { fields, shape } => self.number(12 + *shape as u64).fields(fields),
         }
     }
 }
@@ -107,7 +118,10 @@ impl Reader<'_> {
             tag @ (9 | 10) => {
                 Shown::List { elements: (0..self.number()).map(|_| self.value()).collect(), are_blocks: tag == 10 }
             }
-            tag => Shown::Object { fields: self.fields(), is_block: tag == 12 },
+            11 => self.fingerprint().map_or(Shown::Null, Shown::Copy),
+            12 => Shown::Object { fields: self.fields(), shape: Shape::Data },
+            13 => Shown::Object { fields: self.fields(), shape: Shape::LikelyBlock },
+            _ => Shown::Object { fields: self.fields(), shape: Shape::Block },
         }
     }
 }

@@ -8,21 +8,23 @@ use crate::value::{ABSENT, Field, Kind, Value, document};
 impl Secrets<'_> {
     /// `other_side` is the value on the other side of the change, whose marks count too.
     pub fn show(&self, value: &Value, other_side: &Value, notation: Notation) -> Shown {
-        let hidden = || Shown::Sensitive(Fingerprint::of(value));
+        let copy = || Shown::Copy(Fingerprint::of(value));
         let differs_in_shape = value.is_list() != other_side.is_list() || value.is_object() != other_side.is_object();
         let is_marked_there = other_side.sensitive || (other_side.holds_sensitive && differs_in_shape);
-        if value.sensitive || (!value.is_missing() && is_marked_there) {
-            return hidden();
+        // An unknown value that takes the place of another gives nothing away, and says more than a mask.
+        let turns_unknown = value.is_unknown() && !other_side.is_missing();
+        if !turns_unknown && (value.sensitive || (!value.is_missing() && is_marked_there)) {
+            return Shown::Sensitive(Fingerprint::of(value));
         }
         let unless_secret =
-            |text: Masked, shown: fn(Masked) -> Shown| if text.hides_something() { hidden() } else { shown(text) };
+            |text: Masked, shown: fn(Masked) -> Shown| if text.hides_something() { copy() } else { shown(text) };
         match &value.kind {
             Kind::Absent | Kind::Null => Shown::Null,
             Kind::Unknown => Shown::Unknown,
             Kind::Bool(flag) => Shown::Bool(*flag),
             Kind::Number(number) => unless_secret(self.mask(&number.to_string()), Shown::Number),
             Kind::Bare(text) => unless_secret(self.mask(text), Shown::Bare),
-            Kind::String(text) => self.show_text(text, notation).unwrap_or_else(hidden),
+            Kind::String(text) => self.show_text(text, notation).unwrap_or_else(copy),
             Kind::List(elements) => {
                 let are_blocks = notation.lists_blocks(value.is_blocks());
                 let show = |(at, element)| self.show(element, other_side.element(at), notation.element(are_blocks));
@@ -33,7 +35,7 @@ impl Secrets<'_> {
                 let show = |(name, field): &Field| {
                     (self.mask_name(name, is_block), self.show(field, other_side.field(name), notation.field(name)))
                 };
-                Shown::Object { fields: fields.iter().map(show).collect(), is_block }
+                Shown::Object { fields: fields.iter().map(show).collect(), shape: notation.shape() }
             }
         }
     }
@@ -41,7 +43,7 @@ impl Secrets<'_> {
     /// `None` if none of it may be shown.
     fn show_text(&self, text: &str, notation: Notation) -> Option<Shown> {
         let masked = self.mask(text);
-        if (masked.hides_something() && &*masked == MASK) || self.hides_behind_escapes(&masked) {
+        if masked.hides_something() && &*masked == MASK {
             return None;
         }
         let json = notation.may_be_document().then(|| document::json(text)).flatten();

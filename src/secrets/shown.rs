@@ -8,6 +8,8 @@ pub(crate) enum Shown {
     Null,
     Unknown,
     Sensitive(Fingerprint),
+    /// Nothing marks it, but it is all a copy of a secret.
+    Copy(Fingerprint),
     Bool(bool),
     Number(Masked),
     /// An unquoted YAML scalar.
@@ -24,13 +26,22 @@ pub(crate) enum Shown {
     },
     Object {
         fields: Vec<(Masked, Shown)>,
-        is_block: bool,
+        shape: Shape,
     },
+}
+
+/// What an object is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Shape {
+    Data,
+    /// It stands where a block could, and prints as one, but its empty values may mean something.
+    LikelyBlock,
+    Block,
 }
 
 impl Shown {
     pub fn is_sensitive(&self) -> bool {
-        matches!(self, Self::Sensitive(_))
+        matches!(self, Self::Sensitive(_) | Self::Copy(_))
     }
 
     /// Hidden as a whole, or a text with a part hidden.
@@ -50,7 +61,10 @@ impl Shown {
 
     /// Whether it is written as one block or several, and not as an attribute.
     pub fn is_block(&self) -> bool {
-        matches!(self, Self::List { are_blocks: true, .. } | Self::Object { is_block: true, .. })
+        matches!(
+            self,
+            Self::List { are_blocks: true, .. } | Self::Object { shape: Shape::LikelyBlock | Shape::Block, .. }
+        )
     }
 
     /// Null, `""`, `[]` or `{}`. A block is never empty, since it means something by being there.
@@ -59,7 +73,7 @@ impl Shown {
             Self::Null => true,
             Self::Text(text) => text.is_empty(),
             Self::List { elements, are_blocks: false } => elements.is_empty(),
-            Self::Object { fields, is_block: false } => fields.is_empty(),
+            Self::Object { fields, shape: Shape::Data } => fields.is_empty(),
             _ => false,
         }
     }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::drift::{Relevance, narrow};
 use super::notices::notices;
-use super::open::{Opened, Opener};
+use super::open::{Marks, Opened, Opener};
 use super::resource::{Diffed, resource};
 use super::unknown_inputs::UnknownInputs;
 use crate::diff::tree::{Change, Edit};
@@ -17,7 +17,7 @@ use crate::plan::configuration::Index;
 use crate::plan::{self, Address, Plan, ResourceChange, Word};
 use crate::report::{Action, Invocation, Notice, PlanReport, Resource};
 use crate::rules::{Rules, TypeRules, Whose};
-use crate::secrets::{Masked, Notation, Secrets};
+use crate::secrets::{Masked, Notation, SecretIndex, Secrets};
 
 /// Resources diffed at a time, which bounds what is held twice while their results are sorted out.
 const BATCH: usize = 2_048;
@@ -26,7 +26,7 @@ const BATCH: usize = 2_048;
 pub(super) struct Drafter<'d> {
     pub plan: &'d Plan<'d>,
     pub rules: &'d Rules,
-    pub secrets: &'d Secrets<'d>,
+    pub secrets: &'d SecretIndex<'d>,
     pub configuration: &'d Index<'d>,
     pub unknown_inputs: &'d UnknownInputs,
     /// Whose rules say what differences mean, and whose say what is secret.
@@ -50,23 +50,22 @@ pub(super) type TypeKey<'p> = (&'p str, bool, &'p str);
 struct Tools {
     facts: Arc<TypeRules>,
     masks: Arc<TypeRules>,
-    /// The plan has no marks, so every value is taken for a secret.
-    hides_all: bool,
+    marks: Marks,
 }
 
 pub(super) fn type_key<'p>(entry: &'p ResourceChange) -> TypeKey<'p> {
     (&entry.provider_name, entry.is_data(), &entry.type_name)
 }
 
-impl Drafter<'_> {
+impl<'d> Drafter<'d> {
     /// Leaves out the resources whose type is not wanted.
     pub fn draft(self, is_wanted: &dyn Fn(TypeKey) -> bool) -> Result<Draft, Problem> {
         let plan = self.plan;
-        let hides_all = plan.lacks_marks();
+        let marks = Marks::of(plan);
         let tools_for = |(provider, is_data, name): TypeKey| Tools {
             facts: self.rules.for_type(provider, is_data, name, self.facts),
             masks: self.rules.for_type(provider, is_data, name, self.masks),
-            hides_all,
+            marks,
         };
         let mut types = HashMap::default();
         for key in plan.reported().map(type_key) {
@@ -94,7 +93,7 @@ impl Drafter<'_> {
 
         let report = &mut draft.report;
         (report.notices, report.is_refresh_only, report.is_opentofu) =
-            (notices(plan, self.secrets), plan.is_refresh_only(), plan.is_opentofu());
+            (notices(plan, &self.secrets()), plan.is_refresh_only(), plan.is_opentofu());
         for (entry, tools) in plan.deferred_resources().filter_map(|entry| Some((entry, tools(entry)?))) {
             report.deferred.push(self.planned(0, entry, tools)?.resource);
         }
@@ -116,23 +115,28 @@ impl Drafter<'_> {
         let shows_nothing = !has_resources && !report.has_changes_beyond_resources();
         if shows_nothing && plan.applyable == Some(true) && !plan.new_fields.is_empty() {
             report.notices.push(Notice::UnseenChange);
-        } else if !shows_nothing && hides_all {
-            report.notices.push(Notice::NoMarks);
+        } else if !shows_nothing && marks != Marks::Complete {
+            report.notices.push(if marks == Marks::None { Notice::NoMarks } else { Notice::NoNestedMarks });
         }
         Ok(draft)
     }
 
+    fn secrets(self) -> Secrets<'d> {
+        Secrets::new(self.secrets)
+    }
+
     fn open<'a>(self, tools: &Tools, change: &plan::Change<'a>, address: &Address) -> Result<Opened<'a>, Problem> {
-        let opened = Opener { rules: &tools.masks, hides_all: tools.hides_all }.resource(change);
-        opened.ok_or_else(|| Problem::BadValue(self.secrets.mask_address(address).to_string()))
+        let opened = Opener { rules: &tools.masks, marks: tools.marks }.resource(change);
+        opened.ok_or_else(|| Problem::BadValue(self.secrets().mask_address(address).to_string()))
     }
 
     fn planned(self, at: usize, entry: &ResourceChange, tools: &Tools) -> Result<Diffed, Problem> {
+        let secrets = self.secrets();
         let setting = Setting {
             expressions: self.configuration.resource(&entry.address).map(|written| written.expressions),
             has_unknown_inputs: self.unknown_inputs.could_reach(&entry.address),
             wants_alignments: self.wants_alignments,
-            ..Setting::plain(self.secrets, &tools.facts)
+            ..Setting::plain(&secrets, &tools.facts)
         };
         Ok(resource(at, entry, &self.open(tools, &entry.change, &entry.address)?, setting))
     }
@@ -145,33 +149,36 @@ impl Drafter<'_> {
         tools: &Tools,
         relevance: &Relevance,
     ) -> Result<Option<Resource>, Problem> {
-        let is_whole = self.plan.is_refresh_only();
+        let is_whole = self.plan.is_refresh_only() || self.plan.lacks_relevant_attributes();
         let paths = relevance.paths(&entry.address);
         if paths.root().is_empty() && !is_whole {
             return Ok(None);
         }
         let mut values = self.open(tools, &entry.change, &entry.address)?;
-        if !is_whole && entry.change.actions != ["delete"] {
+        if !is_whole && entry.change.actions == ["delete"] {
+            values.before = narrow(&values.after, &values.before, paths.root());
+        } else if !is_whole {
             values.after = narrow(&values.before, &values.after, paths.root());
             if values.after.is_identical(&values.before) {
                 return Ok(None);
             }
         }
-        let folding = if is_whole { Folding::Off } else { Folding::On };
+        let folding = if self.plan.is_refresh_only() { Folding::Off } else { Folding::On };
         Ok(Some(
-            resource(at, entry, &values, Setting { folding, ..Setting::plain(self.secrets, &tools.facts) }).resource,
+            resource(at, entry, &values, Setting { folding, ..Setting::plain(&self.secrets(), &tools.facts) }).resource,
         ))
     }
 
     /// Whoever reads an output sees its order and its layout, so nothing in one is folded.
     fn output(self, name: &Word, change: &plan::Change, tools: &Tools) -> Result<Option<(Masked, Change)>, Problem> {
-        let sides = Opener { rules: &tools.masks, hides_all: tools.hides_all }.output(name, change);
+        let sides = Opener { rules: &tools.masks, marks: tools.marks }.output(name, change);
         let [before, after] = sides.ok_or_else(|| Problem::BadValue(format!("output.{}", Masked::from(name))))?;
-        let setting = Setting { folding: Folding::Off, ..Setting::plain(self.secrets, &tools.facts) };
+        let secrets = self.secrets();
+        let setting = Setting { folding: Folding::Off, ..Setting::plain(&secrets, &tools.facts) };
         let shown =
             setting.diff_values(&before, &after).diff.fields.changes().first().map(|(_, change)| change.clone());
         // An output that gains or loses its mark has equal sides, both marked.
-        let same = || self.secrets.show(after.field(name), before.field(name), Notation::VALUE);
+        let same = || self.secrets().show(after.field(name), before.field(name), Notation::VALUE);
         let unseen = || match Action::of(&change.actions) {
             _ if change.actions.is_empty() => None,
             Action::Create => Some(Edit::Add(same()).into()),
@@ -191,13 +198,13 @@ impl Drafter<'_> {
         let values = self.open(tools, &change, &action.address)?;
         let trigger = action.lifecycle_action_trigger.as_ref();
         Ok(Invocation {
-            address: self.secrets.mask_address(&action.address),
+            address: self.secrets().mask_address(&action.address),
             type_name: (&action.type_name).into(),
             name: (&action.name).into(),
             trigger: trigger.map(|by| {
-                (self.secrets.mask_address(&by.triggering_resource_address), (&by.action_trigger_event).into())
+                (self.secrets().mask_address(&by.triggering_resource_address), (&by.action_trigger_event).into())
             }),
-            arguments: Fields::Added(Setting::plain(self.secrets, &tools.facts).whole(&values.after)),
+            arguments: Fields::Added(Setting::plain(&self.secrets(), &tools.facts).whole(&values.after)),
         })
     }
 }

@@ -19,17 +19,30 @@ impl<'p> Relevance<'p> {
         Self(paths)
     }
 
-    /// A reference names an instance, or a resource with all its instances.
+    /// Terraform takes only those that name this very instance, or nothing at all.
     pub fn paths(&self, instance: &Address) -> SortedPaths<'p> {
-        let resource = instance.without_last_key();
-        SortedPaths::new([instance, &resource].iter().filter_map(|name| self.0.get(name.as_str())).flatten().copied())
+        SortedPaths::new([instance.as_str(), ""].iter().filter_map(|name| self.0.get(name)).flatten().copied())
     }
 }
 
-/// `before`, with only the relevant parts of `after`. A list is taken whole, since its indexes may have moved.
+/// `before`, with only the relevant parts of `after`.
 pub(super) fn narrow<'a>(before: &Value<'a>, after: &Value<'a>, paths: Paths) -> Value<'a> {
-    let are_objects = before.is_object() && after.is_object() && !before.sensitive && !after.sensitive;
-    if !are_objects || paths.ends_here() {
+    if paths.ends_here() || before.sensitive || after.sensitive {
+        return after.clone();
+    }
+    if after.is_list() && (before.is_list() || before.is_missing()) {
+        let elements = (0..before.elements().len().max(after.elements().len())).map(|at| {
+            let inner = paths.through(Step::Index(at as u64));
+            let inner = if inner.is_empty() { paths.through(Step::Name(&at.to_string())) } else { inner };
+            if inner.is_empty() {
+                before.element(at).clone()
+            } else {
+                narrow(before.element(at), after.element(at), inner)
+            }
+        });
+        return Value::new(Kind::List(elements.filter(|element| !matches!(element.kind, Kind::Absent)).collect()));
+    }
+    if !after.is_object() || !(before.is_object() || before.is_missing()) {
         return after.clone();
     }
     let fields = value::union(before, after).map(|(name, _, _)| {

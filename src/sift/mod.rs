@@ -1,4 +1,5 @@
-//! From a parsed plan to its report: diffs each resource alone, then settles what lies between them.
+//! From parsed plans to their report: gathers the secrets of all, diffs each resource alone, then settles what lies
+//! between resources.
 
 mod draft;
 mod drift;
@@ -8,17 +9,21 @@ mod own_rules;
 mod resource;
 mod unknown_inputs;
 
+use rayon::prelude::*;
+
 use crate::between;
 use crate::diff::{Alignment, Detail, Fold};
 use crate::error::Problem;
 use crate::path::Path;
 use crate::plan::Plan;
 use crate::plan::configuration::Index;
+use crate::plan::stream::Found;
 use crate::policy::{self, Verdict};
-use crate::report::{self, PlanReport};
+use crate::report::{self, PlanReport, Report};
 use crate::rules::{Rules, Whose};
-use crate::secrets::{self, Secrets};
+use crate::secrets::{self, SecretIndex, Secrets};
 use draft::Drafter;
+pub(crate) use notices::Planning;
 use unknown_inputs::UnknownInputs;
 
 /// What a plan is sifted for.
@@ -29,34 +34,72 @@ pub(crate) enum Purpose {
     Rewrite,
 }
 
-/// The report, and for [`Purpose::Rewrite`] the alignments of each of its resources.
-pub(crate) fn plan(
-    name: &str,
-    plan: &Plan,
+pub(crate) struct Named<'n> {
+    pub name: String,
+    pub found: Found<'n>,
+}
+
+/// Those of each resource in a plan's report, for [`Purpose::Rewrite`].
+type Alignments = Vec<Vec<Alignment>>;
+
+/// What every plan of a run is sifted with.
+struct Shared<'s> {
+    rules: &'s Rules,
+    secrets: SecretIndex<'s>,
+    /// The secrets that there would be without the project's own rules, if those bear on any.
+    built_in_secrets: Option<SecretIndex<'s>>,
+    purpose: Purpose,
+}
+
+pub(crate) fn run(
+    plans: Vec<Named>,
+    planning: &Planning,
     rules: &Rules,
     purpose: Purpose,
-) -> Result<(PlanReport, Vec<Vec<Alignment>>), Problem> {
-    let (secrets, configuration) =
-        (secrets::gather(plan, rules, Whose::Everyone)?, Index::new(plan.configuration.as_ref()));
+) -> (Report, Vec<Alignments>) {
+    let parsed: Vec<_> = plans.iter().filter_map(|named| named.found.plan.as_ref().ok()).collect();
+    let (secrets, problems) = secrets::gather(&parsed, rules, Whose::Everyone);
+    let built_in_secrets =
+        (!rules.own_mask_sources().is_empty()).then(|| secrets::gather(&parsed, rules, Whose::BuiltIn).0);
+    let shared = Shared { rules, secrets, built_in_secrets, purpose };
+
+    let mut problems = problems.into_iter();
+    let plans: Vec<_> = plans
+        .into_iter()
+        .map(|named| (named.found.plan.is_ok().then(|| problems.next()).flatten().flatten(), named))
+        .collect();
+    let sifted = plans.into_par_iter().map(|(problem, Named { name, found })| {
+        let sifted = problem.map_or(found.plan, Err).and_then(|parsed| plan(&parsed, &shared));
+        let (mut report, alignments) =
+            sifted.unwrap_or_else(|problem| (PlanReport::unreadable("", problem.to_string()), Vec::new()));
+        report.notices.splice(0..0, notices::beside(found.beside));
+        (PlanReport { name, ..report }, alignments)
+    });
+    let (mut plans, alignments): (Vec<_>, _) = sifted.unzip();
+    planning.add_to(&mut plans, &Secrets::new(&shared.secrets));
+    (Report { plans }, alignments)
+}
+
+fn plan(plan: &Plan, shared: &Shared) -> Result<(PlanReport, Alignments), Problem> {
+    let configuration = Index::new(plan.configuration.as_ref());
     let drafter = Drafter {
         plan,
-        rules,
-        secrets: &secrets,
+        rules: shared.rules,
+        secrets: &shared.secrets,
         configuration: &configuration,
         unknown_inputs: &UnknownInputs::new(plan),
         facts: Whose::Everyone,
         masks: Whose::Everyone,
-        wants_alignments: purpose == Purpose::Rewrite,
+        wants_alignments: shared.purpose == Purpose::Rewrite,
     };
     let draft = drafter.draft(&|_| true)?;
-    let own_effects = own_rules::effects(drafter, &draft.report)?;
     let mut report = PlanReport {
-        name: name.to_owned(),
-        own_effects,
-        own_rules: rules.own_citations(),
+        own_effects: own_rules::effects(drafter, shared.built_in_secrets.as_ref(), &draft.report)?,
+        own_rules: shared.rules.own_citations(),
         matched_own_rules: own_rules::matched(drafter),
         ..draft.report
     };
+    let secrets = Secrets::new(&shared.secrets);
     between::fold_cascades(plan, &configuration, &secrets, &mut report.resources, draft.unknowns);
     doubt_new_fields(plan, &secrets, &mut report);
     report.groups = report::group(&report.resources);

@@ -2,9 +2,44 @@
 
 use std::collections::BTreeSet;
 
+use crate::plan::log::Diagnostic;
+use crate::plan::stream::Beside;
 use crate::plan::{Check, Plan};
-use crate::report::Notice;
+use crate::report::{Notice, PlanReport};
 use crate::secrets::{Masked, Secrets};
+
+/// What is known of the command that planned.
+#[derive(Default)]
+pub(crate) struct Planning {
+    pub failed_with: Option<i32>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Planning {
+    /// Among several plans nobody knows which one it is about, so it stands as one of its own.
+    pub(super) fn add_to(&self, plans: &mut Vec<PlanReport>, secrets: &Secrets) {
+        let diagnostic =
+            |each: &Diagnostic| Notice::Diagnostic { is_error: each.is_error, lines: secrets.mask_lines(&each.text) };
+        let notices: Vec<_> = self
+            .failed_with
+            .map(Notice::CommandFailed)
+            .into_iter()
+            .chain(self.diagnostics.iter().map(diagnostic))
+            .collect();
+        match plans.as_mut_slice() {
+            _ if notices.is_empty() => {}
+            [only] => drop(only.notices.splice(0..0, notices)),
+            _ => plans.insert(0, PlanReport { name: "plan step".to_owned(), notices, ..PlanReport::default() }),
+        }
+    }
+}
+
+pub(super) fn beside(beside: Beside) -> impl Iterator<Item = Notice> {
+    let Beside { error, undecodable, human_plan } = beside;
+    let notices =
+        [(error, Notice::ErrorBeside), (undecodable, Notice::UndecodableBeside), (human_plan, Notice::HumanPlanBeside)];
+    notices.into_iter().filter_map(|(is_there, notice)| is_there.then_some(notice))
+}
 
 pub(super) fn notices(plan: &Plan, secrets: &Secrets) -> Vec<Notice> {
     let mut notices = Vec::new();
@@ -13,6 +48,9 @@ pub(super) fn notices(plan: &Plan, secrets: &Secrets) -> Vec<Notice> {
     } else if plan.complete == Some(false) {
         notices.push(Notice::Incomplete);
     }
+    let addresses: Vec<_> = plan.unplanned().into_iter().map(|address| secrets.mask_address(address)).collect();
+    let may_be_refresh_only = plan.resource_changes().is_empty() && notices.is_empty();
+    notices.extend((!addresses.is_empty()).then_some(Notice::Unplanned { addresses, may_be_refresh_only }));
     let has_failed = |check: &&Check| !matches!(check.status.as_str(), "pass" | "unknown" | "");
     for check in &plan.checks {
         let instances: Vec<_> = check.instances.iter().filter(has_failed).collect();

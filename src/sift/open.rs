@@ -1,8 +1,8 @@
 //! Turns the raw sides of a change into two objects with every mark in place.
 
-use crate::plan::Change;
+use crate::plan::{Change, Plan};
 use crate::rules::TypeRules;
-use crate::secrets::mark_by_rules;
+use crate::secrets::{is_secret_like, mark_by_rules};
 use crate::value::{self, Kind, Raw, Value};
 
 pub(super) struct Opened<'a> {
@@ -16,8 +16,27 @@ pub(super) struct Opened<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Opener<'r> {
     pub rules: &'r TypeRules,
-    /// The plan has no marks, so every value is taken for a secret.
-    pub hides_all: bool,
+    pub marks: Marks,
+}
+
+/// How far the marks of a plan can be relied on.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Marks {
+    Complete,
+    /// A nested value with a secret-like name is taken for a secret.
+    NotNested,
+    /// Every value is.
+    None,
+}
+
+impl Marks {
+    pub fn of(plan: &Plan) -> Self {
+        match (plan.lacks_marks(), plan.lacks_nested_marks()) {
+            (true, _) => Self::None,
+            (false, true) => Self::NotNested,
+            (false, false) => Self::Complete,
+        }
+    }
 }
 
 impl Opener<'_> {
@@ -29,11 +48,7 @@ impl Opener<'_> {
         let identity = |raw: Raw<'a>| named("(identity)", value::load(Some(raw?), None, None)?);
         let identities = identity(change.before_identity).zip(identity(change.after_identity)).map(Into::into);
         let mut opened = Opened { before: as_object(before)?, after: as_object(after)?, identities };
-        if let Some(masks) = self.rules.masks() {
-            for side in [&mut opened.before, &mut opened.after] {
-                side.update_children(|name, field| mark_by_rules(field, &masks.field(name.unwrap_or_default())));
-            }
-        }
+        [&mut opened.before, &mut opened.after].into_iter().for_each(|side| mark_by_rules(side, self.rules));
         Some(opened)
     }
 
@@ -48,8 +63,12 @@ impl Opener<'_> {
             value::load(change.before, None, change.before_sensitive)?,
             value::load(change.after, change.after_unknown, change.after_sensitive)?,
         ];
-        if self.hides_all {
-            sides.iter_mut().for_each(mark_scalars);
+        for side in &mut sides {
+            match self.marks {
+                Marks::Complete => {}
+                Marks::NotNested => side.update_children(|_, attribute| mark_secret_like(attribute)),
+                Marks::None => mark_scalars(side),
+            }
         }
         Some(sides)
     }
@@ -71,6 +90,16 @@ fn as_object(mut value: Value) -> Option<Value> {
         }
         _ => named("value", value),
     }
+}
+
+fn mark_secret_like(value: &mut Value) {
+    value.update_children(|name, child| match name {
+        // `key` alone is nearly always that of a tag.
+        Some(name) if name != "key" && is_secret_like(name) && child.as_str().is_some_and(|text| !text.is_empty()) => {
+            child.mark_sensitive()
+        }
+        _ => mark_secret_like(child),
+    });
 }
 
 fn mark_scalars(value: &mut Value) {

@@ -9,23 +9,26 @@ use super::draft::{Drafter, TypeKey, type_key};
 use crate::error::Problem;
 use crate::report::{OwnEffect, PlanReport, Resource};
 use crate::rules::{Citation, TypeRules, Whose};
-use crate::{secrets, value};
+use crate::secrets::SecretIndex;
+use crate::value;
 
 fn rules_for(drafter: Drafter, (provider, is_data, name): TypeKey) -> Arc<TypeRules> {
     drafter.rules.for_type(provider, is_data, name, Whose::Everyone)
 }
 
-pub(super) fn effects(drafter: Drafter, report: &PlanReport) -> Result<Vec<OwnEffect>, Problem> {
+pub(super) fn effects(
+    drafter: Drafter,
+    built_in_secrets: Option<&SecretIndex>,
+    report: &PlanReport,
+) -> Result<Vec<OwnEffect>, Problem> {
     let drafter = Drafter { wants_alignments: false, ..drafter };
     let mut effects = Vec::new();
-    let mask_sources = drafter.rules.own_mask_sources();
-    if !mask_sources.is_empty() {
-        let secrets = secrets::gather(drafter.plan, drafter.rules, Whose::BuiltIn)?;
-        let without = Drafter { secrets: &secrets, masks: Whose::BuiltIn, ..drafter }.draft(&|_| true)?.report;
+    if let Some(secrets) = built_in_secrets {
+        let without = Drafter { secrets, masks: Whose::BuiltIn, ..drafter }.draft(&|_| true)?.report;
         let is_same = all_resources(report).eq(all_resources(&without))
             && (&report.notices, &report.outputs, &report.invocations)
                 == (&without.notices, &without.outputs, &without.invocations);
-        effects.extend((!is_same).then(|| OwnEffect::Masked(mask_sources.join(", "))));
+        effects.extend((!is_same).then(|| OwnEffect::Masked(drafter.rules.own_mask_sources().join(", "))));
     }
     if drafter.rules.own_citations().is_empty() {
         return Ok(effects);
@@ -42,7 +45,8 @@ pub(super) fn effects(drafter: Drafter, report: &PlanReport) -> Result<Vec<OwnEf
             .folds
             .iter()
             .for_each(|fold| *folded_anyway.entry((fold.path.names(), &fold.excuse)).or_default() += 1);
-        let is_altered = with.diff.fields != without.diff.fields || with.diff.folds.len() != without.diff.folds.len();
+        let is_altered = (&with.diff.fields, &with.diff.effects) != (&without.diff.fields, &without.diff.effects)
+            || with.diff.folds.len() != without.diff.folds.len();
         let count = effects.len();
         for fold in &with.diff.folds {
             let cited = fold.excuse.relied_on().filter(|rule| rule.is_own());

@@ -9,6 +9,9 @@ use crate::report::{Action, Import, Resource};
 use crate::secrets::{Masked, Notation, Secrets};
 use crate::value::{self, ABSENT, Kind, Value};
 
+const VAGUE_NAMES: [&str; 8] = ["this", "main", "default", "self", "example", "test", "primary", "item"];
+const NAME_FIELDS: [&str; 5] = ["name", "tags.Name", "metadata.name", "manifest.metadata.name", "id"];
+
 pub(super) struct Diffed {
     pub resource: Resource,
     pub unknowns: Vec<Unknown>,
@@ -37,8 +40,11 @@ pub(super) fn resource(index: usize, entry: &ResourceChange, values: &Opened, se
     {
         diff.folds.push(Fold::new(Path::default(), policy::nothing_visible(), None));
     }
+    if action != Action::Update {
+        diff.effects = Box::default();
+    }
     let secrets = setting.secrets;
-    let import = |importing| import(importing, entry.change.generated_config.is_some(), before, secrets).into();
+    let import = |importing| import(importing, entry.change.generated_config.is_some(), values, setting).into();
     let resource = Resource {
         entry: index,
         address: secrets.mask_address(&entry.address),
@@ -53,12 +59,33 @@ pub(super) fn resource(index: usize, entry: &ResourceChange, values: &Opened, se
         action,
         action_reason: entry.action_reason.as_ref().map(|reason| Masked::from(reason).into()),
         import: entry.change.importing.as_ref().map(import),
+        label: label(entry, before, after, secrets).map(Box::new),
+        copies_of: secrets.origins(),
         diff,
     };
     Diffed { resource, unknowns, alignments }
 }
 
-fn import(importing: &Importing, has_generated_configuration: bool, imported: &Value, secrets: &Secrets) -> Import {
+/// `a[2]` and `this` do not say which object is meant. Terraform prints these fields of every one.
+fn label(entry: &ResourceChange, before: &Value, after: &Value, secrets: &Secrets) -> Option<(Masked, Masked)> {
+    let key = entry.address.key();
+    let is_vague =
+        entry.name.len() <= 2 || VAGUE_NAMES.contains(&&*entry.name) || entry.type_name.ends_with(&*entry.name);
+    let is_counted =
+        entry.address.pieces().any(|piece| piece.starts_with('[') && !piece.starts_with("[\"") && piece != "[0]");
+    if !(is_counted || (key == Some("[0]")) || (is_vague && key.is_none())) {
+        return None;
+    }
+    let readable = |field: &&str| !before.is_sensitive_at(field) && !after.is_sensitive_at(field);
+    let named = |field: &'static str| Some((field, before.at(field).as_str().filter(|text| !text.is_empty())?));
+    let (field, text) = NAME_FIELDS.into_iter().filter(readable).find_map(named)?;
+    (text != &*entry.name).then(|| (secrets.mask(field.rsplit('.').next().unwrap_or(field)), secrets.mask(text)))
+}
+
+fn import(importing: &Importing, has_generated_configuration: bool, values: &Opened, setting: Setting) -> Import {
+    let (imported, secrets) = (&values.before, setting.secrets);
+    let kept = imported.fields().iter().filter(|(name, field)| field.is_identical(values.after.field(name)));
+    let kept = setting.whole(&Value::new(Kind::Object(kept.cloned().collect())));
     let id = importing.id.as_deref().filter(|id| !id.is_empty()).map(|text| {
         let mut id = Value::new(Kind::String(text.into()));
         // Some ids are the secret itself, however short.
@@ -71,7 +98,7 @@ fn import(importing: &Importing, has_generated_configuration: bool, imported: &V
     let fields = identity.iter().flat_map(Value::fields);
     let identity =
         fields.filter_map(|(name, field)| Some((secrets.mask_name(name, true), secrets.mask(&field.scalar_text()?))));
-    Import { id, identity: identity.collect(), has_generated_configuration }
+    Import { id, identity: identity.collect(), has_generated_configuration, kept }
 }
 
 fn is_marked_in(value: &Value, text: &str) -> bool {

@@ -12,7 +12,7 @@ pub(super) struct UnknownInputs(Option<BTreeSet<Address<'static>>>);
 
 impl UnknownInputs {
     pub fn new(plan: &Plan) -> Self {
-        if matches!(plan.format_version.as_deref(), None | Some("0.1" | "0.2" | "1.0")) {
+        if plan.lacks_relevant_attributes() {
             return Self(None);
         }
         // An attribute without a name is the whole resource.

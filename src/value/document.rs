@@ -1,6 +1,7 @@
 //! JSON and YAML held in strings. Whatever readers could disagree on is no document, and is compared as text.
 
-use super::tree::Value;
+use super::number::Number;
+use super::tree::{Kind, Value};
 use super::{json, yaml};
 
 /// Levels of lists and objects in a document.
@@ -14,9 +15,17 @@ pub(crate) enum Syntax {
     Yaml,
 }
 
-/// A JSON object or array.
+/// A JSON object or array. Its numbers keep their spelling.
 pub(crate) fn json(text: &str) -> Option<Value<'_>> {
-    text.trim_start().starts_with(['{', '[']).then(|| json::parse(text, MAX_DEPTH))?
+    text.trim_start().starts_with(['{', '[']).then(|| json::parse_with(text, MAX_DEPTH, Number::as_spelled))?
+}
+
+/// Lets the numbers of a document compare by value.
+pub(crate) fn forget_spellings(value: &mut Value) {
+    if let Kind::Number(number @ Number::Other(_)) = &value.kind {
+        *value = Value::new(Kind::Number(Number::parse(&number.to_string())));
+    }
+    value.update_children(|_, child| forget_spellings(child));
 }
 
 /// A JSON document, or the list of documents in a YAML stream.
@@ -45,9 +54,4 @@ pub(crate) fn pair<'a>(before: &'a str, after: &'a str) -> Option<(Syntax, Value
 /// A first line such as `#cloud-config` or `## template: jinja`, which is a comment to YAML alone.
 fn directive(text: &str) -> Option<&str> {
     text.lines().next().filter(|line| line.starts_with('#') && !line.starts_with("# "))
-}
-
-/// What may be comments in a YAML text.
-pub(crate) fn comments(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter_map(|line| line.strip_prefix('#').or_else(|| Some(line.split_once(" #")?.1)))
 }

@@ -15,10 +15,15 @@ pub(crate) type Raw<'a> = Option<&'a serde_json::value::RawValue>;
 pub(crate) const MAX_DEPTH: usize = 128;
 
 /// `None` unless `text` is JSON of at most `depth` levels that repeats no key.
-pub(super) fn parse(text: &str, depth: usize) -> Option<Value<'_>> {
+fn parse(text: &str, depth: usize) -> Option<Value<'_>> {
+    parse_with(text, depth, Number::parse)
+}
+
+/// The same, with `number` for each one that is no plain 64-bit integer.
+pub(super) fn parse_with(text: &str, depth: usize, number: fn(&str) -> Number) -> Option<Value<'_>> {
     let mut reader = serde_json::Deserializer::from_str(text);
     reader.disable_recursion_limit();
-    let value = Tree { depth: depth as isize }.deserialize(&mut reader).ok()?;
+    let value = Tree { depth: depth as isize, number }.deserialize(&mut reader).ok()?;
     reader.end().ok().map(|()| value)
 }
 
@@ -93,11 +98,12 @@ fn merge_sensitive(value: &mut Value, mask: &Value) {
 struct Tree {
     /// Levels left. The map that stands for a number takes one more, so this may reach -1.
     depth: isize,
+    number: fn(&str) -> Number,
 }
 
 impl Tree {
     fn inner<E: de::Error>(self) -> Result<Self, E> {
-        if self.depth < 0 { Err(E::custom("too deep")) } else { Ok(Self { depth: self.depth - 1 }) }
+        if self.depth < 0 { Err(E::custom("too deep")) } else { Ok(Self { depth: self.depth - 1, ..self }) }
     }
 }
 
@@ -129,7 +135,7 @@ impl<'de> Visitor<'de> for Tree {
     }
 
     fn visit_u64<E>(self, number: u64) -> Result<Self::Value, E> {
-        let number = number.try_into().map_or_else(|_| Number::parse(&number.to_string()), Number::Small);
+        let number = number.try_into().map_or_else(|_| (self.number)(&number.to_string()), Number::Small);
         Ok(Value::new(Kind::Number(number)))
     }
 
@@ -164,7 +170,7 @@ impl<'de> Visitor<'de> for Tree {
         while let Some(Key(name)) = map.next_key()? {
             let field = map.next_value_seed(self.inner()?)?;
             if let Kind::Bare(digits) = &field.kind {
-                return Ok(Value::new(Kind::Number(Number::parse(digits))));
+                return Ok(Value::new(Kind::Number((self.number)(digits))));
             }
             fields.push((name, field));
         }

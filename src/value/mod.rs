@@ -2,9 +2,11 @@
 
 pub(crate) mod document;
 mod json;
+mod layout;
 mod number;
 mod tree;
 mod yaml;
 
 pub(crate) use json::{MAX_DEPTH, Raw, load, marks_any};
+pub(crate) use layout::Layout;
 pub(crate) use tree::{ABSENT, Field, Kind, Value, hash_of, union};

@@ -3,6 +3,9 @@
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
+/// No float64 has more significant digits.
+const MAX_FLOAT_DIGITS: usize = 767;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Number {
     /// Every whole number that fits, however it was spelled.
@@ -49,6 +52,11 @@ impl Number {
         small().map_or_else(|| other(digits, exponent), Self::Small)
     }
 
+    /// Equal only to the same spelling, for a reader that may tell `300` from `300.0`.
+    pub fn as_spelled(spelling: &str) -> Self {
+        Self::Other(Box::new(Decimal { digits: spelling.into(), exponent: 0, spelling: spelling.into() }))
+    }
+
     /// The nearest float64, unless this is a whole number.
     pub fn fraction(&self) -> Option<f64> {
         match self {
@@ -62,7 +70,16 @@ impl Number {
         let Some(float) = self.fraction().filter(|float| float.is_finite() && other.fraction() == Some(*float)) else {
             return false;
         };
-        [self, other].contains(&&Self::parse(&format!("{float:e}")))
+        // The longer one must be that float's own digits, and not merely round to it.
+        let is_its_digits = |number: &Self| {
+            let Self::Other(decimal) = number else { return false };
+            let places = decimal.digits.trim_start_matches('-').len().saturating_sub(1).min(MAX_FLOAT_DIGITS);
+            *number == Self::parse(&format!("{float:.places$e}"))
+        };
+        let shortest = Self::parse(&format!("{float:e}"));
+        [(self, other), (other, self)]
+            .iter()
+            .any(|(short, long)| **short == shortest && (*long == *short || is_its_digits(long)))
     }
 }
 
@@ -89,6 +106,7 @@ mod tests {
             ("-1.5", "1.5", false, false),
             ("33.3", "33.299999999999997", false, true),
             ("33.3", "33.31", false, false),
+            ("0.1", "0.10000000000000000001", false, false),
             ("9007199254740992", "9007199254740993", false, false),
             ("9007199254740992", "9007199254740992.5", false, false),
             ("1e30", "1000000000000000000000000000001", false, false),

@@ -219,6 +219,11 @@ impl<'a> Value<'a> {
         self.is_empty() || matches!(self.kind, Kind::Bool(false) | Kind::Number(Number::Small(0)))
     }
 
+    /// Zero, or holding nothing but zeros.
+    pub fn is_all_zero(&self) -> bool {
+        self.is_zero() || ((self.is_list() || self.is_object()) && self.children().all(Self::is_all_zero))
+    }
+
     /// A list that holds objects, and nothing else that is known.
     pub fn is_blocks(&self) -> bool {
         let elements = self.elements();

@@ -18,6 +18,9 @@ pub(super) fn parse(text: &str, depth: usize) -> Option<Vec<Value<'static>>> {
     if !text.contains('\n') || !text.contains(':') || text.starts_with("#!") || text.contains('\0') {
         return None;
     }
+    if readers_disagree(text) {
+        return None;
+    }
     let mut parser = Parser::new_from_str(text);
     let mut documents = Vec::new();
     loop {
@@ -30,6 +33,26 @@ pub(super) fn parse(text: &str, depth: usize) -> Option<Vec<Value<'static>>> {
     documents.retain(|document| !document.is_null());
     let is_data = |document: &Value| document.is_object() || document.is_blocks();
     (!documents.is_empty() && documents.iter().all(is_data)).then_some(documents)
+}
+
+/// YAML 1.1 has three more line breaks, and parsers end a block scalar that the text cuts off in different ways.
+fn readers_disagree(text: &str) -> bool {
+    let has_lone_return = text.split("\r\n").any(|line| line.contains('\r'));
+    let ends_in_block = || {
+        let styles = events(text)
+            .filter_map(|(event, _)| if let Event::Scalar(_, style, ..) = event { Some(style) } else { None });
+        matches!(styles.last(), Some(TScalarStyle::Literal | TScalarStyle::Folded))
+    };
+    has_lone_return
+        || text.contains(['\u{85}', '\u{2028}', '\u{2029}', '\u{feff}'])
+        || (!text.ends_with('\n') && ends_in_block())
+}
+
+/// As far as the text is YAML, each with the number of its line.
+pub(super) fn events(text: &str) -> impl Iterator<Item = (Event, usize)> {
+    let mut parser = Parser::new_from_str(text);
+    let next = move || parser.next_token().ok().filter(|(event, _)| *event != Event::StreamEnd);
+    std::iter::from_fn(next).map(|(event, marker)| (event, marker.line()))
 }
 
 pub(super) fn stream(documents: Vec<Value<'_>>) -> Value<'_> {

@@ -168,6 +168,9 @@ fn faults(case: &Path, expect: &Expect) -> Vec<String> {
             faults.push(format!("PRINTS A SECRET as {format:?}"));
         }
     }
+    if !needs_binary && SECRETS.iter().any(|secret| sift(&plan).full().contains(secret)) {
+        faults.push("PRINTS A SECRET in full".into());
+    }
     faults
 }
 

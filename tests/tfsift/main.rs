@@ -14,6 +14,7 @@ mod forge_mock;
 mod inputs;
 #[cfg(feature = "comment")]
 mod network;
+mod never_clean;
 mod packs;
 mod plan_json;
 mod posted;

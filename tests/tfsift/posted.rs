@@ -90,7 +90,9 @@ fn atlantis_finds_the_summary_that_terraform_would_give() {
             usize::from(summary.real + summary.likely + summary.noise > 0),
             "{output}"
         );
-        assert_eq!(no_changes.is_match(&output), sifted.0.is_empty(), "{output}");
+        let has_nothing_to_apply =
+            !sifted.0.has_errors() && summary.noise == 0 && !sifted.0.has_changes(tfsift::Trust::Proven);
+        assert_eq!(no_changes.is_match(&output), has_nothing_to_apply, "{output}");
         assert!(!output.contains("```"));
     }
 }

@@ -86,11 +86,14 @@ fn ignore_and_equal_fold_updates_only() {
 fn masks_cover_paths_patterns_and_copies() {
     let side = |token: &str| json!({"token": token, "url": format!("h?t={token}"), "doc": json!({"pin": &token[..3]}).to_string()});
     let plan = update("acme_thing", side("q7z-hunter2-a"), side("x8y-hunter2-b"));
-    sift_with(&plan, &rule("token", "mask = true")).is("real").shows("own rules masked").never_prints("hunter2");
+    sift_with(&plan, &rule("token", "mask = true"))
+        .is("real")
+        .shows("own rules changed what is masked")
+        .never_prints("hunter2");
     sift_with(&plan, &rule("doc.pin", "mask = true")).shows("doc   = (sensitive value)");
     sift_with(&plan, &rules("[[rule]]\nmask_pattern = 'hunter\\d-.'"))
         .is("real")
-        .shows("own rules masked")
+        .shows("own rules changed what is masked")
         .never_prints("hunter2");
 }
 

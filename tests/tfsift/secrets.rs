@@ -152,3 +152,49 @@ fn no_real_plan_gives_up_a_secret() {
         sift(&std::fs::read_to_string(path).unwrap()).never_prints("SECRET-");
     }
 }
+
+#[test]
+fn a_secret_that_one_plan_marks_is_masked_in_all() {
+    let holder = update("acme_vault", json!({"key": "!old"}), json!({"key": "!hunter2-hunter2"})).to_string();
+    let user = update("acme_thing", json!({"url": ""}), json!({"url": "x://hunter2-hunter2"})).to_string();
+    sift(&format!("{user}\n{holder}")).never_prints("hunter2").explains("masked  a copy of acme_vault.main.key");
+    let stacks = repository(&[("app.json", &user), ("vault.json", &holder)]);
+    let ran = run(&mut tfsift(stacks.path(), &["."]), "");
+    assert!(ran.out.contains("x://(sensitive)") && !ran.out.contains("hunter2"), "{ran:?}");
+}
+
+#[test]
+fn a_harmless_leaf_is_masked_only_under_a_secret_like_key() {
+    let copy = || json!({"input": "swordfish"});
+    copied(r#"{"fish":"swordfish"}"#, copy()).shows("swordfish");
+    for marked in
+        ["swordfish", r#"{"db":{"rootPassword":"swordfish"}}"#, r#"[{"name":"API_TOKEN","value":"swordfish"}]"#]
+    {
+        copied(marked, copy()).shows("input = (copy of a sensitive value)").never_prints("swordfish");
+    }
+}
+
+#[test]
+fn public_lifts_the_masking_of_copies_and_never_a_mark() {
+    let plan = update(
+        "acme_thing",
+        json!({"ami": "!ami-old", "user": ""}),
+        json!({"ami": "!ami-12345678", "user": "ami-12345678"}),
+    );
+    let rule = |settings| rules(&format!("[[rule]]\nresource = 'acme_*'\npath = 'ami'\n{settings}"));
+    let public = sift_with(&plan, &rule("public = true"));
+    public.shows("ami  = (sensitive value)").shows("\"ami-12345678\"").shows("own rules changed what is masked");
+    sift_with(&plan, &rule("public = true\nwhen = {user = 'other'}")).never_prints("12345678");
+    sift_with(&plan, &rule("mask = false")).never_prints("12345678");
+}
+
+#[test]
+fn before_terraform_1_1_nested_secrets_are_masked_by_name() {
+    let mut plan = update(
+        "acme_thing",
+        json!({"login": {"password": "q7z", "user": "a"}}),
+        json!({"login": {"password": "x8y", "user": "b"}}),
+    );
+    plan["terraform_version"] = json!("1.0.11");
+    sift(&plan).shows("before Terraform 1.1").shows("\"a\" -> \"b\"").never_prints("q7z");
+}

@@ -59,7 +59,9 @@ fn a_keyless_block_is_told_by_its_content() {
         [(22, "deny"), (443, "allow")].map(|(port, action)| json!({"port": port, "action": action, "to": "all"}));
     list("rule", json!([ssh, web]), json!([web, ssh])).is("real").shows("the one with action = \"allow\", port = 443");
     let edited = json!({"port": 22, "action": "deny", "to": "some"});
-    list("rule", json!([ssh, web]), json!([edited, web])).shows("(the one with port = 22)").never_prints("deny");
+    list("rule", json!([ssh, web]), json!([edited, web])).shows("(the one with action = \"deny\")");
+    let noted = |to| json!([{"port": 22, "note": "unmarked", "to": to}, {"port": 443, "note": "", "to": "all"}]);
+    list("rule", noted("all"), noted("some")).shows("(the one with port = 22)").never_prints("unmarked");
 }
 
 #[test]
@@ -186,10 +188,16 @@ fn an_optional_value_that_turns_unknown_in_place_was_set_by_a_dynamic_block() {
 
 #[test]
 fn documents_compare_as_data() {
+    let parsed = rules("[[rule]]\nresource = 'acme_*'\npath = ['settings_json', 'definition']\ndocument = 'parsed'");
     for (name, before, after, verdict) in [
         ("settings_json", r#"{"a":1,"b":2}"#, "{\"b\": 2,\n \"a\": 1.0}", "noise"),
         ("settings", r#"{"a":1,"b":2}"#, r#"{"b":2,"a":1}"#, "likely"),
-        ("user_data", "a: 1\nb: 2\n", "# why\nb: 2\na: 1\n", "likely"),
+        ("user_data", "a: 1\nb: 2\n", "b: 2\na: 1\n", "likely"),
+        ("user_data", "a: 1\nb: 2\n", "# why\nb: 2\na: 1\n", "real"),
+        ("settings", r#"{"a":1}"#, r#"{"a":1.0}"#, "real"),
+        ("definition", "a: 1\n", "# why\na: 1\n", "noise"),
+        ("definition", "a: |\n  x\n", "a: |\n  x", "real"),
+        ("definition", "a: 1 # x\n", "a: 1 # x\u{85}b: 2\n", "real"),
         ("user_data", "#cloud-config\na: 1\n", "#cloud-boothook\na: 1\n", "real"),
         ("settings_json", r#"{"a":1}"#, r#"{"a":"1"}"#, "real"),
         ("settings_json", r#"{"a":null}"#, "{}", "real"),
@@ -210,7 +218,8 @@ fn documents_compare_as_data() {
         ("definition", "a: 1\na: 2\n", "a: 2\n", "real"),
         ("definition", "a: 1\n\0b: 1\n", "a: 1\n\0b: 2\n", "real"),
     ] {
-        assert_eq!(list(name, json!(before), json!(after)).verdicts(), verdict, "{before:?} to {after:?}");
+        let plan = update("acme_thing", json!({name: before}), json!({name: after}));
+        assert_eq!(sift_with(&plan, &parsed).verdicts(), verdict, "{before:?} to {after:?}");
     }
 }
 
@@ -238,7 +247,8 @@ fn a_policy_is_known_by_its_shape() {
     let (get, put) = (json!({"Effect": "Allow", "Action": "s3:Get"}), json!({"Effect": "Deny", "Action": ["a", "b"]}));
     let before = || policy(json!([get, put]));
     let same = || policy(json!([{"Effect": "Deny", "Action": ["b", "a"]}, {"Effect": "Allow", "Action": ["s3:Get"]}]));
-    list("anything", before(), same()).is("noise");
+    sift(&update("aws_thing", json!({"anything": before()}), json!({"anything": same()}))).is("noise");
+    list("anything", before(), same()).is("likely");
     list("content", before(), same()).is("likely");
     list("anything", before(), policy(json!([put, {"Effect": "Allow", "Action": ["s3:Get", "s3:Put"]}])))
         .is("real")
@@ -269,7 +279,7 @@ fn a_new_block_warns_of_what_it_inherits() {
         json!({"task": [task("a", true), task("b", true)]}),
     );
     let written = json!([{"task_key": {"constant_value": "a"}}, {"task_key": {"constant_value": "b"}, "retry_on_timeout": {"constant_value": true}}]);
-    sift(&configured(plan, json!({"task": written}))).shows("retry_on_timeout is unset in the configuration");
+    sift(&configured(plan, json!({"task": written}))).shows("this block takes retry_on_timeout from");
 }
 
 #[test]
@@ -316,4 +326,44 @@ fn an_output_folds_nothing() {
     let mut plan = plan([]);
     plan["output_changes"] = json!({"members": {"actions": ["update"], "before": named("ab"), "after": named("ba")}});
     assert!(sift(&plan).shows("moved").0.has_changes(Trust::Likely));
+}
+
+#[test]
+fn a_replacement_says_what_will_be_new() {
+    let before = json!({"id": "i-1", "ip": "10.0.0.7", "encrypted": true, "spot": false});
+    let replaced = entry(
+        "acme_thing.main",
+        &["delete", "create"],
+        before,
+        json!({"id": "?", "ip": "?", "encrypted": "?", "spot": "?"}),
+    );
+    let rules = rules("[[rule]]\nresource = 'acme_*'\npath = 'ip'\ncomputed = 'only'");
+    let sifted = sift_with(&configured(plan([replaced]), json!({})), &rules);
+    sifted.shows("encrypted = true -> (known after apply)").shows("(will be new: ip, now \"10.0.0.7\"; id)");
+    sifted.explains("\"i-1\" -> (known after apply)").explains("false -> (known after apply)");
+}
+
+#[test]
+fn an_effect_is_said_on_any_update_and_stays_in_sight() {
+    let rules = rules(
+        "[[rule]]\nresource = 'acme_*'\neffect = 'reboots it'\nwhen = {live = 'true'}\n\
+        [[rule]]\nresource = 'acme_*'\npath = 'zone'\nequal = ['case']",
+    );
+    let change = |live, zone| {
+        sift_with(
+            &update("acme_thing", json!({"live": live, "zone": "a"}), json!({"live": live, "zone": zone})),
+            &rules,
+        )
+    };
+    change(true, "b").shows("will be updated in-place, which reboots it");
+    change(false, "b").never_prints("reboots");
+    let markdown = change(true, "A").is("noise").shows("applying it reboots it").render(tfsift::Format::Markdown);
+    assert!(markdown.contains("reboots it") && !markdown.contains("<details>"), "{markdown}");
+}
+
+#[test]
+fn full_gives_each_resource_its_entry() {
+    let tagged =
+        |at| entry(&format!("acme_thing.main[{at}]"), &["update"], json!({"tag": "old"}), json!({"tag": "new"}));
+    assert_eq!(sift(&plan((0..3).map(tagged))).full().matches("\"old\" -> \"new\"").count(), 3);
 }

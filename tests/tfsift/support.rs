@@ -157,6 +157,19 @@ impl Sifted {
         self.render(Format::Text)
     }
 
+    pub fn full(&self) -> String {
+        let mut options = Options::default();
+        options.full = true;
+        self.render_with(Format::Text, &options)
+    }
+
+    #[track_caller]
+    pub fn explains(&self, wanted: &str) -> &Self {
+        let explanation = self.render(Format::Explanation);
+        assert!(explanation.contains(wanted), "no {wanted:?} in:\n{explanation}");
+        self
+    }
+
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.render(Format::Json)).unwrap()
     }
@@ -176,7 +189,7 @@ impl Sifted {
 
     #[track_caller]
     pub fn never_prints(&self, unwanted: &str) -> &Self {
-        for output in FORMATS.map(|format| self.render(format)) {
+        for output in FORMATS.map(|format| self.render(format)).into_iter().chain([self.full()]) {
             assert!(!output.contains(unwanted), "{unwanted:?} in:\n{output}");
         }
         self

@@ -55,14 +55,23 @@ pub(crate) fn warning(warning: &Warning) -> Vec<String> {
                 UNSEEN.into(),
             ]
         }
-        Warning::Inherited(paths) => {
-            vec![
-                format!(
-                    "Warning: {} is unset in the configuration, and stayed at this index when its block moved.",
-                    Phrase::join(paths, ", ")
+        Warning::Inherited { paths, is_certain } => {
+            let paths = Phrase::join(paths, ", ");
+            let first = match is_certain {
+                true => format!(
+                    "Warning: this block takes {paths} from the one that had its index, as the configuration sets none."
                 ),
-                UNSEEN.into(),
-            ]
+                false => format!(
+                    "Warning: this block may take {paths} from the one that had its index, unless the configuration sets them."
+                ),
+            };
+            vec![first, UNSEEN.into()]
+        }
+        Warning::MarkChanged { is_now_sensitive: true } => {
+            vec!["Warning: this value will be marked as sensitive.".into()]
+        }
+        Warning::MarkChanged { is_now_sensitive: false } => {
+            vec!["Warning: this value will no longer be marked as sensitive.".into()]
         }
         Warning::NoiseForcesReplacement { is_reorder: true } => {
             vec!["Warning: A MERE REORDER FORCES THIS REPLACEMENT. Restore the order to avoid it.".into()]

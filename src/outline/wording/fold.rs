@@ -3,11 +3,12 @@
 use indexmap::IndexMap;
 
 use crate::diff::{Detail, Fold};
-use crate::hcl::key;
+use crate::hcl::{key, quote};
 use crate::outline::phrase::{Phrase, say};
 use crate::policy::{Doubt, Excuse, Reason, Verdict};
 use crate::report::Resource;
-use crate::secrets::Masked;
+use crate::secrets::{Masked, Packed, Shown, is_host, is_ip};
+use crate::value::Layout;
 
 /// Names in one phrase of a summary; `explain` has them all.
 const MAX_NAMES: usize = 8;
@@ -20,16 +21,15 @@ pub(crate) fn reason(fold: &Fold) -> Phrase {
         Some(Detail::Reorder(_)) | None => Phrase::default(),
     };
     let words = match fold.excuse.reason() {
-        Reason::Reordered { effect } => {
-            say!["reordered", effect.as_ref().map(|effect| say!["; applying it ", effect.to_string()])]
-        }
+        Reason::Reordered { .. } => say!["reordered"],
+        Reason::Renewed => say!["set by the provider, and new after the replacement"],
         Reason::ZeroForNull => say!["swapped between null and a zero value"],
         Reason::ServerDefault => say!["left to the server's default"],
         Reason::SameNumber => say!["spelled with other digits"],
         Reason::Computed => say!["computed by the provider, known after apply"],
         Reason::StayedAtIndex => say!["set only by the provider, left at an index"],
         Reason::MarkMoved => say!["moved without the sensitive mark"],
-        Reason::Layout => say!["reformatted"],
+        Reason::Layout(layout) => say!["reformatted in ", kinds_of(*layout)],
         Reason::EmptyForNull => say!["swapped between empty and null"],
         Reason::LetterCase => say!["spelled in another case"],
         Reason::SingleForList => say!["swapped between a value and a list"],
@@ -43,11 +43,23 @@ pub(crate) fn reason(fold: &Fold) -> Phrase {
     say![words, doubt(&fold.excuse).map(|doubt| say!["; ", doubt])]
 }
 
+fn kinds_of(Layout { whitespace, key_order, escapes, style, words }: Layout) -> Phrase {
+    let kinds = [
+        (key_order, "key order"),
+        (escapes, "escapes"),
+        (style, "quotes or style"),
+        (words, "comments or markers"),
+        (whitespace, "whitespace"),
+    ];
+    Phrase::join(kinds.into_iter().filter(|(differs, _)| *differs).map(|(_, kind)| kind), " and ")
+}
+
 fn doubt(excuse: &Excuse) -> Option<Phrase> {
     Some(match (excuse.doubt()?, excuse.reason()) {
         (Doubt::NoRule, Reason::Reordered { .. }) => say!["no rule says whether their order matters"],
-        (Doubt::NoRule, Reason::Layout) => say!["no rule says whether it is parsed"],
-        (Doubt::NoRule, _) => say!["no rule says whether the provider tells them apart"],
+        (Doubt::NoRule, Reason::Layout(_)) => say!["no rule says whether it is parsed"],
+        (Doubt::NoRule, Reason::ZeroForNull) => say!["no rule says whether the provider tells them apart"],
+        (Doubt::NoRule, _) => say!["the rule is unproven"],
         (Doubt::Verbatim, _) => say!["a program receives this text as it is"],
         (Doubt::OpenCondition(field), _) => {
             say!["their order may matter, as a ", field.to_string(), " is not yet known"]
@@ -64,7 +76,7 @@ type Reordered = Option<(usize, &'static str)>;
 pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verdict) -> Option<Phrase> {
     let mut kinds: IndexMap<_, (&Fold, IndexMap<Vec<&Masked>, Reordered>), foldhash::fast::RandomState> =
         IndexMap::default();
-    for fold in folds.into_iter().filter(|fold| fold.verdict() == verdict) {
+    for fold in folds.into_iter().filter(|fold| fold.verdict() == verdict && *fold.excuse.reason() != Reason::Renewed) {
         // A doubt names its whole path; proven noise needs only the last name.
         let mut names = fold.path.names();
         names.drain(..if verdict == Verdict::Likely { 0 } else { names.len().saturating_sub(1) });
@@ -87,10 +99,32 @@ pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verd
     Some(Phrase::join(phrases, "; ")).filter(|line| !line.is_empty())
 }
 
-/// Why a resource that is not real has its verdict, and anything that applying it still does.
-pub(crate) fn why_folded(resource: &Resource) -> Phrase {
-    let (all, verdict) = (&resource.diff.folds, resource.verdict());
-    let has_effect = |fold: &&Fold| matches!(fold.excuse.reason(), Reason::Reordered { effect: Some(_) });
-    let effects = all.iter().filter(|_| verdict == Verdict::Likely).filter(has_effect);
-    Phrase::join([folds(all, verdict), folds(effects, Verdict::Noise)].into_iter().flatten(), "; ")
+/// Why resources that are not real have their verdict, and anything that applying them still does. They share both.
+pub(crate) fn why_folded(resources: &[&Resource]) -> Phrase {
+    let Some(first) = resources.first() else { return Phrase::default() };
+    let effects = first.effects().into_iter().map(|effect| say!["applying it ", effect.to_owned()]);
+    let all = resources.iter().flat_map(|resource| &resource.diff.folds);
+    Phrase::join(folds(all, first.verdict()).into_iter().chain(effects), "; ")
+}
+
+/// What only the provider sets and a replacement makes anew, with the old value of an address that others may rely on.
+pub(crate) fn renewed(resource: &Resource) -> Option<Phrase> {
+    let mut names = IndexMap::new();
+    for fold in &resource.diff.folds {
+        let name = fold.path.names().iter().map(|name| key(name)).collect::<Vec<_>>().join(".");
+        let is_address =
+            |old: &str| is_ip(old) || is_host(old) || name.contains("principal") || name.contains("endpoint");
+        let old = match (fold.excuse.reason(), fold.values.as_ref().map(Packed::unpack_pair)) {
+            (Reason::Renewed | Reason::Computed, Some([Shown::Text(old), _])) if is_address(&old) => Some(quote(&old)),
+            (Reason::Renewed, _) => None,
+            _ => continue,
+        };
+        names.entry(name).or_insert(old);
+    }
+    names.sort_by(|_, a, _, b| b.is_some().cmp(&a.is_some()));
+    let named = names.values().filter(|old| old.is_some()).count().max(MAX_NAMES);
+    let more = (names.len() > named).then(|| say![names.len() - named, " more"]);
+    let names = names.into_iter().take(named).map(|(name, old)| say![name, old.map(|old| say![", now ", old])]);
+    let title = if resource.action.is_replacement() { "(will be new: " } else { "(may change: " };
+    Some(Phrase::join(names.chain(more), "; ")).filter(|names| !names.is_empty()).map(|names| say![title, names, ")"])
 }

@@ -7,6 +7,10 @@ use crate::outline::phrase::{Phrase, say};
 use crate::policy::Verdict;
 use crate::report::totals::Counts;
 use crate::report::{Headline, Notice, OwnEffect, PlanReport, Summary, Trust};
+use crate::secrets::Masked;
+
+/// Named in the warning. A targeted plan may leave out thousands.
+const MAX_UNPLANNED: usize = 10;
 
 pub(crate) const DRIFT: &str = "Note: Objects have changed outside of Terraform";
 pub(crate) const NO_CHANGES: &str = "No changes. Your infrastructure matches the configuration.";
@@ -33,6 +37,36 @@ pub(crate) fn notice(notice: &Notice) -> (&'static str, Phrase) {
             "Error: planning failed, so this plan is partial and cannot be applied. See the log of the plan step.",
             String::new(),
         ),
+        Notice::CommandFailed(status) => (
+            "Error: the command that planned has failed, so plans may be missing or stale:",
+            format!("exit status {status}"),
+        ),
+        Notice::ErrorBeside => (
+            "Error: the text around the plan reports an error, so plans may be missing. See the log of the plan step.",
+            String::new(),
+        ),
+        Notice::UndecodableBeside => (
+            "Error: the text around the plan cannot be decoded, and may hold another plan. Save it again as UTF-8.",
+            String::new(),
+        ),
+        Notice::HumanPlanBeside => {
+            ("Warning: the input also holds a plan as text, which is not read. It may be another plan.", String::new())
+        }
+        Notice::Diagnostic { is_error: true, .. } => ("An error from the plan step:", String::new()),
+        Notice::Diagnostic { is_error: false, .. } => ("A warning from the plan step:", String::new()),
+        Notice::Unplanned { addresses, may_be_refresh_only } => {
+            let more =
+                (addresses.len() > MAX_UNPLANNED).then(|| say![" and ", addresses.len() - MAX_UNPLANNED, " more"]);
+            let words = match may_be_refresh_only {
+                true => "Warning: this plan is refresh-only, or else it failed or was targeted. It says nothing of:",
+                false => "Warning: this plan failed, or was targeted or excluded. It says nothing of:",
+            };
+            (words, say![Phrase::join(addresses.iter().take(MAX_UNPLANNED), ", "), more].to_string())
+        }
+        Notice::NoNestedMarks => (
+            "Warning: this plan is from before Terraform 1.1, and does not mark secrets in nested attributes. They are masked by name.",
+            String::new(),
+        ),
         Notice::Incomplete => {
             ("Warning: this plan is incomplete, as with -target. Other changes may be pending.", String::new())
         }
@@ -47,7 +81,7 @@ pub(crate) fn notice(notice: &Notice) -> (&'static str, Phrase) {
             ("Warning: deferred to a later plan:", format!("{address} ({reason})"))
         }
         Notice::NoMarks => (
-            "Warning: this plan is from before Terraform 0.15 and marks no secrets, so no value is printed.",
+            "Warning: this plan is from before Terraform 0.15.2 and does not mark all secrets, so no value is printed.",
             String::new(),
         ),
         Notice::NewFields(names) => (
@@ -60,6 +94,11 @@ pub(crate) fn notice(notice: &Notice) -> (&'static str, Phrase) {
         ),
     };
     (words, say![(!detail.is_empty()).then_some(" "), detail])
+}
+
+/// Terraform's own lines that go with a notice.
+pub(crate) fn quoted(notice: &Notice) -> &[Masked] {
+    if let Notice::Diagnostic { lines, .. } = notice { lines } else { &[] }
 }
 
 fn counts(counts: Counts) -> Phrase {
@@ -102,7 +141,7 @@ pub(crate) fn own_rules(plans: &[PlanReport]) -> Vec<Phrase> {
         let (words, source) = match effect {
             OwnEffect::Hid(source) => (say!["hid ", plural(count, "difference")], source),
             OwnEffect::Altered(source) => (say!["changed what is shown of ", plural(count, "resource")], source),
-            OwnEffect::Masked(source) => (say!["masked values"], source),
+            OwnEffect::Masked(source) => (say!["changed what is masked"], source),
         };
         say!["Note: this project's own rules ", words, ": ", source.clone()]
     };

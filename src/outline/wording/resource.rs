@@ -37,7 +37,13 @@ pub(crate) fn heading(resource: &Resource, is_opentofu: bool) -> (Phrase, Vec<Ph
         remarks.extend(resource.is_destroyed().then(|| say!["Warning: this will destroy the imported resource"]));
     }
     remarks.extend(resource.diff.unplaced.iter().map(|path| say!["(", path, " forces replacement)"]));
-    (say![name(resource), " ", outcome, actions], remarks)
+    let effects = Phrase::join(resource.effects().into_iter().map(str::to_owned), " and ");
+    (say![name(resource), " ", outcome, actions, (!effects.is_empty()).then_some(", which "), effects], remarks)
+}
+
+/// `name = "payments"`, where the address does not say which object this is.
+pub(crate) fn object_label(resource: &Resource) -> Option<String> {
+    resource.label.as_deref().map(|(field, value)| format!("{field} = {}", quote(value)))
 }
 
 pub(crate) fn name(resource: &Resource) -> Phrase {
@@ -113,6 +119,10 @@ fn because(resource: &Resource, reason: &str) -> Option<Phrase> {
         "delete_because_no_move_target" => {
             let from = resource.moved_from.as_deref().map_or(say!["it"], Phrase::from);
             say![from, " was moved to ", &resource.address, ", which is not in configuration"]
+        }
+        "forgot_because_lifecycle_destroy_in_config" => say!["its lifecycle has destroy = false"],
+        "forgot_because_lifecycle_destroy_in_state" => {
+            say!["its lifecycle had destroy = false when it was last applied"]
         }
         "delete_because_enabled_false" => say!["enabled is false"],
         other => return Some(say!["reason: ", other.to_owned()]),

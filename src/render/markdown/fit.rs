@@ -164,9 +164,14 @@ pub(super) fn fit(head: String, mut sections: Vec<Section>, options: &Options) -
     let extents = choose(&parts, room);
 
     let mut cut: BTreeMap<Priority, usize> = BTreeMap::new();
+    // Priorities that share a noun are counted as one.
+    let counted_as = |priority| match priority {
+        Priority::FirstNotice => Priority::Notice,
+        Priority::Alike | Priority::CreateName => Priority::Name,
+        other => other,
+    };
     for (part, extent) in parts.iter().zip(&extents).filter(|(_, extent)| **extent != Extent::Full) {
-        *cut.entry(if part.priority == Priority::FirstNotice { Priority::Notice } else { part.priority })
-            .or_default() += part.count;
+        *cut.entry(counted_as(part.priority)).or_default() += part.count;
         if *extent == Extent::Omitted && !part.brief.is_empty() {
             *cut.entry(Priority::Name).or_default() += 1;
         }

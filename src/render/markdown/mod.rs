@@ -5,8 +5,8 @@ mod fit;
 
 use super::options::Options;
 use crate::outline::wording::{self, plural};
-use crate::outline::{COLUMNS, Entry, Line, Phrase, PlanOutline};
-use crate::report::{Action, Importance, PlanReport, Report, Trust};
+use crate::outline::{COLUMNS, Entry, Line, Marker, Phrase, PlanOutline};
+use crate::report::{Action, Importance, Report, Trust};
 use escape::{code, fenced, prose};
 use fit::{Name, Part, Priority, Section};
 
@@ -21,10 +21,14 @@ pub(super) fn document(report: &Report, options: &Options) -> String {
 
     let mut page = Page::default();
     for plan in plans {
-        page.add(plan, Stack((plans.len() > 1).then_some(&plan.name)), options.trust);
+        page.add(
+            PlanOutline { plan, is_full: options.full },
+            Stack((plans.len() > 1).then_some(&plan.name)),
+            options.trust,
+        );
     }
     let table = format!("| Stack | {} |\n|---|--:|--:|--:|--:|--:|---|\n", COLUMNS.join(" | "));
-    let noise = format!("<details><summary>Noise: {}</summary>\n\n", plural(report.summary().noise, "resource"));
+    let noise = format!("<details><summary>Noise: {}</summary>\n\n", plural(page.quiet_resources, "resource"));
     let sections = vec![
         Section::new("", page.notices, "\n"),
         Section::new(&table, page.stacks, "\n"),
@@ -34,6 +38,7 @@ pub(super) fn document(report: &Report, options: &Options) -> String {
         Section::new("#### Outputs\n\n", page.outputs, ""),
         Section::new("#### Changed outside of Terraform\n\n", page.drift, ""),
         Section::new("#### Likely noise\n\n", page.likely, "\n"),
+        Section::new("#### Noise that has an effect\n\n", page.effects, "\n"),
         Section::new(&noise, page.noise, "\n</details>\n\n"),
     ];
     fit::fit(head, sections, options)
@@ -49,6 +54,10 @@ struct Page<'r> {
     outputs: Vec<Part>,
     drift: Vec<Part>,
     likely: Vec<Part>,
+    /// How many resources `noise` stands for.
+    quiet_resources: usize,
+    /// Noise that still does something when it is applied.
+    effects: Vec<Part>,
     noise: Vec<Part>,
 }
 
@@ -89,11 +98,18 @@ fn whole_code(phrase: &Phrase) -> String {
 }
 
 impl<'r> Page<'r> {
-    fn add(&mut self, plan: &'r PlanReport, stack: Stack, trust: Trust) {
-        let outline = PlanOutline(plan);
-        for (at, (words, rest)) in plan.notices.iter().map(wording::notice).enumerate() {
+    fn add(&mut self, outline: PlanOutline<'r>, stack: Stack, trust: Trust) {
+        let plan = outline.plan;
+        for (at, notice) in plan.notices.iter().enumerate() {
             let priority = if at == 0 { Priority::FirstNotice } else { Priority::Notice };
-            self.notices.push(Part::new(priority, stack.item(&format!("**{words}**{}", prose(&rest)))));
+            let (words, rest) = wording::notice(notice);
+            let item = stack.item(&format!("**{words}**{}", prose(&rest)));
+            let quoted: Vec<_> =
+                wording::quoted(notice).iter().map(|text| Line::new(Marker::None, 4, &**text)).collect();
+            self.notices.push(match quoted.is_empty() {
+                true => Part::new(priority, item),
+                false => Part::with_brief(priority, format!("{item}\n{}", fenced(None, &quoted)), item),
+            });
         }
         if let Some(name) = stack.0 {
             let row = format!("| {} | {} |\n", code(name).replace('|', "\\u007c"), outline.row(trust).join(" | "));
@@ -110,7 +126,7 @@ impl<'r> Page<'r> {
             });
         }
 
-        let changes = plan.destructive_first().map(|group| outline.change(group));
+        let changes = outline.changes(plan.destructive_first());
         self.changes.extend(
             changes.chain(outline.invocations()).chain(outline.deferred()).flat_map(|entry| stack.parts(entry)),
         );
@@ -119,14 +135,17 @@ impl<'r> Page<'r> {
         for likely in outline.likely() {
             let name = whole_code(&likely.subject);
             let details = likely.arguments.map(|entry| format!("\n{}", fenced(stack.0, &entry.into_lines())));
-            let full = stack.item(&format!("{name}: {}", whole_code(&likely.why))) + &details.unwrap_or_default();
-            self.likely.push(Part::with_brief(Priority::Likely, full, stack.item(&name)));
+            let item = stack.item(&format!("{name}: {}", whole_code(&likely.why)));
+            let brief = if likely.has_effect { item.clone() } else { stack.item(&name) };
+            self.likely.push(Part::with_brief(Priority::Likely, item + &details.unwrap_or_default(), brief));
         }
         for noise in outline.noise() {
-            self.noise.push(Part::new(
-                Priority::Noise,
-                stack.item(&format!("{}: {}", whole_code(&noise.subject), whole_code(&noise.why))),
-            ));
+            let item = stack.item(&format!("{}: {}", whole_code(&noise.subject), whole_code(&noise.why)));
+            self.quiet_resources += if noise.has_effect { 0 } else { noise.count };
+            match noise.has_effect {
+                true => self.effects.push(Part::new(Priority::Update, item)),
+                false => self.noise.push(Part::new(Priority::Noise, item)),
+            }
         }
     }
 }
