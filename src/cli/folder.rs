@@ -24,7 +24,7 @@ const BINARY_EXTENSIONS: [&str; 5] = ["tfplan", "plan", "out", "bin", "binary"];
 const NAME_LENGTH_AT: usize = 26;
 
 pub struct Folder {
-    /// Every JSON file, and every binary plan that has no JSON twin.
+    /// Every JSON file but the strays of hidden directories, and every binary plan that has no JSON twin.
     pub plans: Vec<PathBuf>,
     pub rule_files: Vec<PathBuf>,
 }
@@ -38,6 +38,13 @@ impl Folder {
             let entry = entry.map_err(|error| one_line(&error.to_string()))?;
             files.extend((!entry.file_type().is_dir()).then(|| entry.into_path()));
         }
+        files.retain(|path| {
+            let is_stray = is_stray_json(folder, path);
+            if is_stray {
+                log(format_args!("{}: skipped, as it is not a plan and lies in a hidden directory", shown(path)));
+            }
+            !is_stray
+        });
         let json: HashSet<_> = files.iter().filter(|path| is_json(path)).collect();
         let is_plan = |path: &&PathBuf| {
             json.contains(path) || (!twins(path).iter().any(|twin| json.contains(twin)) && is_binary_plan(path))
@@ -45,9 +52,7 @@ impl Folder {
         let plans: Vec<_> = files.iter().filter(is_plan).cloned().collect();
         if plans.is_empty() {
             let advice = "save `terraform show -json tfplan` in it, or name a plan file";
-            return Err(
-                format!("{}: this folder holds no .json file and no binary plan; {advice}", shown(folder)).into()
-            );
+            return Err(format!("{}: this folder holds no plan, in JSON or binary; {advice}", shown(folder)).into());
         }
         files.retain(|path| path.ends_with(RULE_FILE));
         Ok(Self { plans, rule_files: files })
@@ -57,6 +62,18 @@ impl Folder {
 fn is_json(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     name.ends_with(".json") && !OTHER_JSON.iter().any(|end| name.ends_with(end))
+}
+
+/// Editors and other tools keep their JSON in hidden directories. A file named as a plan has to be one even there.
+fn is_stray_json(folder: &Path, path: &Path) -> bool {
+    let directories = path.strip_prefix(folder).ok().and_then(Path::parent).unwrap_or(Path::new(""));
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    is_json(path)
+        && directories.iter().any(|directory| directory.as_encoded_bytes().starts_with(b"."))
+        && !name.split('.').any(|word| COMMON_NAMES.contains(&word))
+        // A named pipe can be read only once.
+        && path.is_file()
+        && Input::open("", path).is_ok_and(|input| input.is_other_file())
 }
 
 /// The names under which the JSON of this binary plan would be saved.

@@ -8,10 +8,13 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::stream;
 use crate::error::{Error, Problem};
 
 const MAX_BYTES: u64 = 1 << 30;
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
+/// Fields that tell a damaged plan from other text.
+const PLAN_TRACES: [&str; 3] = ["\"format_version\"", "\"planned_values\"", "\"resource_changes\""];
 
 /// The output of `terraform show -json`, as it was saved: one plan or several, with any log lines around them.
 #[non_exhaustive]
@@ -41,6 +44,21 @@ impl Input {
         let is_envelope = |file: Envelope| file.remote_plan_format.or(file.encrypted_data).is_some();
         self.bytes.starts_with(ZIP_MAGIC)
             || (self.bytes.starts_with(b"{") && serde_json::from_slice(&self.bytes).is_ok_and(is_envelope))
+    }
+
+    /// Whether this is plainly some other file, such as an editor's settings. What a failed command leaves in the place
+    /// of a plan is not: nothing at all, or a plan that is cut off.
+    pub fn is_other_file(&self) -> bool {
+        let text = encoding_rs::UTF_8.decode(&self.bytes).0;
+        let is_other = |found: &stream::Found| match found.plan {
+            Err(Problem::OtherJson | Problem::State) => true,
+            // Settings often hold comments and trailing commas.
+            Err(Problem::Text | Problem::CutOff | Problem::Malformed { .. }) => {
+                !PLAN_TRACES.iter().any(|trace| text.contains(trace))
+            }
+            _ => false,
+        };
+        !self.is_binary_plan() && stream::plans(&text).iter().all(is_other)
     }
 
     fn read_sized(name: &str, reader: impl Read, size: u64) -> Result<Self, Problem> {

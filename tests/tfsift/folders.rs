@@ -51,6 +51,38 @@ fn only_the_directories_of_git_terraform_and_terragrunts_cache_are_skipped() {
 }
 
 #[test]
+fn other_json_in_a_hidden_directory_is_a_warning() {
+    let plan = fixture("terraform-create");
+    let with_comments = "{\n  // Tabs\n  \"editor.tabSize\": 2,\n}\n";
+    for other in [r#"{"editor.tabSize": 2}"#, with_comments, "{}", "[1]", r#"{"version":4,"lineage":"x"}"#] {
+        let directory = repository(&[("out/app/.vscode/a/settings.json", other), ("out/.stack/db.json", &plan)]);
+        let ran = run(&mut tfsift(directory.path(), &["out", "--detailed-exitcode"]), "");
+        let warning =
+            "tfsift: out/app/.vscode/a/settings.json: skipped, as it is not a plan and lies in a hidden directory\n";
+        assert_eq!((ran.status, ran.err.replace('\\', "/").as_str()), (2, warning), "{other}");
+        assert!(ran.out.contains("3 to add") && !ran.out.contains("settings"), "{}", ran.out);
+    }
+}
+
+#[test]
+fn a_hidden_directory_excuses_no_damaged_plan() {
+    let plan = fixture("terraform-create");
+    for file in [
+        ("out/.stack/db.json", &plan[..plan.len() / 2]),
+        ("out/.stack/db.json", ""),
+        ("out/.stack/db/tfplan.json", "{}"),
+        ("out/.settings.json", "{}"),
+    ] {
+        let (status, names) = names(&[file, ("out/app.json", &plan)], &[]);
+        assert_eq!((status, names.len()), (1, 2), "{file:?}");
+    }
+    let directory = repository(&[(".out/app.json", &plan), (".out/db.json", "{}"), ("bare/.vscode/a.json", "{}")]);
+    for folder in [".out", "bare"] {
+        assert_eq!(run(&mut tfsift(directory.path(), &[folder]), "").status, 1, "{folder}");
+    }
+}
+
+#[test]
 fn a_binary_plan_counts_unless_it_has_a_json_twin() {
     let (json, binary) = (fixture("terraform-no-changes"), zip("tfplan"));
     let files = [
