@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 
 import pytest
+
 from lab import PROVIDERS, write
 
 # Nothing of this word may be printed, in any of these spellings.
