@@ -135,3 +135,25 @@ fn a_change_shared_by_thousands_is_still_shown() {
     let markdown = fitted(&sift(&plan((0..5_000).map(tagged))), 65_536);
     assert!(markdown.len() <= 65_536 && markdown.contains("\"old\" -> \"new\"") && markdown.contains("4999 other"));
 }
+
+#[test]
+fn the_note_of_a_cut_report_names_each_kind_once() {
+    let entries = (0..30).flat_map(|n| {
+        [
+            entry(&format!("acme_a.edited_{n}"), &["update"], json!({"size": n}), json!({"size": n + 1})),
+            entry(&format!("acme_b.alike_{n}"), &["update"], json!({"tier": "a"}), json!({"tier": "b"})),
+            entry(&format!("acme_c.created_{n}"), &["create"], json!(null), json!({"size": n})),
+        ]
+    });
+    let (sifted, mut options) = (sift(&plan(entries)), Options::default());
+    let mut most = 0;
+    for limit in (1000..8000).step_by(250) {
+        options.max_bytes = Some(limit);
+        let markdown = sifted.render_with(Format::Markdown, &options);
+        let note = markdown.lines().find_map(|line| line.strip_prefix("> **Cut to fit this comment:** "));
+        let kinds: Vec<_> = note.unwrap_or_default().split(", ").filter_map(|kind| kind.split(" (").next()).collect();
+        assert!(kinds.iter().enumerate().all(|(at, kind)| !kinds[..at].contains(kind)), "{note:?}");
+        most = most.max(markdown.matches("names of changes").count());
+    }
+    assert_eq!(most, 1);
+}
