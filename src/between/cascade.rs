@@ -13,16 +13,14 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 
 use super::reads::deferral;
-use crate::diff::tree::Edit;
+use super::scene::{Name, names};
+use crate::diff::tree::{Change, Edit};
 use crate::diff::{Detail, Fields, Fold, Unknown};
 use crate::plan::configuration::{Index, Source};
-use crate::plan::{Address, Plan, ResourceChange};
+use crate::plan::{Plan, ResourceChange};
 use crate::policy::{self, Verdict};
 use crate::report::{Action, Resource};
 use crate::secrets::{Secrets, Shown};
-
-/// A resource or a module, with all of its instances.
-type Name = Address<'static>;
 
 /// A read, or one unknown value of an update, that waits on pending changes and on nothing else.
 struct Waiter {
@@ -38,12 +36,11 @@ pub(crate) fn fold_cascades(
     index: &Index,
     secrets: &Secrets,
     resources: &mut [Resource],
-    unknowns: Vec<Vec<Unknown>>,
+    unknowns: &[Vec<Unknown>],
 ) {
     let may_follow =
         |(resource, unknowns): (&Resource, &Vec<Unknown>)| resource.action == Action::Read || !unknowns.is_empty();
-    if !resources.iter().zip(&unknowns).any(may_follow) || resources.iter().all(|each| each.verdict() == Verdict::Real)
-    {
+    if !resources.iter().zip(unknowns).any(may_follow) || resources.iter().all(|each| each.verdict() == Verdict::Real) {
         return;
     }
     let entry = |resource: &Resource| &plan.resource_changes()[resource.entry];
@@ -89,7 +86,7 @@ pub(crate) fn fold_cascades(
             }
         }
     }
-    for ((resource, unknowns), mut folds) in resources.iter_mut().zip(&unknowns).zip(folds) {
+    for ((resource, unknowns), mut folds) in resources.iter_mut().zip(unknowns).zip(folds) {
         folds.sort_by_key(|(unknown, _)| *unknown);
         for (unknown, fold) in folds.into_iter().rev() {
             resource.diff.folds.insert(unknowns.get(unknown).map_or(0, |unknown| unknown.fold_index), fold);
@@ -102,19 +99,13 @@ fn take_out(resource: &mut Resource, excused: &HashSet<Option<usize>>) -> bool {
     let fields = &mut resource.diff.fields;
     if resource.action == Action::Read {
         // Its known arguments stay, since an edit to them would otherwise go unseen.
-        let known =
-            fields.changes().iter().filter(|(_, change)| change.edit != Edit::Add(Shown::Unknown)).cloned().collect();
+        let is_known = |change: &Change| !matches!(change.edit, Edit::Add(Shown::Unknown | Shown::Computed));
+        let known = fields.changes().iter().filter(|(_, change)| is_known(change)).cloned().collect();
         *fields = Fields::Changed(known);
         return true;
     }
     fields.remove(&|change| change.unknown.0.is_some() && excused.contains(&change.unknown.0));
     fields.is_unchanged() && !resource.is_moved_or_imported()
-}
-
-/// The names by which a reference can mean this instance.
-fn names(entry: &ResourceChange) -> BTreeSet<Name> {
-    let instances = entry.module.with_callers().chain([entry.address.owned()]);
-    instances.flat_map(|instance| [instance.without_last_key().owned(), instance.without_keys()]).collect()
 }
 
 fn waiters(

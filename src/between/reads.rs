@@ -20,7 +20,9 @@ pub(super) fn deferral(entry: &ResourceChange, index: &Index) -> Option<Deferral
     let written = index.resource(&entry.address)?;
     let expressions = value::load(written.expressions, None, None)?;
     let after = value::load(entry.change.after, entry.change.after_unknown, None)?;
-    let mut deferral = Deferral { sources: index.awaited(&entry.module, written), of_unknowns: Vec::new() };
+    let awaited = index.depends_on(&entry.module, &entry.address, written).into_iter();
+    let mut deferral =
+        Deferral { sources: awaited.map(|[_, name]| Source::Object(name)).collect(), of_unknowns: Vec::new() };
     for (name, argument) in after.fields() {
         let expression = expressions.field(name);
         if has_dynamic_blocks(argument, expression) {

@@ -181,6 +181,7 @@ pub enum Format {
     Json,
     Atlantis,
     PlanJson,
+    Moved,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

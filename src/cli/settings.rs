@@ -84,6 +84,7 @@ fn task_of(format: arguments::Format) -> Task {
         arguments::Format::Json => Task::Report(Format::Json),
         arguments::Format::Atlantis => Task::Report(Format::Atlantis),
         arguments::Format::PlanJson => Task::Rewrite,
+        arguments::Format::Moved => Task::Report(Format::Moved),
     }
 }
 

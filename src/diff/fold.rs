@@ -1,7 +1,7 @@
 //! A difference that is not shown, and why.
 
 use crate::path::{Label, Path};
-use crate::policy::{Excuse, Verdict};
+use crate::policy::{Excuse, Reason, Verdict};
 use crate::secrets::{Masked, MaskedAddress, Packed};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -41,6 +41,17 @@ impl Fold {
 
     pub fn verdict(&self) -> Verdict {
         self.excuse.verdict()
+    }
+
+    /// Whether a reviewer of the real change beside it has any use for it. A new object starts without empty values,
+    /// so that it may get others is no news.
+    pub fn is_worth_telling(&self, is_new_object: bool) -> bool {
+        match self.excuse.reason() {
+            Reason::Renewed => false,
+            Reason::Computed | Reason::ZeroForNull if is_new_object => false,
+            Reason::Reordered { .. } | Reason::Ignored => true,
+            _ => self.verdict() == Verdict::Likely,
+        }
     }
 
     pub fn reorder(&self) -> Option<&Reorder> {

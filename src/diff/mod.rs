@@ -12,6 +12,7 @@ mod result;
 mod text;
 pub(crate) mod tree;
 mod walk;
+mod whole;
 mod written;
 
 pub(crate) use fold::{Detail, Fold, Reorder};

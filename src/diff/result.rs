@@ -89,6 +89,12 @@ impl Fields {
         }
     }
 
+    pub fn retain(&mut self, is_kept: impl Fn(&Masked) -> bool) {
+        if let Self::Changed(changes) = self {
+            changes.retain(|(name, _)| is_kept(name));
+        }
+    }
+
     /// Takes out the changes that have become folds, at any depth.
     pub fn remove(&mut self, is_folded: &impl Fn(&Change) -> bool) {
         if let Self::Changed(changes) = self {

@@ -47,6 +47,8 @@ pub(crate) enum Edit {
         syntax: Syntax,
         change: Box<Change>,
     },
+    /// A document turns unknown, and this is how it is expected to change, if at all.
+    Expected(Option<Box<Change>>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -118,6 +120,39 @@ pub(crate) enum TextLine {
     Hidden(usize),
     /// The line above ends its text without a newline, and the other text has one.
     NoNewline,
+}
+
+impl Change {
+    /// Whether there is nothing to say of it beyond its edit.
+    pub fn is_plain(&self) -> bool {
+        !self.forces_replacement && self.warning.is_none()
+    }
+
+    /// Whether it sets no value that is known.
+    pub fn only_turns_unknown(&self) -> bool {
+        let is_unknown =
+            |element: &Element| element.moved.is_none() && element.change.iter().all(Self::only_turns_unknown);
+        match &self.edit {
+            Edit::Add(after) | Edit::Update { after, .. } => *after == Shown::Unknown,
+            Edit::Fields { fields, .. } => fields.iter().all(|(_, change)| change.only_turns_unknown()),
+            Edit::Elements(elements) => {
+                // An unknown member of a set stands in for one that goes.
+                let is_removed = |element: &&Element| matches!(element.pairing.0, Pairing::Removed { .. });
+                let (removed, others): (Vec<_>, Vec<_>) = elements.changed().partition(is_removed);
+                let added = others.iter().filter(|element| element.pairing.0.before().is_none()).count();
+                removed.len() <= added && others.into_iter().all(is_unknown)
+            }
+            Edit::Expected(change) => change.iter().all(|change| change.only_turns_unknown()),
+            Edit::Document { change, .. } => change.only_turns_unknown(),
+            Edit::Remove(_) | Edit::Mark { .. } | Edit::Lines { .. } => false,
+        }
+    }
+}
+
+impl Elements {
+    pub fn changed(&self) -> impl Iterator<Item = &Element> {
+        self.items.iter().filter_map(|item| if let Item::Changed(element) = item { Some(&**element) } else { None })
+    }
 }
 
 impl From<Edit> for Change {

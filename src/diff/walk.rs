@@ -17,6 +17,7 @@ use crate::plan::paths::{self, SortedPaths};
 use crate::policy::{self, Difference, Excuse, Placement, UnknownFacts, Written};
 use crate::rules::TypeRules;
 use crate::secrets::{Masked, Notation, Packed, Secrets, Shown};
+use crate::value::document::Syntax;
 use crate::value::{self, ABSENT, Raw, Value};
 
 /// What a diff needs to know besides the two values.
@@ -63,15 +64,31 @@ impl<'s> Setting<'s> {
 
     /// Compares two states of a resource.
     pub fn diff(self, before: &Value, after: &Value) -> Findings {
-        self.diff_as(before, after, Notation::body(self.rules))
+        self.diff_as(before, after, Notation::body(self.rules), |walk, root| walk.fields(root))
+    }
+
+    /// Compares two parsed JSON documents as values of the attribute `name`. The new one may hold unknown values.
+    pub fn diff_documents(self, name: &str, before: &Value, after: &Value) -> Findings {
+        self.diff_as(&ABSENT, &ABSENT, Notation::body(self.rules), |walk, root| {
+            let attribute = root.field(name, &ABSENT, &ABSENT);
+            let change = walk.compare(&attribute.document(before, after)).map(Box::new);
+            let edit = change.map(|change| Edit::Document { syntax: Syntax::Json, change });
+            Vec::from_iter(edit.map(|edit| (self.secrets.mask_name(name, true), edit.into())))
+        })
     }
 
     /// Compares two objects of plain values, which hold no blocks.
     pub fn diff_values(self, before: &Value, after: &Value) -> Findings {
-        self.diff_as(before, after, Notation::VALUE)
+        self.diff_as(before, after, Notation::VALUE, |walk, root| walk.fields(root))
     }
 
-    fn diff_as(self, before: &Value, after: &Value, notation: Notation) -> Findings {
+    fn diff_as(
+        self,
+        before: &Value,
+        after: &Value,
+        notation: Notation,
+        compare: impl FnOnce(&mut Walk, &Place) -> Vec<(Masked, Change)>,
+    ) -> Findings {
         let forcing = SortedPaths::new(self.replace_paths);
         let root = Place {
             parent: None,
@@ -96,7 +113,7 @@ impl<'s> Setting<'s> {
             effects: root.rules.effects(after).cloned().collect(),
             findings: Findings::default(),
         };
-        let fields = Fields::Changed(walk.fields(&root));
+        let fields = Fields::Changed(compare(&mut walk, &root));
         let unplaced = self.replace_paths.iter().zip(walk.is_placed).filter(|(_, is_placed)| !is_placed);
         let mut forced_by: Vec<_> = self.replace_paths.iter().filter_map(|path| path.get(..1)).collect();
         forced_by.sort_by_key(|path| paths::Step::of(&path[0]));
@@ -110,17 +127,6 @@ impl<'s> Setting<'s> {
             ..walk.findings.diff
         };
         Findings { diff, ..walk.findings }
-    }
-
-    /// Every field that is set in an object that is created or destroyed.
-    pub fn whole(self, object: &Value) -> Packed {
-        let notation = Notation::body(self.rules);
-        let set =
-            object.fields().iter().filter(|(_, field)| !field.is_missing() && (!field.is_list() || !field.is_empty()));
-        let show = |(name, field): &value::Field| {
-            (self.secrets.mask_name(name, true), self.secrets.show(field, &ABSENT, notation.field(name)))
-        };
-        Packed::new(&set.map(show).collect::<Vec<_>>())
     }
 
     /// One of `replace_paths`, as far as it can be spelled.

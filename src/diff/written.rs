@@ -21,7 +21,7 @@ pub(super) struct Expressions<'c> {
 }
 
 #[derive(Clone, Copy)]
-enum Node<'c> {
+pub(super) enum Node<'c> {
     Body(&'c Value<'c>),
     Blocks(&'c Value<'c>),
     Constant(&'c Value<'c>),
@@ -116,7 +116,7 @@ fn within_constant<'c>(constant: &'c Value<'c>) -> Node<'c> {
     if constant.is_missing() { Node::Unset { is_block_place: false } } else { Node::Constant(constant) }
 }
 
-fn field<'c>(node: Node<'c>, name: &str) -> Node<'c> {
+pub(super) fn field<'c>(node: Node<'c>, name: &str) -> Node<'c> {
     match node {
         Node::Body(body) => classify(body.field(name)),
         Node::Constant(constant) => within_constant(constant.field(name)),
@@ -129,6 +129,18 @@ fn below(node: Node) -> Node {
         Node::Expression(expression) | Node::InExpression(expression) => Node::InExpression(expression),
         Node::Unset { is_block_place: false } => node,
         _ => Node::Dynamic,
+    }
+}
+
+/// The written elements that could have become any of a list of this length.
+pub(super) fn any_element(node: Node, length: usize) -> Vec<Node> {
+    match node {
+        Node::Blocks(blocks) if blocks.elements().len() == length && length <= MAX_WRITTEN_BLOCKS => {
+            blocks.elements().iter().map(Node::Body).collect()
+        }
+        // A constant holds no unknown value, so the provider added any that there is.
+        Node::Constant(_) => vec![Node::Unset { is_block_place: false }],
+        other => vec![below(other)],
     }
 }
 

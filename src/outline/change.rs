@@ -2,31 +2,30 @@
 
 use std::fmt::Display;
 
+use super::chain::{Link, only_edit};
 use super::line::{Line, Marker, Tone};
-use super::value::{Pen, SENSITIVE, STEP, inline, lead, summary, width};
+use super::short;
+use super::value::{Length, Pen, SENSITIVE, STEP, UNKNOWN, inline, lead, summary, width};
 use super::wording::{self, plural};
 use crate::diff::tree::{Change, Edit, Element, Elements, Item, TextLine};
-use crate::hcl::key;
+
 use crate::path::Label;
 use crate::secrets::{Masked, Shape, Shown};
 use crate::value::document::Syntax;
 
-/// Appends the changed fields of a body or an object, attributes before blocks.
-pub(super) fn fields<'c>(lines: &mut Vec<Line>, indent: usize, fields: impl IntoIterator<Item = &'c (Masked, Change)>) {
-    let (blocks, attributes): (Vec<_>, Vec<_>) = fields.into_iter().partition(|(_, change)| is_blocks(change));
-    let width = width(attributes.iter().map(|(name, _)| name));
-    let mut page = Page { lines, indent };
-    for (name, change) in attributes {
-        page.annotated(change, |page| page.attribute(&lead(name, width), change, false));
-    }
-    for (name, change) in blocks {
-        page.annotated(change, |page| page.blocks(name, "", &change.edit));
-    }
+/// Two lists that are longer together are hard to compare by eye.
+const MAX_PAIR_CHARS: usize = 64;
+
+/// The lines of the changed fields of a body or an object, attributes before blocks.
+pub(super) fn fields(indent: usize, length: Length, fields: &[(Masked, Change)]) -> Vec<Line> {
+    let mut lines = Vec::new();
+    Page { lines: &mut lines, indent, length }.fields(fields);
+    lines
 }
 
 /// The two sides of a folded difference.
 pub(crate) fn folded_values(lines: &mut Vec<Line>, indent: usize, [before, after]: &[Shown; 2]) {
-    Page { lines, indent }.update("", before, after, "");
+    Page { lines, indent, length: Length::Full }.update("", before, after, "");
 }
 
 fn is_blocks(change: &Change) -> bool {
@@ -38,14 +37,71 @@ fn is_blocks(change: &Change) -> bool {
     }
 }
 
+fn is_edit(element: &Element) -> bool {
+    element.change.as_ref().is_none_or(|change| !matches!(change.edit, Edit::Add(_) | Edit::Remove(_)))
+}
+
+/// What trails the header of an element, to say which it is.
+fn remark(element: &Element, is_block: bool) -> String {
+    match &element.label {
+        Label::Key(_) if is_block || is_edit(element) => format!(" # {}", wording::label(&element.label)),
+        Label::Index(_) if element.needs_label && is_edit(element) => format!(" # {}", wording::label(&element.label)),
+        _ => String::new(),
+    }
+}
+
+/// A list of scalars before and after, if every element is shown and none has moved.
+fn both_sides(elements: &Elements) -> Option<[Shown; 2]> {
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    for item in &elements.items {
+        let sides = match item {
+            Item::Context(value) => (Some(value), Some(value)),
+            Item::Changed(element) if element.moved.is_none() => {
+                match &element.change.as_ref().filter(|it| it.is_plain())?.edit {
+                    Edit::Add(new) => (None, Some(new)),
+                    Edit::Remove(old) => (Some(old), None),
+                    Edit::Update { before, after } => (Some(before), Some(after)),
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        [sides.0, sides.1]
+            .into_iter()
+            .flatten()
+            .try_for_each(|value| inline(value).filter(|_| !value.is_masked()).map(drop))?;
+        before.extend(sides.0.cloned());
+        after.extend(sides.1.cloned());
+    }
+    Some([before, after].map(|elements| Shown::List { elements, are_blocks: false }))
+}
+
 struct Page<'l> {
     lines: &'l mut Vec<Line>,
     indent: usize,
+    length: Length,
 }
 
 impl Page<'_> {
     fn pen(&mut self, marker: Marker) -> Pen<'_> {
-        Pen { lines: self.lines, marker, indent: self.indent }
+        Pen { lines: self.lines, marker, indent: self.indent, length: self.length }
+    }
+
+    fn is_short(&self) -> bool {
+        self.length == Length::Short
+    }
+
+    fn fields(&mut self, fields: &[(Masked, Change)]) {
+        let links = fields.iter().map(|(name, change)| Link::new(name, change));
+        let links = links.map(|link| if self.is_short() { link.collapsed() } else { link });
+        let (blocks, attributes): (Vec<_>, Vec<_>) = links.partition(|link| is_blocks(link.change));
+        let width = width(attributes.iter().map(|link| &link.name));
+        for Link { name, change } in attributes {
+            self.annotated(change, |page| page.attribute(&lead(&name, width), change, ""));
+        }
+        for Link { name, change } in blocks {
+            self.annotated(change, |page| page.blocks(&name, "", &change.edit));
+        }
     }
 
     fn comment(&mut self, tone: Tone, text: impl Display) {
@@ -55,7 +111,7 @@ impl Page<'_> {
     /// `open`, then what `inside` writes one step further in, then `close`.
     fn nest(&mut self, open: &str, close: &str, inside: impl FnOnce(&mut Page)) {
         self.pen(Marker::Update).put(open);
-        inside(&mut Page { lines: self.lines, indent: self.indent + STEP });
+        inside(&mut Page { lines: self.lines, indent: self.indent + STEP, ..*self });
         self.pen(Marker::None).close(close);
     }
 
@@ -69,12 +125,11 @@ impl Page<'_> {
         headers.for_each(|line| line.forces_replacement |= change.forces_replacement);
     }
 
-    /// An attribute, or with `is_element` an element of a list.
-    fn attribute(&mut self, lead: &str, change: &Change, is_element: bool) {
-        let tail = if is_element { "," } else { "" };
+    /// `lead`, then the change to a value, then `tail`, which is a comma for an element of a list.
+    fn attribute(&mut self, lead: &str, change: &Change, tail: &str) {
         match &change.edit {
             Edit::Add(value) => self.pen(Marker::Add).value(lead, value, tail),
-            Edit::Remove(value) if is_element || *value == Shown::Null => {
+            Edit::Remove(value) if tail == "," || *value == Shown::Null || self.is_short() => {
                 self.pen(Marker::Remove).value(lead, value, tail)
             }
             Edit::Remove(value) => self.pen(Marker::Remove).value(lead, value, " -> null"),
@@ -86,9 +141,7 @@ impl Page<'_> {
             Edit::Fields { fields: inner, context, .. } => {
                 self.nest(&format!("{lead}{{"), &format!("}}{tail}"), |page| page.edited(inner, context));
             }
-            Edit::Elements(elements) => {
-                self.nest(&format!("{lead}["), &format!("]{tail}"), |page| page.elements(None, elements))
-            }
+            Edit::Elements(elements) => self.list(lead, elements, tail),
             Edit::Lines { lines, .. } => {
                 self.nest(&format!("{lead}<<-EOT"), &format!("EOT{tail}"), |page| {
                     lines.iter().for_each(|line| page.text_line(line))
@@ -96,10 +149,44 @@ impl Page<'_> {
             }
             Edit::Document { syntax, change } => {
                 let function = if *syntax == Syntax::Json { "jsonencode" } else { "yamlencode" };
-                self.nest(&format!("{lead}{function}("), &format!("){tail}"), |page| {
-                    page.annotated(change, |page| page.attribute("", change, false))
+                let (open, close) = (format!("{lead}{function}("), format!("){tail}"));
+                match change.edit {
+                    Edit::Fields { .. } | Edit::Elements(_) if self.is_short() => {
+                        self.annotated(change, |page| page.attribute(&open, change, &close))
+                    }
+                    _ => self.nest(&open, &close, |page| page.annotated(change, |page| page.attribute("", change, ""))),
+                }
+            }
+            Edit::Expected(None) => {
+                self.pen(Marker::Update).put(format!("{lead}{UNKNOWN} # expected to stay the same"))
+            }
+            Edit::Expected(Some(change)) => {
+                let first = self.lines.len();
+                self.attribute(lead, change, tail);
+                let header = self.lines[first..].iter_mut().find(|line| line.marker != Marker::None);
+                header.into_iter().for_each(|line| line.text += " # known after apply; this is what to expect");
+            }
+        }
+    }
+
+    /// A list of values. One that is short and all shown is one line, and one edited object shares its brackets.
+    fn list(&mut self, lead: &str, elements: &Elements, tail: &str) {
+        if let Some([before, after]) = self.is_short().then(|| both_sides(elements)).flatten() {
+            let [old, new] = [&before, &after].map(|side| self.pen(Marker::Update).one_line(side));
+            if let Some((old, new)) =
+                old.zip(new).filter(|(old, new)| old != new && old.len() + new.len() <= MAX_PAIR_CHARS)
+            {
+                return self.pen(Marker::Update).put(format!("{lead}{old} -> {new}{tail}"));
+            }
+        }
+        match only_edit(elements).filter(|_| self.is_short()) {
+            Some((element, change @ Change { edit: Edit::Fields { fields, context, .. }, .. })) => {
+                let open = format!("{lead}[{{{}", remark(element, true));
+                self.annotated(change, |page| {
+                    page.nest(&open, &format!("}}]{tail}"), |page| page.edited(fields, context))
                 });
             }
+            _ => self.nest(&format!("{lead}["), &format!("]{tail}"), |page| page.elements(None, elements)),
         }
     }
 
@@ -108,11 +195,20 @@ impl Page<'_> {
             let context = Shown::Object { fields: context.to_vec(), shape: Shape::Data };
             self.comment(Tone::Quiet, format!("(the one with {})", summary(&context)));
         }
-        fields(self.lines, self.indent, changed);
+        self.fields(changed);
     }
 
     fn update(&mut self, lead: &str, before: &Shown, after: &Shown, tail: &str) {
-        match (inline(before), inline(after)) {
+        let old = self.pen(Marker::Remove).one_line(before);
+        let sides = match (before, after) {
+            _ if !self.is_short() => (old, inline(after)),
+            (Shown::Text(old), Shown::Text(new)) if let Some([old, new]) = short::cut(old, new) => {
+                (Some(old), Some(new))
+            }
+            (_, Shown::Unknown) => (old.or_else(|| short::summed_up(before)), inline(after)),
+            _ => (old, self.pen(Marker::Add).one_line(after)),
+        };
+        match sides {
             _ if before.is_sensitive() && inline(before) == inline(after) => {
                 self.pen(Marker::Update).value(lead, after, tail)
             }
@@ -165,7 +261,7 @@ impl Page<'_> {
             Edit::Add(block) => self.pen(Marker::Add).block(name, remark, block),
             Edit::Remove(block) => self.pen(Marker::Remove).block(name, remark, block),
             Edit::Fields { fields: inner, context, .. } => {
-                self.nest(&format!("{} {{{remark}", key(name)), "}", |page| page.edited(inner, context));
+                self.nest(&format!("{name} {{{remark}"), "}", |page| page.edited(inner, context));
             }
             Edit::Elements(elements) => self.elements(Some(name), elements),
             // A block that is sensitive as a whole.
@@ -173,21 +269,24 @@ impl Page<'_> {
                 self.comment(Tone::Warning, wording::mark(*is_now_sensitive));
                 self.pen(Marker::Update).block(name, remark, value);
             }
-            Edit::Update { .. } | Edit::Lines { .. } | Edit::Document { .. } => {
-                self.pen(Marker::Update).put(format!("{} {SENSITIVE}{remark}", key(name)))
+            Edit::Update { .. } | Edit::Lines { .. } | Edit::Document { .. } | Edit::Expected(_) => {
+                self.pen(Marker::Update).put(format!("{name} {SENSITIVE}{remark}"))
             }
         }
     }
 
     /// The elements of a list: as blocks if it has their name, else as values.
     fn elements(&mut self, block_name: Option<&str>, elements: &Elements) {
+        // Blocks stand without brackets, so nobody takes those that are shown for all there are.
+        let is_count_idle = self.is_short() && (block_name.is_some() || elements.changed().all(is_edit));
         for item in &elements.items {
             match item {
+                Item::Hidden { moved: 0, .. } if is_count_idle => {}
                 Item::Changed(element) => self.element(block_name, element),
                 Item::Context(value) => self.pen(Marker::None).value("", value, ","),
                 Item::Hidden { count, moved } => {
-                    let noun = block_name
-                        .map_or("unchanged element".to_owned(), |name| format!("unchanged {} block", key(name)));
+                    let noun =
+                        block_name.map_or("unchanged element".to_owned(), |name| format!("unchanged {name} block"));
                     let moved = if *moved > 0 { format!(", {moved} of them moved") } else { String::new() };
                     self.comment(Tone::Quiet, format!("({} hidden{moved})", plural(*count, noun)));
                 }
@@ -196,13 +295,7 @@ impl Page<'_> {
     }
 
     fn element(&mut self, block_name: Option<&str>, element: &Element) {
-        let is_edit =
-            element.change.as_ref().is_none_or(|change| !matches!(change.edit, Edit::Add(_) | Edit::Remove(_)));
-        let remark = match &element.label {
-            Label::Key(_) if block_name.is_some() || is_edit => format!(" # {}", wording::label(&element.label)),
-            Label::Index(_) if element.needs_label && is_edit => format!(" # {}", wording::label(&element.label)),
-            _ => String::new(),
-        };
+        let (is_edit, remark) = (is_edit(element), remark(element, block_name.is_some()));
         // The neighbours of an added scalar are printed, so they need no naming.
         if let Some(place) = wording::place(element).filter(|_| is_edit || !matches!(element.label, Label::Scalar(..)))
         {
@@ -215,12 +308,12 @@ impl Page<'_> {
             (Some(change), Some(name), _) => self.annotated(change, |page| page.blocks(name, &remark, &change.edit)),
             (Some(change), None, _) => self.annotated(change, |page| {
                 let first = page.lines.len();
-                page.attribute("", change, true);
+                page.attribute("", change, ",");
                 if matches!(change.edit, Edit::Fields { .. }) {
                     page.lines[first] = Line::new(Marker::Update, page.indent, format!("{{{remark}"));
                 }
             }),
-            (None, Some(name), _) => self.pen(Marker::Update).put(format!("{} {{ ... }}{remark}", key(name))),
+            (None, Some(name), _) => self.pen(Marker::Update).put(format!("{name} {{ ... }}{remark}")),
             (None, None, Label::Scalar(_, value)) => self.pen(Marker::Update).value("", value, ","),
             (None, None, _) => self.pen(Marker::Update).put(format!("...,{remark}")),
         }

@@ -1,10 +1,13 @@
 //! One resource, action or list of outputs, in words and lines.
 
+use std::borrow::Cow;
+
 use super::change;
 use super::line::{Line, Marker, Tone};
 use super::phrase::{Phrase, say};
-use super::value::{Pen, STEP};
+use super::value::{Length, Pen, STEP};
 use super::wording;
+use crate::diff::Fold;
 use crate::diff::tree::{Change, Edit};
 use crate::hcl::quote;
 use crate::policy::Verdict;
@@ -18,15 +21,15 @@ pub(crate) struct Entry {
     pub importance: Importance,
     /// What stands for it where there is no room for more.
     pub brief: Phrase,
-    heading: Vec<Line>,
+    pub(super) heading: Vec<Line>,
     /// The marker and the header of the block around `body`, if there is one.
-    frame: Option<(Marker, String)>,
+    pub(super) frame: Option<(Marker, String)>,
     /// Trails that header.
-    remark: String,
-    body: Vec<Line>,
+    pub(super) remark: String,
+    pub(super) body: Vec<Line>,
     /// What was folded in it, one phrase a verdict.
     pub folds: Vec<Phrase>,
-    /// A heading, then a line for each other resource that gets the same change.
+    /// What follows the block: a warning, or a heading and then the other resources that get the same change.
     pub alike: Vec<Line>,
 }
 
@@ -45,18 +48,11 @@ impl Entry {
     }
 
     /// The block of a resource, without a heading or its folds.
-    pub(super) fn block(resource: &Resource) -> Self {
-        let is_empty = |change: &Change| matches!(&change.edit, Edit::Remove(value) if value.is_empty());
-        let changes = resource.diff.fields.changes();
-        let mut body = Vec::new();
-        change::fields(
-            &mut body,
-            2 * STEP,
-            changes.iter().filter(|(_, change)| !(resource.action == Action::Delete && is_empty(change))),
-        );
+    pub(super) fn block(resource: &Resource, changes: Cow<[(Masked, Change)]>, length: Length) -> Self {
+        let mut body = change::fields(2 * STEP, length, &telling(changes, resource.action == Action::Delete, length));
         if let Some(import) = &resource.import {
             let kept = import.kept.unpack();
-            Pen { lines: &mut body, marker: Marker::None, indent: 2 * STEP }
+            Pen { lines: &mut body, marker: Marker::None, indent: 2 * STEP, length }
                 .fields(kept.iter().filter(|(_, value)| !value.is_empty()).collect());
         }
         let prints_all = resource.action == Action::Delete || resource.import.is_some();
@@ -72,23 +68,56 @@ impl Entry {
         }
     }
 
-    pub(super) fn resource(resource: &Resource, (heading, remarks): (Phrase, Vec<Phrase>)) -> Self {
-        let remarks = remarks.iter().map(|remark| Line::comment(Tone::Plain, COMMENT, remark));
-        let folds = [(Verdict::Likely, "(likely noise: "), (Verdict::Noise, "(noise: ")];
-        let folds = folds
-            .into_iter()
-            .filter_map(|(verdict, title)| Some(say![title, wording::folds(&resource.diff.folds, verdict)?, ")"]));
-        Self {
-            heading: [Line::comment(Tone::Heading, COMMENT, heading)].into_iter().chain(remarks).collect(),
-            folds: wording::renewed(resource).into_iter().chain(folds).collect(),
-            ..Self::block(resource)
+    /// A resource with all of its own changes.
+    pub(super) fn resource(resource: &Resource, heading: (Phrase, Vec<Phrase>), length: Length) -> Self {
+        Self::block(resource, resource.diff.fields.changes(), length)
+            .with_heading(heading)
+            .with_folds_of(resource, length)
+    }
+
+    pub(super) fn with_heading(mut self, (heading, remarks): (Phrase, Vec<Phrase>)) -> Self {
+        let tone =
+            |remark: &Phrase| if remark.to_string().starts_with("Warning") { Tone::Warning } else { Tone::Plain };
+        self.heading.push(Line::comment(Tone::Heading, COMMENT, heading));
+        self.heading.extend(remarks.iter().map(|remark| Line::comment(tone(remark), COMMENT, remark)));
+        self
+    }
+
+    pub(super) fn with_folds_of(mut self, resource: &Resource, length: Length) -> Self {
+        self.folds.extend(wording::renewed(resource, length));
+        match length {
+            Length::Short => self.with_folds(resource.told_folds(), length),
+            Length::Full => self.with_folds(resource.diff.folds.iter(), length),
         }
     }
 
-    pub(super) fn invocation(action: &Invocation) -> Self {
+    pub(super) fn with_folds<'f>(mut self, folds: impl Iterator<Item = &'f Fold>, length: Length) -> Self {
+        let folds: Vec<_> = folds.collect();
+        for (verdict, title) in [(Verdict::Likely, "(likely noise: "), (Verdict::Noise, "(noise: ")] {
+            self.folds
+                .extend(wording::folds(folds.iter().copied(), verdict, length).map(|folds| say![title, folds, ")"]));
+        }
+        self
+    }
+
+    pub(super) fn with_marker(self, marker: Marker) -> Self {
+        Self { frame: self.frame.map(|(_, header)| (marker, header)), ..self }
+    }
+
+    /// Says nothing of which object it is, where that is another than the one that has its address.
+    pub(super) fn without_label(self) -> Self {
+        Self { remark: String::new(), ..self }
+    }
+
+    /// A heading is enough where the block would be empty.
+    pub(super) fn without_empty_block(mut self) -> Self {
+        self.frame.take_if(|_| self.body.is_empty() && self.folds.is_empty() && self.remark.is_empty());
+        self
+    }
+
+    pub(super) fn invocation(action: &Invocation, length: Length) -> Self {
         let trigger = action.trigger.as_ref().map(|(resource, event)| say![" by ", resource, " (", event, ")"]);
-        let mut body = Vec::new();
-        change::fields(&mut body, 2 * STEP, action.arguments.changes().iter());
+        let body = change::fields(2 * STEP, length, &action.arguments.changes());
         Self {
             heading: vec![Line::comment(Tone::Heading, COMMENT, say![&action.address, " will be invoked", trigger])],
             frame: Some((Marker::Add, header("action", &action.type_name, &action.name))),
@@ -124,6 +153,24 @@ impl Entry {
     pub(super) fn has_body(&self) -> bool {
         !self.body.is_empty()
     }
+}
+
+/// A destroy leaves out what is empty. A short report also leaves out its zeros, and what a create leaves to the provider.
+pub(super) fn telling(
+    mut changes: Cow<[(Masked, Change)]>,
+    is_destroy: bool,
+    length: Length,
+) -> Cow<[(Masked, Change)]> {
+    let is_idle = |(_, change): &(Masked, Change)| match (&change.edit, length) {
+        (Edit::Remove(value), Length::Full) => is_destroy && value.is_empty(),
+        (Edit::Remove(value), Length::Short) => is_destroy && value.is_zero(),
+        (Edit::Add(value), Length::Short) => value.is_computed(),
+        _ => false,
+    };
+    if changes.iter().any(is_idle) {
+        changes.to_mut().retain(|change| !is_idle(change));
+    }
+    changes
 }
 
 fn header(keyword: &str, type_name: &Masked, name: &Masked) -> String {

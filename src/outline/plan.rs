@@ -6,22 +6,23 @@ use super::change;
 use super::entry::{COMMENT, Entry};
 use super::line::{Line, Tone};
 use super::phrase::{Phrase, say};
-use super::value::STEP;
+use super::value::{Length, STEP};
 use super::wording::{self, plural};
 use crate::policy::Verdict;
 use crate::report::totals::Counts;
-use crate::report::{Group, Headline, Importance, PlanReport, Resource, Summary, Trust};
+use crate::report::{Action, Headline, Importance, PlanReport, Resource, Summary, Trust};
 
 /// More noise resources than this are counted by type.
 const MAX_NAMED_NOISE: usize = 10;
+/// A report of this many topics is longer than a screen.
+const MIN_LONG_TOPICS: usize = 6;
 /// Of the table that sums up many plans.
 pub(crate) const COLUMNS: [&str; 6] = ["Add", "Change", "Destroy", "Likely", "Noise", "Result"];
 
 #[derive(Clone, Copy)]
 pub(crate) struct PlanOutline<'r> {
     pub plan: &'r PlanReport,
-    /// One entry for each resource, with nothing shortened.
-    pub is_full: bool,
+    pub length: Length,
 }
 
 /// A resource that is not real, or all of those of one type.
@@ -38,12 +39,12 @@ pub(crate) struct Folded {
 }
 
 impl Folded {
-    fn new(resource: &Resource, subject: Phrase) -> Self {
-        let arguments = Some(Entry::block(resource)).filter(Entry::has_body);
+    fn new(resource: &Resource, subject: Phrase, length: Length) -> Self {
+        let arguments = Some(Entry::block(resource, resource.diff.fields.changes(), length)).filter(Entry::has_body);
         Self {
             verdict: resource.verdict(),
             subject,
-            why: wording::why_folded(&[resource]),
+            why: wording::why_folded(&[resource], length),
             count: 1,
             has_effect: !resource.effects().is_empty(),
             arguments,
@@ -67,76 +68,56 @@ impl<'r> PlanOutline<'r> {
         })
     }
 
-    pub fn changes(self, groups: impl Iterator<Item = &'r Group>) -> impl Iterator<Item = Entry> {
-        groups.flat_map(move |group| {
-            let (together, apart) =
-                if self.is_full { (&[][..], &group.others[..]) } else { (&group.others[..], &[][..]) };
-            let alone = apart.iter().map(move |other| self.change(&Group { first: *other, others: Vec::new() }));
-            [self.change(&Group { first: group.first, others: together.to_vec() })].into_iter().chain(alone)
-        })
-    }
-
-    fn change(self, group: &Group) -> Entry {
-        let resource = &self.plan.resources[group.first];
-        let mut entry = Entry::resource(resource, wording::heading(resource, self.plan.is_opentofu));
-        let more = (!group.others.is_empty()).then(|| say![", with ", group.others.len(), " more"]);
-        if more.is_some() {
-            let heading = say!["The same change is made to ", plural(group.others.len(), "other resource"), ":"];
-            let addresses = group.others.iter().map(|other| &self.plan.resources[*other]).map(|other| {
-                say!["  ", &other.address, wording::object_label(other).map(|label| say![" (", label, ")"])]
-            });
-            entry
-                .alike
-                .extend([heading].into_iter().chain(addresses).map(|text| Line::comment(Tone::Heading, COMMENT, text)));
-        }
-        // What is destroyed is named in a list of its own.
-        if !resource.is_destroyed() {
-            entry.brief = say![&resource.address, ": ", wording::participle(resource), more];
-        }
-        entry
-    }
-
     pub fn invocations(self) -> impl Iterator<Item = Entry> {
-        self.plan.invocations.iter().map(Entry::invocation)
+        self.plan.invocations.iter().map(move |action| Entry::invocation(action, self.length))
     }
 
     pub fn deferred(self) -> impl Iterator<Item = Entry> {
-        self.plan.deferred.iter().map(|resource| {
-            let mut entry = Entry::resource(resource, (say![wording::name(resource), " was deferred"], Vec::new()));
+        self.plan.deferred.iter().map(move |resource| {
+            let heading = (say![wording::name(resource), " was deferred"], Vec::new());
+            let mut entry = Entry::resource(resource, heading, self.length);
             entry.importance = Importance::Create;
             entry
         })
     }
 
     pub fn drift(self) -> impl Iterator<Item = Entry> {
-        self.plan.drift.iter().map(|resource| {
+        self.plan.drift.iter().map(move |resource| {
             let heading = wording::drift_heading(resource);
             let mut entry = match resource.verdict() {
-                Verdict::Real => Entry::resource(resource, heading),
-                _ => Entry::bare(Importance::Delete, Phrase::default(), Folded::new(resource, heading.0).into_lines()),
+                Verdict::Real => Entry::resource(resource, heading, self.length),
+                _ => Entry::bare(
+                    Importance::Drift,
+                    Phrase::default(),
+                    Folded::new(resource, heading.0, self.length).into_lines(),
+                ),
             };
-            (entry.importance, entry.brief) = (Importance::Delete, say![&resource.address]);
+            (entry.importance, entry.brief) = (Importance::Drift, say![&resource.address]);
             entry
         })
     }
 
     pub fn outputs(self) -> Option<Entry> {
-        let mut lines = Vec::new();
-        change::fields(&mut lines, STEP, &self.plan.outputs);
+        let lines = change::fields(STEP, self.length, &self.plan.outputs);
         (!lines.is_empty()).then(|| {
             Entry::bare(Importance::Update, say![plural(self.plan.outputs.len(), "output"), " changed"], lines)
         })
     }
 
     pub fn likely(self) -> impl Iterator<Item = Folded> {
-        self.plan.with_verdict(Verdict::Likely).map(|resource| Folded::new(resource, wording::name(resource)))
+        self.plan
+            .with_verdict(Verdict::Likely)
+            .map(move |resource| Folded::new(resource, wording::name(resource), self.length))
     }
 
     /// Each noise resource with its reasons, or each type when there are many.
     pub fn noise(self) -> Vec<Folded> {
         let resources: Vec<_> = self.plan.with_verdict(Verdict::Noise).collect();
-        if resources.len() <= MAX_NAMED_NOISE || self.is_full {
-            return resources.into_iter().map(|resource| Folded::new(resource, wording::name(resource))).collect();
+        if resources.len() <= MAX_NAMED_NOISE || self.length == Length::Full {
+            return resources
+                .into_iter()
+                .map(|resource| Folded::new(resource, wording::name(resource), self.length))
+                .collect();
         }
         let mut types: IndexMap<_, Vec<&Resource>> = IndexMap::new();
         resources
@@ -147,10 +128,33 @@ impl<'r> PlanOutline<'r> {
             has_effect: !effects.is_empty(),
             verdict: Verdict::Noise,
             subject: plural(resources.len(), say![name, " resource"]),
-            why: wording::why_folded(&resources),
+            why: wording::why_folded(&resources, self.length),
             arguments: None,
         };
         types.into_iter().map(of_type).collect()
+    }
+
+    /// What is destroyed, then what is replaced, for a report that is too long to be searched for them.
+    pub fn destruction(self) -> Vec<Line> {
+        let destroyed = self.plan.resources.iter().filter(|resource| resource.is_destroyed());
+        let (gone, replaced): (Vec<_>, Vec<_>) = destroyed.partition(|resource| resource.action == Action::Delete);
+        let lines = |title: &str, resources: &[&Resource]| match &wording::list(resources)[..] {
+            [] => Vec::new(),
+            [only] => vec![Line::comment(Tone::Warning, COMMENT, format!("{title} {only}"))],
+            names => {
+                let names = names.iter().map(|name| Line::comment(Tone::Plain, COMMENT, format!("  {name}")));
+                [Line::comment(Tone::Warning, COMMENT, title)].into_iter().chain(names).collect()
+            }
+        };
+        [lines("Destroyed:", &gone), lines("Replaced:", &replaced)].concat()
+    }
+
+    /// What the first screen of a long report must say.
+    pub fn overview(self) -> Option<Line> {
+        let topics: usize = self.plan.sections.iter().map(|section| section.topics.len()).sum();
+        let words = (self.length == Length::Short && topics >= MIN_LONG_TOPICS)
+            .then(|| wording::relation::overview(self.plan))??;
+        Some(Line::comment(Tone::Warning, COMMENT, words))
     }
 
     /// The cells under [`COLUMNS`]. Add, change and destroy count real changes.
@@ -160,7 +164,7 @@ impl<'r> PlanOutline<'r> {
         let result = match Headline::of(std::slice::from_ref(self.plan), trust) {
             Headline::Failed if self.plan.problem().is_some() => "UNREADABLE",
             Headline::Failed => "ERRORED",
-            Headline::Real { .. } | Headline::OtherChanges => "changes",
+            Headline::Real(_) | Headline::OtherChanges => "changes",
             Headline::Likely(_) => "likely noise",
             Headline::NoChanges => "no changes",
             Headline::OnlyNoise if self.plan.notices.is_empty() => "noise",

@@ -1,6 +1,7 @@
 //! Lays out a whole value, in Terraform's notation.
 
 use super::line::{Line, Marker};
+use super::{chain, short};
 use crate::hcl::{is_multiline, key, quote};
 use crate::secrets::{Masked, Shape, Shown};
 
@@ -11,21 +12,28 @@ pub(super) const STEP: usize = 4;
 const MAX_SUMMARY_SCALARS: usize = 6;
 const MAX_SUMMARY_CHARS: usize = 60;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Length {
+    Short,
+    /// One entry for each resource, with whole values.
+    Full,
+}
+
 /// `name = `, padded so that the equals signs of an object line up.
 pub(super) fn lead(name: &str, width: usize) -> String {
-    format!("{:width$} = ", key(name))
+    format!("{name:width$} = ")
 }
 
 /// One long key must not push every value off the screen.
-pub(super) fn width<'n>(names: impl Iterator<Item = &'n Masked>) -> usize {
-    names.map(|name| key(name).chars().count()).filter(|width| *width <= 48).max().unwrap_or_default()
+pub(super) fn width<'n>(names: impl Iterator<Item = &'n String>) -> usize {
+    names.map(|name| name.chars().count()).filter(|width| *width <= 36).max().unwrap_or_default()
 }
 
 /// The value on one line, unless it needs several.
 pub(super) fn inline(value: &Shown) -> Option<String> {
     Some(match value {
         Shown::Null => "null".to_owned(),
-        Shown::Unknown => UNKNOWN.to_owned(),
+        Shown::Unknown | Shown::Computed => UNKNOWN.to_owned(),
         Shown::Sensitive(_) => SENSITIVE.to_owned(),
         Shown::Copy(_) => "(copy of a sensitive value)".to_owned(),
         Shown::Bool(flag) => flag.to_string(),
@@ -69,21 +77,26 @@ pub(super) fn summary(value: &Shown) -> String {
 
 /// A block leaves out its nulls. One that is known to be a block leaves out its other empty values too, unless it would
 /// then pass for an empty one. An empty list is only the absence of nested blocks.
-fn telling(fields: &[(Masked, Shown)], shape: Shape) -> Vec<&(Masked, Shown)> {
-    let has_more = fields.iter().any(|(_, field)| !field.is_empty());
+///
+/// `short` also leaves out what is left to the provider, and if it is true, the zeros of a block that goes.
+pub(super) fn telling(fields: &[(Masked, Shown)], shape: Shape, short: Option<bool>) -> Vec<&(Masked, Shown)> {
+    let is_idle = |field: &Shown| field.is_empty() || (short == Some(true) && field.is_zero());
+    let has_more = fields.iter().any(|(_, field)| !is_idle(field));
     let is_left_out = |field: &Shown| match shape {
+        _ if short.is_some() && field.is_computed() => true,
         Shape::Data => false,
         Shape::LikelyBlock => *field == Shown::Null,
-        Shape::Block => field.is_empty() && (has_more || matches!(field, Shown::Null | Shown::List { .. })),
+        Shape::Block => is_idle(field) && (has_more || matches!(field, Shown::Null | Shown::List { .. })),
     };
     fields.iter().filter(|(_, field)| !is_left_out(field)).collect()
 }
 
-/// Where lines go, and what marks them.
+/// Where lines go, and what marks them. Names are given as they are printed.
 pub(super) struct Pen<'l> {
     pub lines: &'l mut Vec<Line>,
     pub marker: Marker,
     pub indent: usize,
+    pub length: Length,
 }
 
 impl Pen<'_> {
@@ -96,7 +109,17 @@ impl Pen<'_> {
     }
 
     pub fn inner(&mut self) -> Pen<'_> {
-        Pen { lines: self.lines, marker: self.marker, indent: self.indent + STEP }
+        Pen { lines: self.lines, indent: self.indent + STEP, ..*self }
+    }
+
+    /// The value on one line, if it is to be printed so.
+    pub fn one_line(&self, value: &Shown) -> Option<String> {
+        self.short().map_or_else(|| inline(value), |is_gone| short::one_line(value, is_gone))
+    }
+
+    /// For a short report, whether the value goes.
+    fn short(&self) -> Option<bool> {
+        (self.length == Length::Short).then_some(self.marker == Marker::Remove)
     }
 
     /// A field of a body, as an attribute or as blocks.
@@ -111,38 +134,69 @@ impl Pen<'_> {
     /// `remark` trails the block's header.
     pub fn block(&mut self, name: &str, remark: &str, block: &Shown) {
         let Shown::Object { fields, shape } = block else {
-            return self.put(format!("{} {}{remark}", key(name), inline(block).unwrap_or_default()));
+            return self.put(format!("{name} {}{remark}", inline(block).unwrap_or_default()));
         };
-        let fields = telling(fields, *shape);
-        if fields.is_empty() {
-            return self.put(format!("{} {{}}{remark}", key(name)));
+        match telling(fields, *shape, self.short()) {
+            fields if fields.is_empty() => self.put(format!("{name} {{}}{remark}")),
+            fields => match self.one_line(block) {
+                Some(text) => self.put(format!("{name} {text}")),
+                None => {
+                    self.put(format!("{name} {{{remark}"));
+                    self.inner().fields(fields);
+                    self.close("}");
+                }
+            },
         }
-        self.put(format!("{} {{{remark}", key(name)));
-        self.inner().fields(fields);
-        self.close("}");
     }
 
-    pub fn fields(&mut self, mut fields: Vec<&(Masked, Shown)>) {
+    pub fn fields(&mut self, fields: Vec<&(Masked, Shown)>) {
+        let mut fields: Vec<_> = fields.into_iter().map(|(name, field)| self.unwrapped(key(name), field)).collect();
         fields.sort_by_key(|(_, field)| field.is_block());
         let width = width(fields.iter().filter(|(_, field)| !field.is_block()).map(|(name, _)| name));
         fields.iter().for_each(|(name, field)| self.field(name, width, field));
     }
 
+    /// An object that holds one value, and is too long for a line, gives its name to that value.
+    pub fn unwrapped<'v>(&self, name: String, value: &'v Shown) -> (String, &'v Shown) {
+        let object = match value {
+            Shown::List { elements, are_blocks: true } if elements.len() == 1 => &elements[0],
+            other => other,
+        };
+        match object {
+            Shown::Object { fields, shape } if self.short().is_some() && self.one_line(object).is_none() => {
+                match telling(fields, *shape, self.short())[..] {
+                    [(inner, only)] => self.unwrapped(chain::join(&name, inner), only),
+                    _ => (name, value),
+                }
+            }
+            _ => (name, value),
+        }
+    }
+
     /// `lead`, then the value, then `tail`.
     pub fn value(&mut self, lead: &str, value: &Shown, tail: &str) {
-        if let Some(text) = inline(value) {
+        if let Some(text) = self.one_line(value) {
             return self.put(format!("{lead}{text}{tail}"));
         }
         match value {
-            Shown::List { elements, .. } => {
-                self.put(format!("{lead}["));
-                elements.iter().for_each(|element| self.inner().value("", element, ","));
-                self.close(format!("]{tail}"));
-            }
+            Shown::List { elements, .. } => match &elements[..] {
+                [only @ Shown::Object { .. }] if self.short().is_some() && self.one_line(only).is_none() => {
+                    self.value(&format!("{lead}["), only, &format!("]{tail}"))
+                }
+                _ => {
+                    self.put(format!("{lead}["));
+                    elements.iter().for_each(|element| self.inner().value("", element, ","));
+                    self.close(format!("]{tail}"));
+                }
+            },
             Shown::Object { fields, shape } => {
+                let fields = telling(fields, *shape, self.short());
                 self.put(format!("{lead}{{"));
-                self.inner().fields(telling(fields, *shape));
+                self.inner().fields(fields);
                 self.close(format!("}}{tail}"));
+            }
+            Shown::Json { value, .. } if self.short().is_some() => {
+                self.value(&format!("{lead}jsonencode("), value, &format!("){tail}"))
             }
             Shown::Json { value, .. } => {
                 self.put(format!("{lead}jsonencode("));

@@ -42,6 +42,20 @@ impl<'a> Address<'a> {
         Address(self.pieces().filter(|piece| !piece.starts_with('[')).collect::<String>().into())
     }
 
+    /// Its instance keys alone, those of its modules included.
+    pub fn keys(&self) -> String {
+        self.pieces().filter(|piece| piece.starts_with('[')).collect()
+    }
+
+    /// The module instance that this resource is in.
+    pub fn module(&self) -> Address<'static> {
+        let resource = self.without_last_key();
+        let head = resource.0.rsplitn(3, '.').nth(2).unwrap_or_default();
+        let is_data = |rest: &&str| !rest.ends_with("module");
+        let head = if head == "data" { "" } else { head.strip_suffix(".data").filter(is_data).unwrap_or(head) };
+        Address::new(head).owned()
+    }
+
     /// The key of this instance, brackets included.
     pub fn key(&self) -> Option<&str> {
         self.pieces().last().filter(|piece| piece.starts_with('['))
@@ -95,5 +109,9 @@ mod tests {
         assert_eq!(address.key(), Some(r#"["x[0]"]"#));
         assert_eq!(Address::new(r#"module.a["x"].module.b["y.z"]"#).caller().as_str(), r#"module.a["x"]"#);
         assert!(Address::new("module.a").caller().is_root());
+        assert_eq!(address.module().as_str(), r#"module.site["a\"].b[\"c"]"#);
+        let modules =
+            ["a.b", "data.a.b", "module.data.a.b[0]", "module.m.data.a.b"].map(|it| Address::new(it).module());
+        assert_eq!(modules, ["", "", "module.data", "module.m"].map(Address::new));
     }
 }

@@ -114,17 +114,19 @@ impl<'c> Index<'c> {
         self.calls.get(&module.without_keys()).copied()
     }
 
-    /// What a resource in `module` waits for through `depends_on`, its own and that of the calls around it.
-    pub fn awaited(&self, module: &Address, resource: &Resource) -> Vec<Source> {
+    /// Each `depends_on` that holds for a resource, its own and those of the calls around it: what has it, and what
+    /// it names.
+    pub fn depends_on(&self, module: &Address, instance: &Address, resource: &Resource) -> Vec<[Address<'static>; 2]> {
         let named = |module: &Address, name: &String| {
             let name = Address::new(name).without_keys();
             let parts = name.as_str().split('.').take(if name.as_str().starts_with("data.") { 3 } else { 2 });
-            Source::Object(module.join(&parts.collect::<Vec<_>>().join(".")))
+            module.join(&parts.collect::<Vec<_>>().join("."))
         };
-        let mut sources: Vec<_> = resource.depends_on.iter().map(|name| named(module, name)).collect();
+        let own = |name| [instance.without_last_key().owned(), named(module, name)];
+        let mut sources: Vec<_> = resource.depends_on.iter().map(own).collect();
         for module in module.with_callers() {
             let awaited = self.call(&module).into_iter().flat_map(|call| &call.depends_on);
-            sources.extend(awaited.map(|name| named(&module.caller(), name)));
+            sources.extend(awaited.map(|name| [module.without_last_key().owned(), named(&module.caller(), name)]));
         }
         sources
     }

@@ -345,4 +345,6 @@ pub(crate) struct StateResource<'a> {
     pub type_name: Word<'a>,
     pub values: Raw<'a>,
     pub sensitive_values: Raw<'a>,
+    /// Every resource that it depended on when it was last applied, however indirectly.
+    pub depends_on: Raw<'a>,
 }

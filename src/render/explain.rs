@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::json;
 use crate::diff::{Fold, Reorder};
-use crate::outline::{self, Line, Marker, Phrase, PlanOutline, wording};
+use crate::outline::{self, Length, Line, Marker, Phrase, PlanOutline, wording};
 use crate::path::Label;
 use crate::report::{Report, Resource};
 use crate::rules::{Citation, Layer};
@@ -26,7 +26,7 @@ pub(super) fn lines(report: &Report) -> Vec<Line> {
         if report.plans.len() > 1 {
             page.put(0, format!("===== {} =====", plan.name));
         }
-        page.lines.extend(PlanOutline { plan, is_full: true }.notices());
+        page.lines.extend(PlanOutline { plan, length: Length::Full }.notices());
         plan.drift.iter().for_each(|resource| page.resource(resource, ", drift"));
         plan.resources.iter().chain(&plan.deferred).for_each(|resource| page.resource(resource, ""));
     }

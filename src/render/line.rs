@@ -50,7 +50,13 @@ pub(super) fn in_terminal(line: &Line, has_color: bool) -> String {
 
 /// For a `diff` block, where only a marker in column 0 is coloured and `!` stands for `~`.
 pub(super) fn in_diff_block(line: &Line, indent: usize) -> String {
-    let symbol = if line.marker == Marker::Update { "!" } else { symbol(line.marker).0 };
+    let symbol = match line.marker {
+        Marker::Update => "!",
+        // A leading plus would paint a replacement green.
+        Marker::CreateThenDelete => "! +/-",
+        Marker::CreateThenForget => "! +/.",
+        other => symbol(other).0,
+    };
     let width = if line.text.is_empty() { 0 } else { indent.max(symbol.len() + usize::from(!symbol.is_empty())) };
     format!("{symbol:width$}{}{}", text(line), suffix(line))
 }

@@ -7,6 +7,7 @@ mod explain;
 mod json;
 mod line;
 mod markdown;
+mod moved;
 mod options;
 mod suggest;
 mod text;
@@ -35,6 +36,7 @@ impl Report {
                 explain::lines(self).iter().try_for_each(|each| print(line::in_terminal(each, false)))
             }
             Format::Suggestions => suggest::lines(self).iter().try_for_each(|line| print(escape(line.trim_end()))),
+            Format::Moved => moved::lines(self).into_iter().try_for_each(print),
             Format::Markdown => print(markdown::document(self, options)),
             Format::Json => {
                 let json = serde_json::to_string_pretty(&json::report(self, options.trust)).map_err(io::Error::from)?;

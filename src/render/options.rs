@@ -1,5 +1,6 @@
 //! What a caller can choose of the output.
 
+use crate::outline::Length;
 use crate::report::Trust;
 
 /// What to write of a report. None of these holds a secret.
@@ -19,6 +20,8 @@ pub enum Format {
     Explanation,
     /// Rules that would prove the likely noise, and how to cure it at its source.
     Suggestions,
+    /// The `moved` blocks that would save renamed objects, as HCL.
+    Moved,
 }
 
 /// How to write a report. Start from the default and set what you need.
@@ -35,4 +38,10 @@ pub struct Options {
     pub max_bytes: Option<usize>,
     /// A Markdown sentence that says where the whole report is, for when it is cut.
     pub whole_report: Option<String>,
+}
+
+impl Options {
+    pub(super) fn length(&self) -> Length {
+        if self.full { Length::Full } else { Length::Short }
+    }
 }

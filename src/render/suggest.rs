@@ -4,10 +4,14 @@ use indexmap::IndexMap;
 
 use crate::diff::{Fold, Reorder};
 use crate::escape::escape_json;
-use crate::outline::wording;
+use crate::outline::{Length, wording};
 use crate::policy::{Doubt, Reason, Verdict};
 use crate::report::{Report, Resource};
 use crate::secrets::Masked;
+
+const CURE_SHIFT: &str = "\
+A moved block cannot cure that, as the index that it names still exists. Use for_each with a key that stays.
+Make that change alone first, and `tfsift --format moved` prints a block for each instance.";
 
 /// One kind of noise at one path of one type.
 #[derive(PartialEq, Eq, Hash)]
@@ -45,14 +49,24 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
         lines.extend((!lines.is_empty()).then(String::new));
         lines.extend(advice(type_name, topic, resource, folds));
     }
-    if topics.is_empty() {
+    let shifts: Vec<_> = report.plans.iter().flat_map(|plan| &plan.relations.shifts).collect();
+    for shift in &shifts {
+        lines.extend((!lines.is_empty()).then(String::new));
+        lines.push(format!(
+            "# {}: {} of a count shifted.",
+            shift.family,
+            wording::plural(shift.handovers.len(), "instance")
+        ));
+        lines.extend(CURE_SHIFT.lines().map(|line| format!("# {line}")));
+    }
+    if topics.is_empty() && shifts.is_empty() {
         lines.push("# Nothing to suggest: no rule would hide more of this plan.".to_owned());
     }
     lines
 }
 
 fn advice(type_name: &str, topic: &Topic, resource: &Resource, folds: &[&Fold]) -> Vec<String> {
-    let found = |verdict| wording::folds(folds.iter().copied(), verdict);
+    let found = |verdict| wording::folds(folds.iter().copied(), verdict, Length::Full);
     let mut lines = vec![format!(
         "# {}: {}.",
         resource.address,

@@ -5,13 +5,16 @@ use std::io;
 use super::options::Options;
 use crate::escape::escape;
 use crate::outline::wording::{self, DRIFT, NO_CHANGES};
-use crate::outline::{COLUMNS, Entry, Folded, Line, PlanOutline, Tone, say};
+use crate::outline::{COLUMNS, Entry, Folded, Length, Line, PlanOutline, Tone, say};
 use crate::report::{Headline, PlanReport, Report, Trust};
+
+/// A longer report ends with what it destroys.
+const SCREEN_LINES: usize = 48;
 
 /// Hands each line on as soon as it is known, with a blank one between parts.
 struct Page<'p> {
     write: &'p mut dyn FnMut(&Line) -> io::Result<()>,
-    has_started: bool,
+    lines_written: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,10 +30,10 @@ pub(super) fn write(
     write: &mut dyn FnMut(&Line) -> io::Result<()>,
 ) -> io::Result<()> {
     let (plans, trust) = (report.plans.as_slice(), options.trust);
-    let mut page = Page { write, has_started: false };
+    let mut page = Page { write, lines_written: 0 };
     for plan in plans.iter().filter(|plan| !plan.is_empty()) {
         page.part((plans.len() > 1).then(|| Line::comment(Tone::Heading, 0, format!("===== {} =====", plan.name))))?;
-        page.plan(PlanOutline { plan, is_full: options.full })?;
+        page.plan(PlanOutline { plan, length: options.length() })?;
     }
     page.part(wording::own_rules(plans).iter().map(|note| Line::comment(Tone::Warning, 2, note)))?;
     page.part(if plans.len() > 1 { table(plans, trust) } else { Vec::new() })?;
@@ -49,10 +52,8 @@ pub(super) fn write(
 impl Page<'_> {
     fn part(&mut self, lines: impl IntoIterator<Item = Line>) -> io::Result<()> {
         let mut lines = lines.into_iter().peekable();
-        if lines.peek().is_some() && std::mem::replace(&mut self.has_started, true) {
-            (self.write)(&Line::blank())?;
-        }
-        lines.try_for_each(|line| (self.write)(&line))
+        let gap = (lines.peek().is_some() && self.lines_written > 0).then(Line::blank);
+        gap.into_iter().chain(lines).inspect(|_| self.lines_written += 1).try_for_each(|line| (self.write)(&line))
     }
 
     fn entries(&mut self, mut entries: impl Iterator<Item = Entry>) -> io::Result<()> {
@@ -60,8 +61,11 @@ impl Page<'_> {
     }
 
     fn plan(&mut self, outline: PlanOutline) -> io::Result<()> {
-        let plan = outline.plan;
+        let (plan, start) = (outline.plan, self.lines_written);
+        let overview = outline.overview();
+        let is_long = overview.is_some();
         self.part(outline.notices())?;
+        self.part(overview)?;
         self.entries(outline.deferred())?;
         if !plan.drift.is_empty() {
             self.part([Line::summary(DRIFT)])?;
@@ -71,18 +75,24 @@ impl Page<'_> {
                 false => say![wording::tool(plan), " will perform the following actions:"],
             })])?;
         }
-        self.entries(outline.changes(plan.groups.iter()).chain(outline.invocations()))?;
+        for chapter in outline.chapters() {
+            self.part(chapter.title.map(|title| Line::comment(Tone::Heading, 0, say!["--- ", title, " ---"])))?;
+            self.entries(chapter.entries)?;
+        }
+        self.entries(outline.invocations())?;
         self.part(outline.likely().chain(outline.noise()).flat_map(Folded::into_lines))?;
         let outputs = outline
             .outputs()
             .map(|outputs| [vec![Line::summary("Changes to Outputs:")], outputs.into_lines()].concat());
-        self.part(outputs.unwrap_or_default())
+        self.part(outputs.unwrap_or_default())?;
+        let is_long = is_long || (outline.length == Length::Short && self.lines_written - start > SCREEN_LINES);
+        self.part(if is_long { outline.destruction() } else { Vec::new() })
     }
 }
 
 fn table(plans: &[PlanReport], trust: Trust) -> Vec<Line> {
     let header = ("Stack".to_owned(), COLUMNS.map(str::to_owned));
-    let rows = plans.iter().map(|plan| (escape(&plan.name), PlanOutline { plan, is_full: false }.row(trust)));
+    let rows = plans.iter().map(|plan| (escape(&plan.name), PlanOutline { plan, length: Length::Short }.row(trust)));
     let rows: Vec<_> = [header].into_iter().chain(rows).collect();
     let width = rows.iter().map(|(name, _)| name.chars().count()).max().unwrap_or_default().min(200);
     let line = |(name, [add, change, destroy, likely, noise, result]): &(String, [String; 6])| {

@@ -2,16 +2,14 @@
 
 use super::plan::PlanReport;
 use super::resource::Trust;
-use super::totals::Summary;
+use super::totals::{Counts, Summary};
+use crate::policy::Verdict;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Headline {
     Failed,
     NoChanges,
-    Real {
-        count: usize,
-        destructive: usize,
-    },
+    Real(Counts),
     /// Outputs, actions or the state change, but no resource really does.
     OtherChanges,
     /// Only likely noise counts as a change.
@@ -28,9 +26,7 @@ impl Headline {
         match () {
             () if plans.iter().any(PlanReport::has_failed) => Self::Failed,
             () if plans.iter().all(PlanReport::is_empty) => Self::NoChanges,
-            () if real > 0 => {
-                Self::Real { count: real, destructive: resources().filter(|each| each.is_destroyed()).count() }
-            }
+            () if real > 0 => Self::Real(Counts::of(plans, Verdict::Real)),
             () if plans.iter().any(PlanReport::has_changes_beyond_resources) => Self::OtherChanges,
             () if resources().any(|resource| resource.counts(trust)) => Self::Likely(likely),
             () if likely + noise > 0 => Self::OnlyNoise,

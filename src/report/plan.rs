@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::groups::Group;
 use super::notice::Notice;
+use super::relations::Relations;
 use super::resource::{Resource, Trust};
+use super::sections::Section;
 use crate::diff::tree::Change;
 use crate::diff::{Fields, Fold};
 use crate::policy::Verdict;
@@ -20,8 +21,9 @@ pub(crate) struct PlanReport {
     pub drift: Vec<Resource>,
     pub is_refresh_only: bool,
     pub resources: Vec<Resource>,
+    pub relations: Relations,
     /// The real changes among `resources`, in the order in which they are read.
-    pub groups: Vec<Group>,
+    pub sections: Vec<Section>,
     /// Changes put off to a later plan.
     pub deferred: Vec<Resource>,
     pub invocations: Vec<Invocation>,
@@ -83,13 +85,6 @@ impl PlanReport {
 
     pub fn is_empty(&self) -> bool {
         self.resources.is_empty() && self.notices.is_empty() && !self.has_changes_beyond_resources()
-    }
-
-    /// The groups, for a reader who may not get to the end.
-    pub fn destructive_first(&self) -> impl Iterator<Item = &Group> {
-        let (destructive, others): (Vec<_>, Vec<_>) =
-            self.groups.iter().partition(|group| self.resources[group.first].is_destroyed());
-        destructive.into_iter().chain(others)
     }
 
     pub fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = &Resource> {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Deref;
 
-use crate::diff::Diff;
+use crate::diff::tree::Edit;
+use crate::diff::{Diff, Fold};
 use crate::policy::{self, Reason, Verdict};
 use crate::secrets::{Masked, MaskedAddress, Packed, Shown};
 
@@ -63,6 +64,7 @@ pub(crate) enum Importance {
     Update,
     Delete,
     Create,
+    Drift,
 }
 
 #[derive(Debug, PartialEq)]
@@ -130,6 +132,17 @@ impl Resource {
             });
         let effects: BTreeSet<_> = self.diff.effects.iter().map(|effect| &**effect).chain(of_reorders).collect();
         effects.into_iter().collect()
+    }
+
+    /// The folds that are worth a line beside a real change.
+    pub fn told_folds(&self) -> impl Iterator<Item = &Fold> {
+        self.diff.folds.iter().filter(|fold| fold.is_worth_telling(self.action.is_replacement()))
+    }
+
+    /// A read whose arguments are single values.
+    pub fn is_plain_read(&self) -> bool {
+        let is_single = |edit: &Edit| matches!(edit, Edit::Add(value) if !value.is_block());
+        self.diff.fields.changes().iter().all(|(_, change)| is_single(&change.edit))
     }
 
     pub fn has_action(&self, wanted: &str) -> bool {

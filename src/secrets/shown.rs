@@ -7,6 +7,8 @@ use super::masked::{Fingerprint, Masked};
 pub(crate) enum Shown {
     Null,
     Unknown,
+    /// Unknown in a new object, and left to the provider by the configuration.
+    Computed,
     Sensitive(Fingerprint),
     /// Nothing marks it, but it is all a copy of a secret.
     Copy(Fingerprint),
@@ -65,6 +67,18 @@ impl Shown {
             self,
             Self::List { are_blocks: true, .. } | Self::Object { shape: Shape::LikelyBlock | Shape::Block, .. }
         )
+    }
+
+    /// Whether all that it holds is left to the provider.
+    pub fn is_computed(&self) -> bool {
+        let Self::Object { fields, shape: Shape::Data } = self else { return *self == Self::Computed };
+        let mut set = fields.iter().filter(|(_, field)| *field != Self::Null).peekable();
+        set.peek().is_some() && set.all(|(_, field)| field.is_computed())
+    }
+
+    /// Empty, `false` or `0`.
+    pub fn is_zero(&self) -> bool {
+        self.is_empty() || *self == Self::Bool(false) || matches!(self, Self::Number(digits) if &**digits == "0")
     }
 
     /// Null, `""`, `[]` or `{}`. A block is never empty, since it means something by being there.

@@ -10,14 +10,16 @@ use super::notices::notices;
 use super::open::{Marks, Opened, Opener};
 use super::resource::{Diffed, resource};
 use super::unknown_inputs::UnknownInputs;
+use crate::between::Reopen;
 use crate::diff::tree::{Change, Edit};
-use crate::diff::{Alignment, Fields, Folding, Setting, Unknown};
+use crate::diff::{Alignment, Diff, Fields, Folding, Setting, Unknown};
 use crate::error::Problem;
 use crate::plan::configuration::Index;
 use crate::plan::{self, Address, Plan, ResourceChange, Word};
 use crate::report::{Action, Invocation, Notice, PlanReport, Resource};
 use crate::rules::{Rules, TypeRules, Whose};
 use crate::secrets::{Masked, Notation, SecretIndex, Secrets};
+use crate::value::Value;
 
 /// Resources diffed at a time, which bounds what is held twice while their results are sorted out.
 const BATCH: usize = 2_048;
@@ -32,6 +34,7 @@ pub(super) struct Drafter<'d> {
     /// Whose rules say what differences mean, and whose say what is secret.
     pub facts: Whose,
     pub masks: Whose,
+    pub marks: Marks,
     pub wants_alignments: bool,
 }
 
@@ -50,23 +53,29 @@ pub(super) type TypeKey<'p> = (&'p str, bool, &'p str);
 struct Tools {
     facts: Arc<TypeRules>,
     masks: Arc<TypeRules>,
-    marks: Marks,
 }
 
 pub(super) fn type_key<'p>(entry: &'p ResourceChange) -> TypeKey<'p> {
     (&entry.provider_name, entry.is_data(), &entry.type_name)
 }
 
+impl Reopen for Drafter<'_> {
+    fn sides<'a>(&self, entry: &ResourceChange<'a>) -> Option<[Value<'a>; 2]> {
+        let Opened { before, after, .. } =
+            self.open(&self.tools(type_key(entry)), &entry.change, &entry.address).ok()?;
+        Some([before, after])
+    }
+
+    fn diff(&self, entry: &ResourceChange, compare: &dyn Fn(Setting) -> Diff) -> Diff {
+        compare(self.setting(entry, &self.secrets(), &self.tools(type_key(entry))))
+    }
+}
+
 impl<'d> Drafter<'d> {
     /// Leaves out the resources whose type is not wanted.
     pub fn draft(self, is_wanted: &dyn Fn(TypeKey) -> bool) -> Result<Draft, Problem> {
-        let plan = self.plan;
-        let marks = Marks::of(plan);
-        let tools_for = |(provider, is_data, name): TypeKey| Tools {
-            facts: self.rules.for_type(provider, is_data, name, self.facts),
-            masks: self.rules.for_type(provider, is_data, name, self.masks),
-            marks,
-        };
+        let (plan, marks) = (self.plan, self.marks);
+        let tools_for = |key: TypeKey| self.tools(key);
         let mut types = HashMap::default();
         for key in plan.reported().map(type_key) {
             types.entry(key).or_insert_with(|| is_wanted(key).then(|| tools_for(key)));
@@ -121,23 +130,34 @@ impl<'d> Drafter<'d> {
         Ok(draft)
     }
 
+    fn tools(self, (provider, is_data, name): TypeKey) -> Tools {
+        let rules = |whose| self.rules.for_type(provider, is_data, name, whose);
+        Tools { facts: rules(self.facts), masks: rules(self.masks) }
+    }
+
+    fn setting<'s>(self, entry: &ResourceChange, secrets: &'s Secrets, tools: &'s Tools) -> Setting<'s>
+    where
+        'd: 's,
+    {
+        Setting {
+            expressions: self.configuration.resource(&entry.address).map(|written| written.expressions),
+            has_unknown_inputs: self.unknown_inputs.could_reach(&entry.address),
+            ..Setting::plain(secrets, &tools.facts)
+        }
+    }
+
     fn secrets(self) -> Secrets<'d> {
         Secrets::new(self.secrets)
     }
 
     fn open<'a>(self, tools: &Tools, change: &plan::Change<'a>, address: &Address) -> Result<Opened<'a>, Problem> {
-        let opened = Opener { rules: &tools.masks, marks: tools.marks }.resource(change);
+        let opened = Opener { rules: &tools.masks, marks: self.marks }.resource(change);
         opened.ok_or_else(|| Problem::BadValue(self.secrets().mask_address(address).to_string()))
     }
 
     fn planned(self, at: usize, entry: &ResourceChange, tools: &Tools) -> Result<Diffed, Problem> {
         let secrets = self.secrets();
-        let setting = Setting {
-            expressions: self.configuration.resource(&entry.address).map(|written| written.expressions),
-            has_unknown_inputs: self.unknown_inputs.could_reach(&entry.address),
-            wants_alignments: self.wants_alignments,
-            ..Setting::plain(&secrets, &tools.facts)
-        };
+        let setting = Setting { wants_alignments: self.wants_alignments, ..self.setting(entry, &secrets, tools) };
         Ok(resource(at, entry, &self.open(tools, &entry.change, &entry.address)?, setting))
     }
 
@@ -171,7 +191,7 @@ impl<'d> Drafter<'d> {
 
     /// Whoever reads an output sees its order and its layout, so nothing in one is folded.
     fn output(self, name: &Word, change: &plan::Change, tools: &Tools) -> Result<Option<(Masked, Change)>, Problem> {
-        let sides = Opener { rules: &tools.masks, marks: tools.marks }.output(name, change);
+        let sides = Opener { rules: &tools.masks, marks: self.marks }.output(name, change);
         let [before, after] = sides.ok_or_else(|| Problem::BadValue(format!("output.{}", Masked::from(name))))?;
         let secrets = self.secrets();
         let setting = Setting { folding: Folding::Off, ..Setting::plain(&secrets, &tools.facts) };

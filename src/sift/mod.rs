@@ -11,7 +11,7 @@ mod unknown_inputs;
 
 use rayon::prelude::*;
 
-use crate::between;
+use crate::between::{self, Scene};
 use crate::diff::{Alignment, Detail, Fold};
 use crate::error::Problem;
 use crate::path::Path;
@@ -90,6 +90,7 @@ fn plan(plan: &Plan, shared: &Shared) -> Result<(PlanReport, Alignments), Proble
         unknown_inputs: &UnknownInputs::new(plan),
         facts: Whose::Everyone,
         masks: Whose::Everyone,
+        marks: open::Marks::of(plan),
         wants_alignments: shared.purpose == Purpose::Rewrite,
     };
     let draft = drafter.draft(&|_| true)?;
@@ -100,9 +101,17 @@ fn plan(plan: &Plan, shared: &Shared) -> Result<(PlanReport, Alignments), Proble
         ..draft.report
     };
     let secrets = Secrets::new(&shared.secrets);
-    between::fold_cascades(plan, &configuration, &secrets, &mut report.resources, draft.unknowns);
+    between::fold_cascades(plan, &configuration, &secrets, &mut report.resources, &draft.unknowns);
     doubt_new_fields(plan, &secrets, &mut report);
-    report.groups = report::group(&report.resources);
+    report.relations = between::relate(&Scene {
+        plan,
+        configuration: &configuration,
+        resources: &report.resources,
+        unknowns: &draft.unknowns,
+        secrets: &shared.secrets,
+        reopen: &drafter,
+    });
+    report.sections = report::sections(&report.resources, &report.relations);
     Ok((report, draft.alignments))
 }
 

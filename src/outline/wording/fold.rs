@@ -5,22 +5,44 @@ use indexmap::IndexMap;
 use crate::diff::{Detail, Fold};
 use crate::hcl::{key, quote};
 use crate::outline::phrase::{Phrase, say};
+use crate::outline::value::Length;
 use crate::policy::{Doubt, Excuse, Reason, Verdict};
 use crate::report::Resource;
 use crate::secrets::{Masked, Packed, Shown, is_host, is_ip};
 use crate::value::Layout;
 
 /// Names in one phrase of a summary; `explain` has them all.
-const MAX_NAMES: usize = 8;
+const MAX_NAMES: usize = 5;
 
-/// What a folded difference is, to follow its path.
+/// The same in a reviewer's words, without the doubt that goes without saying.
+fn short_reason(fold: &Fold) -> Phrase {
+    let words = match fold.excuse.reason() {
+        Reason::ZeroForNull | Reason::EmptyForNull => say!["empty either way"],
+        Reason::ServerDefault => say!["at the default"],
+        Reason::Computed => say!["recomputed"],
+        Reason::Repeats(name) => say!["follows ", name.to_string()],
+        _ => {
+            return say![
+                what(fold),
+                doubt(&fold.excuse).filter(|_| fold.excuse.doubt() != Some(&Doubt::NoRule)).map(|it| say!["; ", it])
+            ];
+        }
+    };
+    say![words, (fold.excuse.doubt() == Some(&Doubt::Verbatim)).then(|| say!["; ", doubt(&fold.excuse)])]
+}
+
+/// What a folded difference is and why it may be doubted, to follow its path.
 pub(crate) fn reason(fold: &Fold) -> Phrase {
+    say![what(fold), doubt(&fold.excuse).map(|doubt| say!["; ", doubt])]
+}
+
+fn what(fold: &Fold) -> Phrase {
     let detail = || match fold.detail.as_deref() {
         Some(Detail::Causes(causes)) => Phrase::join(causes, ", "),
         Some(Detail::Field(name)) => name.into(),
         Some(Detail::Reorder(_)) | None => Phrase::default(),
     };
-    let words = match fold.excuse.reason() {
+    match fold.excuse.reason() {
         Reason::Reordered { .. } => say!["reordered"],
         Reason::Renewed => say!["set by the provider, and new after the replacement"],
         Reason::ZeroForNull => say!["swapped between null and a zero value"],
@@ -39,8 +61,7 @@ pub(crate) fn reason(fold: &Fold) -> Phrase {
         Reason::FollowsNoise => say!["known after apply only because of noise in ", detail()],
         Reason::NothingVisible => say!["an update with no visible difference"],
         Reason::NewField => say!["has a field that tfsift does not know, ", detail()],
-    };
-    say![words, doubt(&fold.excuse).map(|doubt| say!["; ", doubt])]
+    }
 }
 
 fn kinds_of(Layout { whitespace, key_order, escapes, style, words }: Layout) -> Phrase {
@@ -73,7 +94,7 @@ fn doubt(excuse: &Excuse) -> Option<Phrase> {
 type Reordered = Option<(usize, &'static str)>;
 
 /// The folds of one verdict on one line, such as `12 task blocks reordered`. `None` if there are none.
-pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verdict) -> Option<Phrase> {
+pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verdict, length: Length) -> Option<Phrase> {
     let mut kinds: IndexMap<_, (&Fold, IndexMap<Vec<&Masked>, Reordered>), foldhash::fast::RandomState> =
         IndexMap::default();
     for fold in folds.into_iter().filter(|fold| fold.verdict() == verdict && *fold.excuse.reason() != Reason::Renewed) {
@@ -91,6 +112,7 @@ pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verd
         reordered.map_or_else(|| say![path.clone()], |(count, noun)| say![count, " ", path.clone(), noun])
     };
     let phrases = kinds.into_values().map(|(first, places)| {
+        let reason = if length == Length::Short { short_reason } else { reason };
         let named = if places.len() > MAX_NAMES { MAX_NAMES - 1 } else { places.len() };
         let more = (named < places.len()).then(|| say![places.len() - named, " more"]);
         let subjects = Phrase::join(places.iter().take(named).map(subject).chain(more), ", ");
@@ -100,15 +122,15 @@ pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verd
 }
 
 /// Why resources that are not real have their verdict, and anything that applying them still does. They share both.
-pub(crate) fn why_folded(resources: &[&Resource]) -> Phrase {
+pub(crate) fn why_folded(resources: &[&Resource], length: Length) -> Phrase {
     let Some(first) = resources.first() else { return Phrase::default() };
     let effects = first.effects().into_iter().map(|effect| say!["applying it ", effect.to_owned()]);
     let all = resources.iter().flat_map(|resource| &resource.diff.folds);
-    Phrase::join(folds(all, first.verdict()).into_iter().chain(effects), "; ")
+    Phrase::join(folds(all, first.verdict(), length).into_iter().chain(effects), "; ")
 }
 
 /// What only the provider sets and a replacement makes anew, with the old value of an address that others may rely on.
-pub(crate) fn renewed(resource: &Resource) -> Option<Phrase> {
+pub(crate) fn renewed(resource: &Resource, length: Length) -> Option<Phrase> {
     let mut names = IndexMap::new();
     for fold in &resource.diff.folds {
         let name = fold.path.names().iter().map(|name| key(name)).collect::<Vec<_>>().join(".");
@@ -121,10 +143,14 @@ pub(crate) fn renewed(resource: &Resource) -> Option<Phrase> {
         };
         names.entry(name).or_insert(old);
     }
+    // That a new object has a new id goes without saying.
+    if length == Length::Short && names.iter().all(|(name, old)| old.is_none() && matches!(&**name, "id" | "arn")) {
+        return None;
+    }
     names.sort_by(|_, a, _, b| b.is_some().cmp(&a.is_some()));
     let named = names.values().filter(|old| old.is_some()).count().max(MAX_NAMES);
     let more = (names.len() > named).then(|| say![names.len() - named, " more"]);
-    let names = names.into_iter().take(named).map(|(name, old)| say![name, old.map(|old| say![", now ", old])]);
+    let names = names.into_iter().take(named).map(|(name, old)| say![name, old.map(|old| say![" (now ", old, ")"])]);
     let title = if resource.action.is_replacement() { "(will be new: " } else { "(may change: " };
-    Some(Phrase::join(names.chain(more), "; ")).filter(|names| !names.is_empty()).map(|names| say![title, names, ")"])
+    Some(Phrase::join(names.chain(more), ", ")).filter(|names| !names.is_empty()).map(|names| say![title, names, ")"])
 }

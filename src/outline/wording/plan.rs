@@ -19,8 +19,7 @@ pub(crate) fn headline(plans: &[PlanReport], trust: Trust) -> Phrase {
     let words = match Headline::of(plans, trust) {
         Headline::Failed => return say!["The plan failed: do not approve"],
         Headline::NoChanges => say![NO_CHANGES],
-        Headline::Real { count, destructive: 0 } => plural(count, "real change"),
-        Headline::Real { count, destructive } => say![plural(count, "real change"), ", ", destructive, " destructive"],
+        Headline::Real(counts) => real_counts(counts),
         Headline::OtherChanges => say!["Changes, though no resource really changes"],
         Headline::Likely(count) => say!["No certain change; check ", count, " likely noise"],
         Headline::OnlyNoise => say!["No real changes, only noise"],
@@ -99,6 +98,20 @@ pub(crate) fn notice(notice: &Notice) -> (&'static str, Phrase) {
 /// Terraform's own lines that go with a notice.
 pub(crate) fn quoted(notice: &Notice) -> &[Masked] {
     if let Notice::Diagnostic { lines, .. } = notice { lines } else { &[] }
+}
+
+/// In the words of the `Plan:` line, with the destroys first and no zeros.
+fn real_counts(Counts { import, add, change, destroy, forget, .. }: Counts) -> Phrase {
+    let all = [
+        (destroy, " to destroy"),
+        (change, " to change"),
+        (add, " to add"),
+        (import, " to import"),
+        (forget, " to forget"),
+    ];
+    let counts =
+        Phrase::join(all.into_iter().filter(|(count, _)| *count > 0).map(|(count, words)| say![count, words]), ", ");
+    if counts.is_empty() { say!["Changes, though nothing is added, changed or destroyed"] } else { counts }
 }
 
 fn counts(counts: Counts) -> Phrase {

@@ -5,6 +5,10 @@ use crate::outline::phrase::{Phrase, say};
 use crate::report::{Action, Import, Resource};
 use crate::secrets::{MASK, Shown};
 
+/// Resources that are listed one by one.
+const MAX_LISTED: usize = 10;
+const KEYS_PER_LINE: usize = 6;
+
 /// What will happen to a resource, then any remarks, as Terraform words them.
 pub(crate) fn heading(resource: &Resource, is_opentofu: bool) -> (Phrase, Vec<Phrase>) {
     let reason = resource.action_reason.as_deref().map_or("", |reason| reason);
@@ -49,6 +53,39 @@ pub(crate) fn object_label(resource: &Resource) -> Option<String> {
 pub(crate) fn name(resource: &Resource) -> Phrase {
     let deposed = resource.deposed.as_ref().map(|key| format!(" (deposed object {key})"));
     format!("{}{}", resource.address, deposed.unwrap_or_default()).into()
+}
+
+/// One phrase for each resource. Where there are many, the instances of one share a phrase.
+pub(crate) fn list(resources: &[&Resource]) -> Vec<Phrase> {
+    let alone = |resource: &Resource| {
+        let label = object_label(resource).filter(|label| resources.len() == 1 || !label.starts_with("id = "));
+        say![name(resource), label.map(|label| say![" (", label, ")"])]
+    };
+    if resources.len() <= MAX_LISTED {
+        return resources.iter().map(|resource| alone(resource)).collect();
+    }
+    let is_sibling = |a: &&Resource, b: &&Resource| {
+        a.address.resource() == b.address.resource()
+            && [a, b].iter().all(|it| it.deposed.is_none() && it.address.key().is_some())
+    };
+    let mut phrases = Vec::new();
+    for instances in resources.chunk_by(is_sibling) {
+        let runs: Vec<_> = instances
+            .chunk_by(|a, b| a.address.index().is_some_and(|a| a.checked_add(1) == b.address.index()))
+            .collect();
+        let key = |instance: &Resource| instance.address.key().unwrap_or_default().to_owned();
+        let spell = |run: &&[&Resource]| match run {
+            [first, _, .., last] => format!("{} to {}", key(first), key(last)),
+            _ => run.iter().map(|instance| key(instance)).collect::<Vec<_>>().join(", "),
+        };
+        phrases.extend(runs.chunks(KEYS_PER_LINE).map(|line| match line {
+            [[only]] => alone(only),
+            _ => say![
+                instances[0].address.resource().to_owned() + &line.iter().map(spell).collect::<Vec<_>>().join(", ")
+            ],
+        }));
+    }
+    phrases
 }
 
 pub(crate) fn participle(resource: &Resource) -> &'static str {

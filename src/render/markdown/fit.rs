@@ -24,6 +24,8 @@ pub(super) enum Priority {
     Name,
     Replace,
     Update,
+    /// The heading above what follows from an edit.
+    Cause,
     Likely,
     /// Further addresses of an update that many resources share.
     Alike,
@@ -31,6 +33,7 @@ pub(super) enum Priority {
     Noise,
     CreateName,
     Create,
+    Drift,
 }
 
 impl Priority {
@@ -43,7 +46,9 @@ impl Priority {
             Self::Replace => "details of replacements",
             Self::Update => "details of updates",
             Self::Likely => "reasons for likely noise",
-            Self::Delete => "details of deletions and drift",
+            Self::Cause => "causes",
+            Self::Delete => "details of deletions",
+            Self::Drift => "details of drift",
             Self::Noise => "lines on noise and unchanged stacks",
             Self::Create => "details of creates",
         }
@@ -207,7 +212,7 @@ fn choose(parts: &[&Part], mut room: usize) -> Vec<Extent> {
     }
     let mut wishes = Vec::new();
     for (at, part) in parts.iter().enumerate() {
-        let name = if part.priority == Priority::Create { Priority::CreateName } else { Priority::Name };
+        let name = if part.priority >= Priority::Create { Priority::CreateName } else { Priority::Name };
         wishes.extend((!part.brief.is_empty()).then_some((name, at, Extent::Brief)));
         wishes.push((part.priority, at, Extent::Full));
     }

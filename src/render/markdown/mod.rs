@@ -3,9 +3,11 @@
 mod escape;
 mod fit;
 
+use foldhash::HashMap;
+
 use super::options::Options;
 use crate::outline::wording::{self, plural};
-use crate::outline::{COLUMNS, Entry, Line, Marker, Phrase, PlanOutline};
+use crate::outline::{COLUMNS, Entry, Line, Marker, Phrase, PlanOutline, say};
 use crate::report::{Action, Importance, Report, Trust};
 use escape::{code, fenced, prose};
 use fit::{Name, Part, Priority, Section};
@@ -22,25 +24,27 @@ pub(super) fn document(report: &Report, options: &Options) -> String {
     let mut page = Page::default();
     for plan in plans {
         page.add(
-            PlanOutline { plan, is_full: options.full },
+            PlanOutline { plan, length: options.length() },
             Stack((plans.len() > 1).then_some(&plan.name)),
             options.trust,
         );
     }
     let table = format!("| Stack | {} |\n|---|--:|--:|--:|--:|--:|---|\n", COLUMNS.join(" | "));
     let noise = format!("<details><summary>Noise: {}</summary>\n\n", plural(page.quiet_resources, "resource"));
-    let sections = vec![
+    let mut sections = vec![
         Section::new("", page.notices, "\n"),
         Section::new(&table, page.stacks, "\n"),
         Section::names("#### Destroyed\n\n", page.destroyed),
         Section::names("#### Replaced\n\n", page.replaced),
-        Section::new("#### Changes\n\n", page.changes, ""),
+    ];
+    sections.append(&mut page.changes);
+    sections.extend([
         Section::new("#### Outputs\n\n", page.outputs, ""),
         Section::new("#### Changed outside of Terraform\n\n", page.drift, ""),
         Section::new("#### Likely noise\n\n", page.likely, "\n"),
         Section::new("#### Noise that has an effect\n\n", page.effects, "\n"),
         Section::new(&noise, page.noise, "\n</details>\n\n"),
-    ];
+    ]);
     fit::fit(head, sections, options)
 }
 
@@ -50,7 +54,8 @@ struct Page<'r> {
     stacks: Vec<Part>,
     destroyed: Vec<Name<'r>>,
     replaced: Vec<Name<'r>>,
-    changes: Vec<Part>,
+    /// One for each plan.
+    changes: Vec<Section>,
     outputs: Vec<Part>,
     drift: Vec<Part>,
     likely: Vec<Part>,
@@ -80,12 +85,13 @@ impl Stack<'_> {
         let rest = entry.alike.split_off(entry.alike.len().min(1 + ADDRESSES_PER_BLOCK));
         lines.append(&mut entry.alike);
         // These are long, and only outside the fence can they wrap.
-        let folds: String = entry.folds.iter().map(|folds| format!("<sub>{}</sub>\n\n", whole_code(folds))).collect();
+        let folds: String = entry.folds.iter().map(|folds| format!("<sub>{}</sub>\n\n", prose(folds))).collect();
         let priority = match entry.importance {
             Importance::Replace => Priority::Replace,
             Importance::Update => Priority::Update,
             Importance::Delete => Priority::Delete,
             Importance::Create => Priority::Create,
+            Importance::Drift => Priority::Drift,
         };
         let first = Part::with_brief(priority, fenced(self.0, &lines) + &folds, self.item(&prose(&entry.brief)));
         let alike = |lines: &[Line]| Part::new(Priority::Alike, fenced(self.0, lines)).counting(lines.len());
@@ -93,8 +99,30 @@ impl Stack<'_> {
     }
 }
 
-fn whole_code(phrase: &Phrase) -> String {
-    code(&phrase.to_string())
+/// Destructive changes, then updates, then creates: first among the edits, then among what follows from each.
+fn changes(outline: PlanOutline, stack: Stack, trust: Trust) -> Section {
+    let mut parts = Vec::new();
+    for chapter in outline.chapters() {
+        let mut entries: Vec<_> = chapter.entries.collect();
+        entries.sort_by_key(|entry| {
+            if entry.importance == Importance::Delete { Importance::Replace } else { entry.importance }
+        });
+        parts.extend(chapter.title.map(|title| Part::new(Priority::Cause, format!("**{}:**\n\n", prose(&title)))));
+        parts.extend(entries.into_iter().flat_map(|entry| Stack(None).parts(entry)));
+    }
+    parts.extend(outline.invocations().chain(outline.deferred()).flat_map(|entry| Stack(None).parts(entry)));
+    match stack.0 {
+        None => Section::new("#### Changes\n\n", parts, ""),
+        Some(name) => {
+            let headline = prose(&wording::headline(std::slice::from_ref(outline.plan), trust));
+            // Markdown is read in a summary only between blank lines.
+            Section::new(
+                &format!("<details><summary>\n\n{}: {headline}\n\n</summary>\n\n", code(name)),
+                parts,
+                "</details>\n\n",
+            )
+        }
+    }
 }
 
 impl<'r> Page<'r> {
@@ -115,32 +143,33 @@ impl<'r> Page<'r> {
             let row = format!("| {} | {} |\n", code(name).replace('|', "\\u007c"), outline.row(trust).join(" | "));
             self.stacks.push(Part::new(if plan.is_empty() { Priority::Noise } else { Priority::Stack }, row));
         }
-        for resource in plan.resources.iter().filter(|resource| resource.is_destroyed()) {
+        let renames: HashMap<_, _> = plan.relations.renames.iter().map(|rename| (rename.from, rename.to)).collect();
+        for (at, resource) in plan.resources.iter().enumerate().filter(|(_, resource)| resource.is_destroyed()) {
             let names = if resource.action == Action::Delete { &mut self.destroyed } else { &mut self.replaced };
-            let forced_by = whole_code(&Phrase::join(&resource.diff.forced_by, ", "));
-            let remark = if forced_by.is_empty() { forced_by } else { format!(", forced by {forced_by}") };
+            let forced_by = Phrase::join(&resource.diff.forced_by, ", ");
+            let remark = match renames.get(&at) {
+                Some(to) => say![", and created again as ", &plan.resources[*to].address],
+                None => say![(!forced_by.is_empty()).then_some(", forced by "), forced_by],
+            };
             names.push(Name {
                 prefix: stack.prefix(),
                 address: &resource.address,
-                item: prose(&wording::name(resource)) + &remark,
+                item: prose(&say![wording::name(resource), remark]),
             });
         }
 
-        let changes = outline.changes(plan.destructive_first());
-        self.changes.extend(
-            changes.chain(outline.invocations()).chain(outline.deferred()).flat_map(|entry| stack.parts(entry)),
-        );
+        self.changes.push(changes(outline, stack, trust));
         self.outputs.extend(outline.outputs().into_iter().flat_map(|entry| stack.parts(entry)));
         self.drift.extend(outline.drift().flat_map(|entry| stack.parts(entry)));
         for likely in outline.likely() {
-            let name = whole_code(&likely.subject);
+            let name = prose(&likely.subject);
             let details = likely.arguments.map(|entry| format!("\n{}", fenced(stack.0, &entry.into_lines())));
-            let item = stack.item(&format!("{name}: {}", whole_code(&likely.why)));
+            let item = stack.item(&format!("{name}: {}", prose(&likely.why)));
             let brief = if likely.has_effect { item.clone() } else { stack.item(&name) };
             self.likely.push(Part::with_brief(Priority::Likely, item + &details.unwrap_or_default(), brief));
         }
         for noise in outline.noise() {
-            let item = stack.item(&format!("{}: {}", whole_code(&noise.subject), whole_code(&noise.why)));
+            let item = stack.item(&format!("{}: {}", prose(&noise.subject), prose(&noise.why)));
             self.quiet_resources += if noise.has_effect { 0 } else { noise.count };
             match noise.has_effect {
                 true => self.effects.push(Part::new(Priority::Update, item)),

@@ -1,16 +1,17 @@
 //! The report as JSON. These types are the format; their comments feed its JSON Schema.
 
+mod changes;
+mod relations;
+
 use serde::Serialize;
-use serde_json::Value as Json;
 
 use crate::diff::Fold;
-use crate::diff::tree::{self, Edit, Incidental, Item};
-use crate::outline::{Phrase, SENSITIVE, UNKNOWN, say, wording};
-use crate::path::Path;
+use crate::outline::{Phrase, say, wording};
 use crate::policy::{Reason, Verdict};
 use crate::report::totals::Counts;
 use crate::report::{self, PlanReport, Summary, Trust};
-use crate::secrets::{Masked, Shown};
+use changes::{Change, changes};
+use relations::Relations;
 
 /// The report of `tfsift --format json`. Later versions may add fields.
 #[derive(Serialize)]
@@ -46,6 +47,8 @@ struct Plan<'r> {
     /// Each path starts with the output's name.
     outputs: Vec<Change>,
     invocations: Vec<Invocation<'r>>,
+    #[serde(flatten)]
+    relations: Relations<'r>,
 }
 
 #[derive(Serialize)]
@@ -75,31 +78,6 @@ struct Resource<'r> {
     effects: Vec<&'r str>,
     changes: Vec<Change>,
     hidden: Vec<Hidden<'r>>,
-}
-
-#[derive(Serialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-struct Change {
-    path: String,
-    /// `create`, `update`, `delete` or `move`.
-    action: &'static str,
-    /// A secret is the string `(sensitive value)`. For a move, the index.
-    before: Json,
-    /// An unknown value is the string `(known after apply)`. For a move, the index.
-    after: Json,
-    /// Whether `before` is masked, wholly or in part.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    before_sensitive: bool,
-    /// Whether `after` is masked, wholly or in part.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    after_sensitive: bool,
-    /// Whether `after` is known only after apply, wholly or in part.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    after_unknown: bool,
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    forces_replacement: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    note: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -157,6 +135,7 @@ fn plan(plan: &PlanReport) -> Plan<'_> {
         deferred: plan.deferred.iter().map(resource).collect(),
         outputs: changes(&plan.outputs),
         invocations: invocations.collect(),
+        relations: Relations::of(plan),
     }
 }
 
@@ -213,95 +192,6 @@ fn hidden(fold: &Fold) -> Hidden<'_> {
         rule,
         verdict: verdict(fold.verdict()),
         detail: wording::reason(fold).to_string(),
-    }
-}
-
-fn changes(fields: &[(Masked, tree::Change)]) -> Vec<Change> {
-    let mut changes = Vec::new();
-    Scope::default().fields(fields, &mut changes);
-    changes
-}
-
-/// A path, with what the changes above it say of everything below.
-#[derive(Clone, Default)]
-struct Scope {
-    path: Path,
-    forces_replacement: bool,
-    note: Option<String>,
-}
-
-impl Scope {
-    fn fields(&self, fields: &[(Masked, tree::Change)], changes: &mut Vec<Change>) {
-        for (name, change) in fields {
-            Self { path: self.path.field(name.clone()), ..self.clone() }.change(change, changes);
-        }
-    }
-
-    fn noting(mut self, note: Option<String>) -> Self {
-        self.note = [self.note, note].into_iter().flatten().reduce(|a, b| format!("{a} {b}"));
-        self
-    }
-
-    fn entry(self, action: &'static str, before: &Shown, after: &Shown) -> Change {
-        Change {
-            path: self.path.to_string(),
-            action,
-            before: value(before),
-            after: value(after),
-            before_sensitive: before.holds(Shown::is_masked),
-            after_sensitive: after.holds(Shown::is_masked),
-            after_unknown: after.holds(|part| *part == Shown::Unknown),
-            forces_replacement: self.forces_replacement,
-            note: self.note,
-        }
-    }
-
-    fn change(self, change: &tree::Change, changes: &mut Vec<Change>) {
-        let mut scope = self.noting(change.warning.as_ref().map(|warning| wording::warning(warning).join(" ")));
-        scope.forces_replacement |= change.forces_replacement;
-        match &change.edit {
-            Edit::Add(after) => changes.push(scope.entry("create", &Shown::Null, after)),
-            Edit::Remove(before) => changes.push(scope.entry("delete", before, &Shown::Null)),
-            Edit::Update { before, after } => changes.push(scope.entry("update", before, after)),
-            Edit::Lines { whole: Incidental([before, after]), .. } => {
-                changes.push(scope.entry("update", &Shown::Text(before.clone()), &Shown::Text(after.clone())))
-            }
-            Edit::Mark { value, is_now_sensitive } => {
-                changes.push(
-                    scope.noting(Some(wording::mark(*is_now_sensitive).to_owned())).entry("update", value, value),
-                );
-            }
-            Edit::Fields { fields, .. } => scope.fields(fields, changes),
-            Edit::Document { change, .. } => scope.change(change, changes),
-            Edit::Elements(elements) => {
-                for item in &elements.items {
-                    let Item::Changed(element) = item else { continue };
-                    let mut scope = Self { path: scope.path.element(element.label.clone()), ..scope.clone() };
-                    let position = wording::place(element);
-                    match element.moved {
-                        Some((from, to)) => {
-                            let entry = scope.clone().noting(position).entry("move", &Shown::Null, &Shown::Null);
-                            changes.push(Change { before: from.into(), after: to.into(), ..entry })
-                        }
-                        None => scope = scope.noting(position),
-                    }
-                    element.change.iter().for_each(|change| scope.clone().change(change, changes));
-                }
-            }
-        }
-    }
-}
-
-fn value(shown: &Shown) -> Json {
-    match shown {
-        Shown::Null => Json::Null,
-        Shown::Unknown => UNKNOWN.into(),
-        Shown::Sensitive(_) | Shown::Copy(_) => SENSITIVE.into(),
-        Shown::Bool(flag) => (*flag).into(),
-        Shown::Number(digits) => digits.parse().map_or_else(|_| digits.to_string().into(), Json::Number),
-        Shown::Bare(text) | Shown::Text(text) | Shown::Json { text, .. } => text.to_string().into(),
-        Shown::List { elements, .. } => elements.iter().map(value).collect(),
-        Shown::Object { fields, .. } => fields.iter().map(|(name, field)| (name.to_string(), value(field))).collect(),
     }
 }
 

@@ -1,0 +1,123 @@
+//! The document that an `aws_iam_policy_document` will make of its arguments. Nowhere else does the engine know a
+//! provider.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use crate::value::{Kind, Value, document};
+
+pub(super) const DOCUMENT_TYPE: &str = "aws_iam_policy_document";
+
+const LISTS: [(&str, &str); 4] =
+    [("actions", "Action"), ("not_actions", "NotAction"), ("resources", "Resource"), ("not_resources", "NotResource")];
+const PRINCIPALS: [(&str, &str); 2] = [("principals", "Principal"), ("not_principals", "NotPrincipal")];
+
+type Owned = Value<'static>;
+
+pub(super) fn may_be_policy(text: &str) -> bool {
+    text.contains("\"Statement\"")
+}
+
+/// `None` if a whole statement or document is unknown. Single values may be.
+pub(super) fn document(arguments: &Value) -> Option<Owned> {
+    if ["source_json", "override_json"].iter().any(|older| !arguments.field(older).is_empty()) {
+        return None;
+    }
+    let own = known(arguments.field("statement"))?.iter().map(statement).collect::<Option<Vec<_>>>()?;
+    let own = object([
+        ("Version", or_default(arguments.field("version"), "2012-10-17")),
+        ("Id", arguments.field("policy_id").clone().into_owned()),
+        ("Statement", Value::new(Kind::List(own))),
+    ])?;
+    let parsed = |name| -> Option<Vec<_>> {
+        let texts = known(arguments.field(name))?.iter().filter(|text| !text.is_empty());
+        texts.map(|text| Some(document::json(text.as_str()?)?.into_owned())).collect()
+    };
+    merge(&[parsed("source_policy_documents")?, vec![own], parsed("override_policy_documents")?].concat())
+}
+
+/// A later statement takes the place of an earlier one with the same Sid.
+fn merge(documents: &[Owned]) -> Option<Owned> {
+    let mut statements: Vec<Owned> = Vec::new();
+    let mut positions = BTreeMap::new();
+    for statement in documents.iter().flat_map(|document| document.field("Statement").elements()) {
+        let sid = statement.field("Sid").as_str().filter(|sid| !sid.is_empty());
+        let position = sid.map_or(statements.len(), |sid| *positions.entry(sid).or_insert(statements.len()));
+        match statements.get_mut(position) {
+            Some(earlier) => earlier.clone_from(statement),
+            None => statements.push(statement.clone()),
+        }
+    }
+    let all = |name| documents.iter().map(move |document| document.field(name)).filter(|value| !value.is_empty());
+    let version = all("Version").max_by_key(|version| version.as_str())?.clone();
+    let id = all("Id").next_back().cloned().unwrap_or(Value::new(Kind::Null));
+    object([("Version", version), ("Id", id), ("Statement", Value::new(Kind::List(statements)))])
+}
+
+fn statement(block: &Value) -> Option<Owned> {
+    let mut fields = vec![
+        ("Sid", block.field("sid").clone().into_owned()),
+        ("Effect", or_default(block.field("effect"), "Allow")),
+        ("Condition", conditions(known(block.field("condition"))?)?),
+    ];
+    fields.extend(LISTS.map(|(argument, name)| (name, strings([block.field(argument)]))));
+    for (argument, name) in PRINCIPALS {
+        fields.push((name, principals(known(block.field(argument))?)?));
+    }
+    object(fields).filter(|_| block.is_object())
+}
+
+fn principals(blocks: &[Value]) -> Option<Owned> {
+    let mut types: BTreeMap<&str, Vec<&Value>> = BTreeMap::new();
+    for block in blocks {
+        types.entry(block.field("type").as_str()?).or_default().push(block.field("identifiers"));
+    }
+    let principals = object(types.into_iter().map(|(name, lists)| (name, strings(lists))))?;
+    let is_everyone = blocks.len() == 1 && principals.field("*").as_str() == Some("*");
+    Some(if is_everyone { text("*") } else { principals })
+}
+
+fn conditions(blocks: &[Value]) -> Option<Owned> {
+    let mut tests: BTreeMap<&str, BTreeMap<&str, Vec<&Value>>> = BTreeMap::new();
+    for block in blocks {
+        let variables = tests.entry(block.field("test").as_str()?).or_default();
+        variables.entry(block.field("variable").as_str()?).or_default().push(block.field("values"));
+    }
+    let of_test = |(test, variables): (_, BTreeMap<_, _>)| {
+        Some((test, object(variables.into_iter().map(|(variable, lists)| (variable, strings(lists))))?))
+    };
+    object(tests.into_iter().map(of_test).collect::<Option<Vec<_>>>()?)
+}
+
+/// All the members of some lists. One alone has no brackets, and `&{` stands for IAM's `${`.
+fn strings<'v>(lists: impl IntoIterator<Item = &'v Value<'v>>) -> Owned {
+    let members =
+        lists.into_iter().flat_map(|list| if list.is_unknown() { std::slice::from_ref(list) } else { list.elements() });
+    let spell = |member: &Value| {
+        member.as_str().map_or_else(|| member.clone().into_owned(), |it| text(&it.replace("&{", "${")))
+    };
+    match <[_; 1]>::try_from(members.map(spell).collect::<Vec<_>>()) {
+        Ok([only]) => only,
+        Err(members) => Value::new(Kind::List(members)),
+    }
+}
+
+fn known<'v>(list: &'v Value<'v>) -> Option<&'v [Value<'v>]> {
+    (!list.is_unknown()).then(|| list.elements())
+}
+
+fn or_default(value: &Value, default: &str) -> Owned {
+    if value.is_empty() { text(default) } else { value.clone().into_owned() }
+}
+
+fn text(text: &str) -> Owned {
+    Value::new(Kind::String(Cow::Owned(text.to_owned())))
+}
+
+/// Without the fields that hold nothing.
+fn object<'n>(fields: impl IntoIterator<Item = (&'n str, Owned)>) -> Option<Owned> {
+    let is_set = |(name, value): &(&str, Owned)| {
+        !value.is_empty() || (value.as_str().is_some() && !matches!(*name, "Sid" | "Id"))
+    };
+    Value::object(fields.into_iter().filter(is_set).map(|(name, value)| (name.to_owned().into(), value)).collect())
+}

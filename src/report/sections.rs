@@ -1,0 +1,62 @@
+//! The order in which a plan's real changes are read: the author's edits, then what follows from each.
+
+use foldhash::HashSet;
+
+use super::groups::{Group, Shared, Told, group, take_shared};
+use super::relations::Relations;
+use super::resource::{Action, Resource};
+use crate::policy::Verdict;
+
+#[derive(Debug)]
+pub(crate) struct Section {
+    /// Its index among the causes. `None` for the edits.
+    pub cause: Option<usize>,
+    pub topics: Vec<Topic>,
+}
+
+/// What is printed as one. Every real change is in exactly one topic, and may have a part in `Shared` ones besides.
+#[derive(Debug)]
+pub(crate) enum Topic {
+    Group(Group),
+    Shared(Shared),
+    /// Deferred reads with few arguments, or whose result is shown where it is used.
+    Reads(Vec<usize>),
+    // These three hold an index in the relations.
+    Shift(usize),
+    Rename(usize),
+    Move(usize),
+}
+
+pub(crate) fn sections(resources: &[Resource], relations: &Relations) -> Vec<Section> {
+    let mut is_taken = vec![false; resources.len()];
+    let shifted = relations.shifts.iter().flat_map(|shift| &shift.members).map(|(_, member)| *member);
+    let renamed = relations.renames.iter().flat_map(|rename| [rename.from, rename.to]);
+    let moved = relations.moves.iter().flat_map(|each| &each.resources).copied();
+    let followers = relations.causes.iter().flat_map(|cause| &cause.followers).map(|follower| follower.resource);
+    shifted.chain(renamed).chain(moved).chain(followers).for_each(|at| is_taken[at] = true);
+
+    let documents: HashSet<_> = relations.expectations.iter().map(|each| each.document).collect();
+    let topics = |members: Vec<usize>| {
+        let is_brief = |at: &usize| {
+            resources[*at].action == Action::Read && (documents.contains(at) || resources[*at].is_plain_read())
+        };
+        let (reads, others): (Vec<_>, Vec<_>) = members.into_iter().partition(is_brief);
+        let mut told: Vec<_> = others.into_iter().map(|at| Told::new(at, &resources[at], relations)).collect();
+        let shared = take_shared(resources, &mut told);
+        let groups = group(resources, told).into_iter().map(Topic::Group);
+        let reads = (!reads.is_empty()).then_some(Topic::Reads(reads));
+        groups.chain(shared.into_iter().map(Topic::Shared)).chain(reads)
+    };
+
+    let edited = (0..resources.len()).filter(|at| !is_taken[*at] && resources[*at].verdict() == Verdict::Real);
+    let edits = ((0..relations.shifts.len()).map(Topic::Shift))
+        .chain((0..relations.renames.len()).map(Topic::Rename))
+        .chain(topics(edited.collect()))
+        .chain((0..relations.moves.len()).map(Topic::Move));
+    let consequences = relations.causes.iter().enumerate().map(|(at, cause)| {
+        let mut members: Vec<_> = cause.followers.iter().map(|follower| follower.resource).collect();
+        members.sort_by_key(|at| !resources[*at].is_destroyed());
+        Section { cause: Some(at), topics: topics(members).collect() }
+    });
+    [Section { cause: None, topics: edits.collect() }].into_iter().chain(consequences).collect()
+}
