@@ -12,6 +12,7 @@ pytest.register_assert_rewrite("lab", "pull_request", "terraform_text")
 from command import Tfsift  # noqa: E402
 from gitea import REPO, start_gitea  # noqa: E402
 from lab import open_lab  # noqa: E402
+from moto_server import start_moto  # noqa: E402
 from places import ROOT, SHARED  # noqa: E402
 from pull_request import PullRequest  # noqa: E402
 
@@ -58,13 +59,21 @@ def plugins():
     require("terraform", "tofu", "terragrunt", "bash", "awk")
     directory = os.environ.get("TF_PLUGINS", "")
     if not os.path.isdir(directory):
-        pytest.fail("TF_PLUGINS must name a directory with the random and null providers", pytrace=False)
+        pytest.fail("TF_PLUGINS must name a directory with the aws, null and random providers", pytrace=False)
     return Path(directory).resolve()
 
 
 @pytest.fixture
 def lab(tmp_path, binary, plugins):
     return open_lab(tmp_path, binary, plugins)
+
+
+@pytest.fixture
+def aws_provider(tmp_path):
+    """The aws provider's configuration for an empty mock of AWS."""
+    require("moto_server")
+    with start_moto(tmp_path) as configuration:
+        yield configuration
 
 
 @pytest.fixture(scope="session")
