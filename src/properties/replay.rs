@@ -48,7 +48,7 @@ impl Replay<'_> {
             Some(Edit::Remove(old)) => checked(before, &json_of(old), Json::Null),
             Some(Edit::Update { before: old, after }) => checked(before, &json_of(old), json_of(after)),
             Some(Edit::Lines { whole: Incidental([old, new]), .. }) => checked(before, &json!(**old), json!(**new)),
-            Some(Edit::Document { .. }) => unreachable!("no documents are generated"),
+            Some(Edit::Document { .. } | Edit::Expected(_)) => unreachable!("no documents are generated"),
         }
     }
 
@@ -108,7 +108,7 @@ fn checked(before: &Json, printed: &Json, after: Json) -> Json {
 fn json_of(shown: &Shown) -> Json {
     match shown {
         Shown::Null => Json::Null,
-        Shown::Unknown => json!(UNKNOWN),
+        Shown::Unknown | Shown::Computed => json!(UNKNOWN),
         Shown::Sensitive(_) | Shown::Copy(_) => json!(SOME_SECRET),
         Shown::Bool(flag) => json!(flag),
         Shown::Number(digits) => digits.parse().unwrap(),

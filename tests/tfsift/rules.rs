@@ -198,7 +198,8 @@ fn a_schema_tells_blocks_from_attributes() {
     let rules = with_schema(
         json!({"attributes": attributes, "block_types": {"single": {"nesting_mode": "single", "block": {}}}}),
     );
-    sift_with(&update("acme_thing", side(1), side(2)), &rules).shows("~ single {").shows("~ objects = [");
+    let full = sift_with(&update("acme_thing", side(1), side(2)), &rules).full();
+    assert!(full.contains("~ single {") && full.contains("~ objects = ["), "{full}");
 }
 
 fn schema_to_check() -> String {

@@ -21,7 +21,7 @@ fn a_shift_is_no_reorder() {
         .never_prints("moved")
         .never_prints("about-b");
     list("step", named("abc"), named("abcx")).shows("(goes last)");
-    list("step", named("abc"), named("bc")).shows("- step { # name = \"a\"").never_prints("moved");
+    list("step", named("abc"), named("bc")).shows("- step { about = \"about-a\", name = \"a\" }").never_prints("moved");
     list("args", json!(["-v", "a", "-v", "b"]), json!(["-v", "x", "-v", "a", "-v", "b"])).never_prints("moved");
 }
 
@@ -293,7 +293,7 @@ fn identical_updates_print_once() {
         )
     };
     let sifted = sift(&plan((0..200).map(tagged)));
-    assert_eq!(sifted.shows("acme_thing.main[199]").text().matches("\"old\" -> \"new\"").count(), 1);
+    assert_eq!(sifted.shows("acme_thing.main[1] to [199]").text().matches("\"old\" -> \"new\"").count(), 1);
 }
 
 #[test]
@@ -339,7 +339,7 @@ fn a_replacement_says_what_will_be_new() {
     );
     let rules = rules("[[rule]]\nresource = 'acme_*'\npath = 'ip'\ncomputed = 'only'");
     let sifted = sift_with(&configured(plan([replaced]), json!({})), &rules);
-    sifted.shows("encrypted = true -> (known after apply)").shows("(will be new: ip, now \"10.0.0.7\"; id)");
+    sifted.shows("encrypted = true -> (known after apply)").shows("(will be new: ip (now \"10.0.0.7\"), id)");
     sifted.explains("\"i-1\" -> (known after apply)").explains("false -> (known after apply)");
 }
 
