@@ -26,7 +26,9 @@ pub(super) fn lead(name: &str, width: usize) -> String {
 
 /// One long key must not push every value off the screen.
 pub(super) fn width<'n>(names: impl Iterator<Item = &'n String>) -> usize {
-    names.map(|name| name.chars().count()).filter(|width| *width <= 36).max().unwrap_or_default()
+    let fitting =
+        |name: &String| Some(name.chars().count()).filter(|width| *width <= if name.contains('.') { 32 } else { 48 });
+    names.filter_map(fitting).max().unwrap_or_default()
 }
 
 /// The value on one line, unless it needs several.
@@ -180,7 +182,9 @@ impl Pen<'_> {
         }
         match value {
             Shown::List { elements, .. } => match &elements[..] {
-                [only @ Shown::Object { .. }] if self.short().is_some() && self.one_line(only).is_none() => {
+                [only]
+                    if self.short().is_some() && (matches!(only, Shown::Object { .. }) || inline(only).is_some()) =>
+                {
                     self.value(&format!("{lead}["), only, &format!("]{tail}"))
                 }
                 _ => {

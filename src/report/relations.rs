@@ -32,7 +32,7 @@ pub(crate) struct Shift {
     pub handovers: Vec<Handover>,
     /// What else differs in all of them.
     pub common: Vec<(Masked, Change)>,
-    /// Attributes that the provider makes anew in all of them.
+    /// Attributes that had their own value in each, and turn unknown in all.
     pub renewed: Vec<Masked>,
     /// Attributes that the configuration sets by index, so that they do not go along.
     pub left_behind: Vec<Masked>,

@@ -201,12 +201,12 @@ fn take_common(handovers: &mut [Handover]) -> Vec<(Masked, Change)> {
     common
 }
 
-/// Takes out the attributes that had their own value in each instance, and are left to the provider in all.
+/// Takes out the attributes that had their own value in each instance, and turn unknown in all.
 fn take_renewed(handovers: &mut [Handover]) -> Vec<Masked> {
     let mut old_values: IndexMap<Masked, HashSet<Shown>> = IndexMap::new();
 
     for handover in handovers.iter().filter(|_| handovers.len() > 1) {
-        for (name, change) in handover.diff.fields.changes().iter().filter(|(_, change)| change.unknown.0.is_none()) {
+        for (name, change) in handover.diff.fields.changes().iter() {
             if let Edit::Update { before: before @ Shown::Text(_), after: Shown::Unknown } = &change.edit {
                 old_values.entry(name.clone()).or_default().insert(before.clone());
             }

@@ -1,5 +1,7 @@
 //! What is said of shifts, renames and causes.
 
+use indexmap::IndexMap;
+
 use super::number::plural;
 use super::plan::tool;
 use crate::hcl::quote;
@@ -9,6 +11,7 @@ use crate::secrets::{Masked, MaskedAddress};
 
 /// Names in one sentence.
 const MAX_NAMED: usize = 3;
+const MAX_TYPES: usize = 6;
 /// Objects of a shift that are named beside their indexes.
 const MAX_LABELS: usize = 6;
 
@@ -24,7 +27,12 @@ fn some_of(names: impl ExactSizeIterator<Item = Phrase>) -> Phrase {
 }
 
 pub(crate) fn because(cause: &Cause, resources: &[Resource]) -> Phrase {
-    let edits = some_of(cause.edits.iter().map(|at| say![&resources[*at].address]));
+    let instances = cause.edits.chunk_by(|a, b| resources[*a].address.resource() == resources[*b].address.resource());
+    let name = |instances: &[usize]| match instances {
+        [only] => say![&resources[*only].address],
+        _ => say!["instances of ", resources[instances[0]].address.resource().to_owned()],
+    };
+    let edits = some_of(instances.map(name).collect::<Vec<_>>().into_iter());
     let start = if cause.followers.iter().all(|follower| follower.is_guess) { "Probably because " } else { "Because " };
     let all = |is: fn(Action) -> bool| cause.edits.iter().all(|at| is(resources[*at].action));
     let changes = match () {
@@ -103,7 +111,7 @@ pub(crate) fn shift(shift: &Shift, resources: &[Resource]) -> Vec<Phrase> {
     lines.extend(effects.into_iter().map(|effect| say!["Updating one ", effect.to_owned(), "."]));
     let names = |start, names: &[Masked]| (!names.is_empty()).then(|| say![start, Phrase::join(names, ", "), "."]);
     lines.extend(names("These stay at their index, and so go to a neighbour: ", &shift.left_behind));
-    lines.extend(names("These will be new: ", &shift.renewed));
+    lines.extend(names("These are known only after apply: ", &shift.renewed));
     lines
 }
 
@@ -140,7 +148,13 @@ pub(crate) fn overview(plan: &PlanReport) -> Option<Phrase> {
     let names = match destroyed.len() {
         0 => return None,
         1..=2 => and(destroyed.iter().map(|resource| say![&resource.address]).collect()),
-        count => say![count, " resources, which are listed at the end"],
+        _ => {
+            let mut types: IndexMap<&Masked, usize> = IndexMap::new();
+            destroyed.iter().for_each(|resource| *types.entry(&resource.type_name).or_default() += 1);
+            let more = (types.len() > MAX_TYPES).then(|| say!["more"]);
+            let counts = types.into_iter().take(MAX_TYPES).map(|(name, count)| say![count, " ", name]);
+            say![and(counts.chain(more).collect()), "; see the end"]
+        }
     };
     Some(say![tool(plan), verb, names, "."])
 }
