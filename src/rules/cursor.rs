@@ -160,6 +160,20 @@ impl<'r> Cursor<'r> {
         is_ignored.then_some(citation)
     }
 
+    pub fn ignored_alone(&self) -> Option<&'r Arc<Citation>> {
+        find!(self, Fact::IgnoreAlone => ()).map(|((), citation)| citation)
+    }
+
+    /// The rule by which the documents in this list are merged.
+    pub fn merged(&self) -> Option<&'r Arc<Citation>> {
+        let (is_merged, citation) = find!(self, Fact::Merge(is_merged) if !self.is_element => *is_merged)?;
+        is_merged.then_some(citation)
+    }
+
+    pub fn named_by(&self) -> &'r [String] {
+        find!(self, Fact::NamedBy(paths) => &paths[..]).map_or(&[], |(paths, _)| paths)
+    }
+
     /// `beside` is the object that holds this value.
     pub fn masked_by(&self, beside: &Value) -> Option<&'r Arc<Citation>> {
         find!(self, Fact::Mask(when) if when.holds(beside) => ()).map(|((), citation)| citation)

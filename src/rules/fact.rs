@@ -20,6 +20,10 @@ pub(super) enum Fact {
     Repeats(String),
     Document(Document),
     Ignore(bool),
+    /// Like `Ignore`, while nothing else in the block changes.
+    IgnoreAlone,
+    Merge(bool),
+    NamedBy(Vec<String>),
     Show,
     Mask(When),
     Public(When),
@@ -36,6 +40,7 @@ impl Fact {
         match self {
             Self::Default(_) | Self::Mask(_) | Self::Public(_) | Self::Effect(..) => None,
             Self::Equal(equivalence) => Some((discriminant(self), Some(*equivalence))),
+            Self::IgnoreAlone => Some((discriminant(&Self::Ignore(true)), None)),
             _ => Some((discriminant(self), None)),
         }
     }
@@ -116,11 +121,17 @@ pub(crate) enum Computed {
 
 #[derive(Deserialize, Serialize, Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Equivalence {
     Empty,
     Case,
     Single,
+    Number,
+    Duration,
+    Quantity,
+    DnsName,
+    FinalNewline,
+    Whitespace,
 }
 
 #[derive(Deserialize, Serialize, Clone, Copy, PartialEq, Eq, Hash, Debug)]

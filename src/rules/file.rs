@@ -53,12 +53,18 @@ pub(super) struct Entry {
     pub sdkv2: Option<bool>,
     /// Differences that mean nothing here.
     pub equal: Option<Vec<Equivalence>>,
-    /// The map beside this one whose changes this one repeats.
+    /// The attribute beside this one whose changes this one repeats.
     pub repeats: Option<String>,
     /// What becomes of JSON or YAML in this string.
     pub document: Option<Document>,
     /// Every difference at or below the path is noise.
     pub ignore: Option<bool>,
+    /// `ignore` holds only while nothing else in the same block changes.
+    pub alone: Option<bool>,
+    /// The list holds YAML documents, each of which is merged over those before it.
+    pub merge: Option<bool>,
+    /// The paths whose values say which object a resource of this type is.
+    pub named_by: Option<Names>,
     /// No difference at or below the path is folded.
     pub show: Option<bool>,
     /// The value is a secret.
@@ -201,6 +207,7 @@ impl Entry {
         };
         let frees_order = matches!(self.order, Some(Order::Ignore | Order::Set));
         let is_update_effect = self.effect.is_some() && self.order.is_none();
+        let is_of_type = self.sdkv2.is_some() || self.named_by.is_some() || is_update_effect;
         let is_placed = self.resource.is_some() || self.path.is_some() || self.shape.is_some();
         let only_pattern = Self { mask_pattern: self.mask_pattern.clone(), ..Self::default() };
         Some(if says == Self::default() {
@@ -214,7 +221,7 @@ impl Entry {
             "the rule names no `resource`; write `resource = \"*\"` for every type"
         } else if !names(&self.resource).iter().all(|name| is_type(name)) {
             "`resource` takes a type in lower case, such as \"aws_instance\", and not an address"
-        } else if names(&self.path).is_empty() && self.shape.is_none() && self.sdkv2.is_none() && !is_update_effect {
+        } else if names(&self.path).is_empty() && self.shape.is_none() && !is_of_type {
             "the rule names no `path`; write `path = \"**\"` for every path"
         } else if !frees_order && (self.only_if.is_some() || (self.effect.is_some() && !is_update_effect)) {
             "`only_if`, and `effect` beside an `order`, need `order = \"ignore\"` or `order = \"set\"`"
@@ -222,6 +229,8 @@ impl Entry {
             "`when` needs `mask`, `public`, or an `effect` without an `order`"
         } else if (self.unless_set.is_some() || self.if_set.is_some()) && self.default.is_none() {
             "`if_set` and `unless_set` need a `default`"
+        } else if self.alone.is_some() && self.ignore != Some(true) {
+            "`alone` needs `ignore = true`"
         } else if self.ranked_by.is_some() && self.order != Some(Order::Keep) {
             "`ranked_by` needs `order = \"keep\"`"
         } else if (self.mask.is_some() || self.public.is_some()) && self.shape.is_some() {

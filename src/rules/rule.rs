@@ -71,7 +71,11 @@ fn facts(entry: &Entry) -> impl Iterator<Item = Fact> {
         entry.sdkv2.map(Fact::Sdkv2),
         entry.repeats.clone().map(Fact::Repeats),
         entry.document.map(Fact::Document),
-        entry.ignore.map(Fact::Ignore),
+        entry
+            .ignore
+            .map(|is_ignored| if entry.alone == Some(true) { Fact::IgnoreAlone } else { Fact::Ignore(is_ignored) }),
+        entry.merge.map(Fact::Merge),
+        entry.named_by.clone().map(|paths| Fact::NamedBy(paths.0)),
         (entry.show == Some(true)).then_some(Fact::Show),
         (entry.mask == Some(true)).then(|| Fact::Mask(when())),
         (entry.public == Some(true)).then(|| Fact::Public(when())),
