@@ -6,6 +6,7 @@
 //! rule[3]  created with port 443
 //! ```
 
+mod marks;
 mod pairing;
 
 use std::collections::BTreeSet;
@@ -94,12 +95,11 @@ fn shift(scene: &Scene, name: &str, mut members: Vec<Member>) -> Option<Shift> {
             family
                 .whole
                 .extend(sides.iter().flat_map(Value::fields).map(|(name, field)| (name.to_string(), field.hash)));
-        } else if have_same_marks(&sides[0], &sides[1]) {
+        } else if marks::lend_a_mark(&sides[0], &sides[1]) {
+            return None;
+        } else {
             let changed = value::union(&sides[0], &sides[1]).filter(|(_, old, new)| !old.is_identical(new));
             family.touched.extend(changed.map(|(name, ..)| name.to_owned()));
-        } else {
-            // A mark on either side hides both, which holds only while the two are shown together.
-            return None;
         }
         instances.push([0, 1].map(|side| has(at)[side].then(|| leaves(&sides[side]))));
     }
@@ -130,20 +130,6 @@ fn shift(scene: &Scene, name: &str, mut members: Vec<Member>) -> Option<Shift> {
         handovers,
         left_behind: left_behind.iter().map(|name| Secrets::new(scene.secrets).mask_name(name, true)).collect(),
     })
-}
-
-fn have_same_marks(a: &Value, b: &Value) -> bool {
-    let in_elements =
-        || (0..a.elements().len().max(b.elements().len())).all(|at| have_same_marks(a.element(at), b.element(at)));
-    let in_fields = || value::union(a, b).all(|(_, a, b)| have_same_marks(a, b));
-    let has_no_text = |value: &Value| value.is_empty() || value.is_unknown();
-    match (a.sensitive, b.sensitive) {
-        _ if !a.holds_sensitive && !b.holds_sensitive => true,
-        (true, false) if has_no_text(b) => true,
-        (false, true) if has_no_text(a) => true,
-        (false, false) => in_elements() && in_fields(),
-        (a, b) => a == b,
-    }
 }
 
 impl Family<'_> {
