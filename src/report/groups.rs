@@ -90,7 +90,13 @@ impl Group {
         let own: Vec<_> = changes.iter().zip(&*siblings).filter(|(a, b)| a != b).map(|(own, _)| own.clone()).collect();
         let is_told = |(_, change): &&(Masked, Change)| change.edit != Edit::Add(Shown::Computed);
         let saved = changes.iter().filter(is_told).count().saturating_sub(own.len());
-        if has_same_names && saved > 1 { (own.into(), true) } else { (changes, false) }
+        // A value that is not printed would pass for the sibling's.
+        let is_silent = |(_, change): &(Masked, Change)| match &change.edit {
+            Edit::Add(value) => value.is_computed(),
+            Edit::Remove(value) => value.is_zero(),
+            _ => false,
+        };
+        if has_same_names && saved > 1 && !own.iter().any(is_silent) { (own.into(), true) } else { (changes, false) }
     }
 }
 
