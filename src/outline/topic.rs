@@ -106,8 +106,7 @@ impl<'r> PlanOutline<'r> {
 
     /// One line for each, with its known arguments. One whose arguments do not fit a line has its own entry.
     fn reads(self, reads: &[usize]) -> Vec<Entry> {
-        let users: HashMap<_, _> =
-            self.plan.relations.expectations.iter().map(|it| (it.document, it.resource)).collect();
+        let documents = self.plan.relations.told_documents();
         let (mut lines, mut entries) = (Vec::new(), Vec::new());
         for (at, read) in reads.iter().map(|at| (at, self.resource(*at))) {
             let changes = telling(read.diff.fields.changes(), false, Length::Short).into_owned().into_iter();
@@ -115,7 +114,7 @@ impl<'r> PlanOutline<'r> {
                 .filter_map(|(name, it)| if let Edit::Add(value) = it.edit { Some((name, value)) } else { None });
             let arguments = one_line(&Shown::Object { fields: fields.collect(), shape: Shape::LikelyBlock }, false);
             let tail = match arguments.as_deref() {
-                _ if users.contains_key(at) => String::new(),
+                _ if documents.contains(at) => String::new(),
                 Some("{}") => String::new(),
                 Some(arguments) => format!(" {arguments}"),
                 None => {

@@ -1,5 +1,7 @@
 //! What ties the resources of a plan together. Each is given by its index in the plan's report.
 
+use foldhash::HashSet;
+
 use crate::diff::tree::Change;
 use crate::diff::{Diff, Fields};
 use crate::secrets::{Masked, MaskedAddress};
@@ -83,11 +85,18 @@ pub(crate) struct Expectation {
     pub attribute: Masked,
     /// The deferred read that will make it.
     pub document: usize,
+    /// Whether all that use the document have an expectation, so that its statements need not be printed.
+    pub is_document_told: bool,
     /// `None` if it is expected to stay the same.
     pub change: Option<Change>,
 }
 
 impl Relations {
+    /// The deferred reads whose result is shown wherever it is used.
+    pub fn told_documents(&self) -> HashSet<usize> {
+        self.expectations.iter().filter(|each| each.is_document_told).map(|each| each.document).collect()
+    }
+
     pub fn expectations_of(&self, resource: usize) -> &[Expectation] {
         let start = self.expectations.partition_point(|each| each.resource < resource);
         &self.expectations[start..self.expectations.partition_point(|each| each.resource <= resource)]

@@ -1,7 +1,5 @@
 //! The order in which a plan's real changes are read: the author's edits, then what follows from each.
 
-use foldhash::HashSet;
-
 use super::groups::{Group, Shared, Told, group, take_shared};
 use super::relations::Relations;
 use super::resource::{Action, Resource};
@@ -35,7 +33,7 @@ pub(crate) fn sections(resources: &[Resource], relations: &Relations) -> Vec<Sec
     let followers = relations.causes.iter().flat_map(|cause| &cause.followers).map(|follower| follower.resource);
     shifted.chain(renamed).chain(moved).chain(followers).for_each(|at| is_taken[at] = true);
 
-    let documents: HashSet<_> = relations.expectations.iter().map(|each| each.document).collect();
+    let documents = relations.told_documents();
     let topics = |members: Vec<usize>| {
         let is_brief = |at: &usize| {
             resources[*at].action == Action::Read && (documents.contains(at) || resources[*at].is_plain_read())
