@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod between;
 mod cascades;
 mod cases;
 mod command;
@@ -22,6 +23,7 @@ mod posted;
 mod replies;
 mod rules;
 mod secrets;
+mod shortening;
 mod situations;
 mod snapshots;
 mod support;

@@ -189,7 +189,9 @@ impl Sifted {
 
     #[track_caller]
     pub fn never_prints(&self, unwanted: &str) -> &Self {
-        for output in FORMATS.map(|format| self.render(format)).into_iter().chain([self.full()]) {
+        for output in
+            FORMATS.map(|format| self.render(format)).into_iter().chain([self.full(), self.render(Format::Moved)])
+        {
             assert!(!output.contains(unwanted), "{unwanted:?} in:\n{output}");
         }
         self
