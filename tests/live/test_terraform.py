@@ -165,7 +165,8 @@ def test_edit(tool: str, case: Case, lab: Lab) -> None:
     assert plan_lines(ours) == plan_lines(theirs)
     assert (NO_CHANGES in ours) == (NO_CHANGES in theirs)
     if not case.sifted:
-        check_against(theirs, ours)
+        check_against(theirs, ours, is_short=True)
+        check_against(theirs, pipe(lab, show, "--full"))
     for text in case.shows:
         assert text in ours
     for text in case.hides:
