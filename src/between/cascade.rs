@@ -99,7 +99,7 @@ fn take_out(resource: &mut Resource, excused: &HashSet<Option<usize>>) -> bool {
     let fields = &mut resource.diff.fields;
     if resource.action == Action::Read {
         // Its known arguments stay, since an edit to them would otherwise go unseen.
-        let is_known = |change: &Change| !matches!(change.edit, Edit::Add(Shown::Unknown | Shown::Computed));
+        let is_known = |change: &Change| !matches!(&change.edit, Edit::Add(value) if *value.plain() == Shown::Unknown);
         let known = fields.changes().iter().filter(|(_, change)| is_known(change)).cloned().collect();
         *fields = Fields::Changed(known);
         return true;

@@ -49,7 +49,8 @@ impl Fold {
         match self.excuse.reason() {
             Reason::Renewed => false,
             Reason::Computed | Reason::ZeroForNull if is_new_object => false,
-            Reason::Reordered { .. } | Reason::Ignored => true,
+            Reason::Reordered { .. } => true,
+            Reason::Ignored => self.excuse.relied_on().is_some_and(|rule| rule.is_own() || rule.is_guess),
             _ => self.verdict() == Verdict::Likely,
         }
     }

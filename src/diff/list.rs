@@ -21,7 +21,9 @@ impl Walk<'_> {
         let key = Key::choose(&place.rules, before, after);
         let pairs = align::pair(before, after, key.as_ref());
         let holds_objects = before.iter().chain(after).all(Value::is_object);
+        let mirrored = policy::mirrored(&self.difference(place)).filter(|_| place.folding == Folding::On);
         let list = Paired {
+            is_mirrored: mirrored.is_some(),
             place,
             secrets: self.setting.secrets,
             before,
@@ -38,9 +40,18 @@ impl Walk<'_> {
         let is_displaced = |index: u64| list.pairs.of_after.get(index as usize) != Some(&Some(index as usize));
         let forcing = place.forcing.positions(|step| matches!(step, Some(Step::Index(index)) if is_displaced(index)));
         let forcing: Vec<_> = forcing.collect();
-        let ruling = match place.folding == Folding::Off || !forcing.is_empty() {
-            true => OrderRuling::Kept(None),
-            false => policy::order(&self.difference(place), [before, after], list.sequence.first() == Some(&(0, 0))),
+        let ruling = match mirrored {
+            Some(excuse) => {
+                for from in list.pairs.removed() {
+                    self.fold(
+                        &place.element(Pairing::Removed { from }, [&before[from], &ABSENT], list.key, list.are_blocks),
+                        excuse.clone(),
+                    );
+                }
+                OrderRuling::Free { excuse, is_set: true }
+            }
+            None if place.folding == Folding::Off || !forcing.is_empty() => OrderRuling::Kept(None),
+            None => policy::order(&self.difference(place), [before, after], list.sequence.first() == Some(&(0, 0))),
         };
         let mut warning = self.settle_moves(&list, &ruling, &mut outcomes);
         let is_only_reordered = before.len() == after.len() && outcomes.iter().all(|outcome| outcome.change.is_none());
@@ -63,7 +74,12 @@ impl Walk<'_> {
         for &j in &touched {
             let Some(i) = list.pairs.of_after[j] else {
                 let element = place.element(Pairing::Added { to: j }, [&ABSENT, &after[j]], list.key, list.are_blocks);
-                let shown = list.secrets.show(&after[j], list.unpaired_at(j, true), element.notation);
+                if let Some(excuse) = list.is_mirrored.then(|| policy::repeated(&self.difference(&element))).flatten() {
+                    self.fold(&element, excuse);
+                    continue;
+                }
+                let element = Place { original: element.original.filter(|_| list.is_mirrored), ..element };
+                let shown = self.added(&element, list.unpaired_at(j, true));
                 outcomes[j].change = Some(Change { warning: self.inherited(&element), ..Edit::Add(shown).into() });
                 continue;
             };
@@ -116,7 +132,7 @@ impl Walk<'_> {
         };
         let path = list.place.path(list.secrets).clone();
         self.findings.diff.folds.push(Fold::new(path, excuse.clone(), Some(Detail::Reorder(reorder))));
-        if self.setting.wants_alignments && !list.place.notation.is_in_document() {
+        if self.setting.wants_alignments && !list.is_mirrored && !list.place.notation.is_in_document() {
             let (before_path, after_path) = list.place.positions();
             let verdict = if within_keys.is_empty() { excuse.verdict() } else { Verdict::Real };
             self.findings.alignments.push(Alignment { before_path, after_path, pairs: list.sequence.clone(), verdict });

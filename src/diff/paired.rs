@@ -26,6 +26,8 @@ pub(super) struct Paired<'s> {
     /// The pairs as (before, after), in the order of after.
     pub sequence: Vec<(usize, usize)>,
     pub are_blocks: bool,
+    /// It repeats a list in which what is removed and moved is shown.
+    pub is_mirrored: bool,
     /// How many blocks have each field with each value, by hash.
     pub holders: OnceCell<HashMap<u64, usize>>,
 }
@@ -71,7 +73,7 @@ impl Paired<'_> {
     /// The changed elements in the order of after, each removed one where it stood. `None` if there are none.
     pub fn lay_out(&self, outcomes: Vec<Outcome>, ruling: &OrderRuling) -> Option<Vec<Item>> {
         let is_shown = |outcome: &Outcome| outcome.change.is_some() || outcome.is_move_real;
-        let mut removed = self.pairs.removed().peekable();
+        let mut removed = self.pairs.removed().filter(|_| !self.is_mirrored).peekable();
         if removed.peek().is_none() && !outcomes.iter().any(is_shown) {
             return None;
         }

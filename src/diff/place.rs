@@ -5,11 +5,12 @@ use std::cell::OnceCell;
 use serde_json::Value as Json;
 
 use super::label::label;
+use super::repeat::counterpart;
 use super::tree::Pairing;
 use crate::align::Key;
 use crate::path::Path;
 use crate::plan::paths::{self, Paths};
-use crate::policy::Placement;
+use crate::policy::{Original, Placement};
 use crate::rules::{Cursor, Document};
 use crate::secrets::{Notation, Secrets};
 use crate::value::{ABSENT, Value};
@@ -37,6 +38,7 @@ pub(super) struct Place<'p> {
     pub after: &'p Value<'p>,
     /// What stood at `after`'s position before, which is what Terraform compares it with.
     pub same_index: &'p Value<'p>,
+    pub original: Option<Original<'p>>,
     pub rules: Cursor<'p>,
     pub notation: Notation<'p>,
     pub placement: Placement,
@@ -59,6 +61,10 @@ impl<'p> Place<'p> {
             before,
             after,
             same_index: self.same_index.field(name),
+            original: self.original.map(|original| {
+                let side = |at: usize, field| counterpart(original.sides[at], name, field, self.rules.key());
+                Original { sides: [side(0, before), side(1, after)], ..original }
+            }),
             rules,
             notation: self.notation.field(name),
             forcing: self.forcing.through(paths::Step::Name(name)),
@@ -81,6 +87,17 @@ impl<'p> Place<'p> {
             before,
             after,
             same_index: self.same_index.element(pairing.index()),
+            original: self.original.map(|original| {
+                // Only lists of one length can be taken to hold the same elements.
+                let side = |at: usize, list: &Value, index: Option<usize>| {
+                    let index = index.filter(|_| original.sides[at].elements().len() == list.elements().len());
+                    index.map_or(&ABSENT, |index| original.sides[at].element(index))
+                };
+                Original {
+                    sides: [side(0, self.before, pairing.before()), side(1, self.after, pairing.after())],
+                    ..original
+                }
+            }),
             rules: self.rules.element(),
             notation: self.notation.element(is_block),
             placement: if has_stayed { self.placement } else { Placement::Displaced },

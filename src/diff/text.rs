@@ -1,13 +1,16 @@
 //! The diff of two strings: as documents where both hold one, else by lines, else whole.
 
-use super::lines::diff_lines;
+use super::lines::Texts;
 use super::place::{Folding, Place};
-use super::tree::{Edit, Incidental};
+use super::tree::{Edit, Incidental, Lines};
 use super::walk::Walk;
 use crate::hcl::is_multiline;
 use crate::policy::{self, TextRuling};
 use crate::rules::Document;
-use crate::value::{Layout, document};
+use crate::value::{Layout, document, encoded};
+
+/// Unchanged lines on each side of a change.
+const CONTEXT_LINES: usize = 2;
 
 impl Walk<'_> {
     pub(super) fn text(&mut self, place: &Place, before: &str, after: &str) -> Option<Edit> {
@@ -15,9 +18,20 @@ impl Walk<'_> {
             return edit;
         }
         let secrets = self.setting.secrets;
-        if is_multiline(before) || is_multiline(after) {
+        let by_lines = |texts: Texts, encoding| {
             let whole = Incidental([secrets.mask(before), secrets.mask(after)]);
-            return Some(Edit::Lines { whole, lines: diff_lines(before, after, secrets) });
+            Some(Edit::Lines(Box::new(Lines { whole, encoding, exact: texts.exact(), respaced: texts.respaced() })))
+        };
+        if is_multiline(before) || is_multiline(after) {
+            return by_lines(Texts::new([before, after], secrets, CONTEXT_LINES), None);
+        }
+        // Only what changes is decoded for all to read, and nothing of a text that is itself a secret.
+        if let Some((encoding, [old, new])) = encoded::pair(before, after)
+            && (is_multiline(&old) || is_multiline(&new))
+            && old != new
+            && [(before, &old), (after, &new)].iter().all(|(raw, text)| secrets.survive_decoding(raw, text))
+        {
+            return by_lines(Texts::new([&old, &new], secrets, 0), Some(encoding));
         }
         // As plain text, since two documents that are compared as text may print alike as data.
         let notation = place.notation.without_documents();
@@ -25,6 +39,21 @@ impl Walk<'_> {
             before: secrets.show(place.before, place.after, notation),
             after: secrets.show(place.after, place.before, notation),
         })
+    }
+
+    /// A sensitive document is compared as data for its verdict alone. `Some` if it is the same, and is folded.
+    pub(super) fn fold_secret_layout(&mut self, place: &Place) -> Option<()> {
+        let may_parse = place.folding == Folding::On
+            && place.before.sensitive == place.after.sensitive
+            && !matches!(place.rules.treatment(), Some((Document::Text, _)));
+        let (before, after) = place.before.as_str().zip(place.after.as_str()).filter(|_| may_parse)?;
+        let (syntax, old, new) = document::pair(before, after).filter(|(_, old, new)| old.is_identical(new))?;
+        let layout = Layout::compare(syntax, [before, after], true);
+        let TextRuling::AsData(excuse) = policy::layout(&self.difference(&place.document(&old, &new)), syntax, layout)
+        else {
+            return None;
+        };
+        excuse.map(|excuse| self.fold(place, excuse))
     }
 
     /// `None` if the strings must be compared as text, and `Some(None)` if all that differs is folded.

@@ -3,14 +3,18 @@
 use std::hash::{Hash, Hasher};
 
 use crate::path::{Label, Path};
+use crate::rules::Equivalence;
 use crate::secrets::{Masked, Shown};
 use crate::value::document::Syntax;
+use crate::value::encoded::Encoding;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Change {
     pub edit: Edit,
     pub forces_replacement: bool,
     pub warning: Option<Warning>,
+    /// The way in which the two sides are the same, though no rule says that this counts.
+    pub hint: Option<Equivalence>,
     /// Its index among the unknowns that wait on something.
     pub unknown: Incidental<Option<usize>>,
 }
@@ -39,10 +43,7 @@ pub(crate) enum Edit {
         context: Vec<(Masked, Shown)>,
     },
     Elements(Elements),
-    Lines {
-        whole: Incidental<[Masked; 2]>,
-        lines: Vec<TextLine>,
-    },
+    Lines(Box<Lines>),
     Document {
         syntax: Syntax,
         change: Box<Change>,
@@ -113,13 +114,23 @@ pub(crate) enum Position {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Lines {
+    pub whole: Incidental<[Masked; 2]>,
+    /// What the lines were decoded from.
+    pub encoding: Option<Encoding>,
+    pub exact: Vec<TextLine>,
+    /// The same with a count for those that only differ in indentation or line ends, if many do.
+    pub respaced: Option<Vec<TextLine>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum TextLine {
     Kept(Masked),
     Removed(Masked),
     Added(Masked),
     Hidden(usize),
-    /// The line above ends its text without a newline, and the other text has one.
-    NoNewline,
+    Respaced(usize),
+    FinalNewline { is_added: bool },
 }
 
 impl Change {
@@ -144,7 +155,7 @@ impl Change {
             }
             Edit::Expected(change) => change.iter().all(|change| change.only_turns_unknown()),
             Edit::Document { change, .. } => change.only_turns_unknown(),
-            Edit::Remove(_) | Edit::Mark { .. } | Edit::Lines { .. } => false,
+            Edit::Remove(_) | Edit::Mark { .. } | Edit::Lines(_) => false,
         }
     }
 }
@@ -157,7 +168,7 @@ impl Elements {
 
 impl From<Edit> for Change {
     fn from(edit: Edit) -> Self {
-        Self { edit, forces_replacement: false, warning: None, unknown: Incidental(None) }
+        Self { edit, forces_replacement: false, warning: None, hint: None, unknown: Incidental(None) }
     }
 }
 

@@ -9,12 +9,13 @@ use serde_json::Value as Json;
 
 use super::fold::Fold;
 use super::place::{Folding, Place, Step};
+use super::repeat::{Source, set_aside};
 use super::result::{Diff, Fields, Findings, Unknown};
 use super::tree::{Change, Edit, Incidental, Warning};
 use super::written::{self, Expressions};
 use crate::path::{Label, Path};
 use crate::plan::paths::{self, SortedPaths};
-use crate::policy::{self, Difference, Excuse, Placement, UnknownFacts, Written};
+use crate::policy::{self, Difference, Excuse, Original, Placement, UnknownFacts, Written};
 use crate::rules::TypeRules;
 use crate::secrets::{Masked, Notation, Packed, Secrets, Shown};
 use crate::value::document::Syntax;
@@ -96,6 +97,7 @@ impl<'s> Setting<'s> {
             before,
             after,
             same_index: before,
+            original: None,
             notation,
             rules: self.rules.root(),
             placement: if self.is_replacement { Placement::Rewritten } else { Placement::InPlace },
@@ -157,6 +159,7 @@ impl<'w> Walk<'w> {
                 .parent
                 .filter(|_| matches!(place.step, Step::Field(_)))
                 .map(|parent| [parent.before, parent.after]),
+            original: place.original,
             resource: self.resource,
             rules: &place.rules,
             placement: place.placement,
@@ -194,7 +197,9 @@ impl<'w> Walk<'w> {
         let differing =
             value::union(place.before, place.after).filter(|(_, before, after)| !before.is_identical(after));
         let changes = differing.filter_map(|(name, before, after)| {
-            let field = place.field(name, before, after);
+            let mut field = place.field(name, before, after);
+            let source = Source::of(&field.rules, [place.before, place.after]);
+            field.original = source.as_ref().map(Source::original).or(field.original);
             self.effects.extend(field.rules.effects(place.after).cloned());
             let change = self.compare(&field)?;
             Some((self.setting.secrets.mask_name(name, place.notation.is_block()), change))
@@ -240,6 +245,12 @@ impl<'w> Walk<'w> {
             let value = self.setting.secrets.show(after, before, place.notation);
             return Some(Edit::Mark { value, is_now_sensitive: after.sensitive }.into());
         }
+        if let Some(change) = self.merged(place) {
+            return change;
+        }
+        if is_secret && self.fold_secret_layout(place).is_some() {
+            return None;
+        }
         let mut change: Change = if is_secret {
             Change { warning: self.mark_changed(place), ..self.whole_edit(place).into() }
         } else if before.is_object() && after.is_object() {
@@ -259,6 +270,7 @@ impl<'w> Walk<'w> {
             Change { warning: self.mark_changed(place), ..self.whole_edit(place).into() }
         };
         change.warning = change.warning.or_else(|| self.left_at_index(place));
+        change.hint = policy::spellings(before, after).next().filter(|_| !place.notation.is_in_document());
         Some(change)
     }
 
@@ -284,6 +296,7 @@ impl<'w> Walk<'w> {
         let facts = UnknownFacts {
             written: written.as_ref(),
             is_in_set: std::iter::successors(place.parent, |place| place.parent).any(|place| place.rules.is_set()),
+            is_in_list: place.lineage().iter().any(|place| matches!(place.step, Step::Element(..))),
             has_unknown_inputs: self.setting.has_unknown_inputs,
             is_beside_write_only: place.parent.is_some_and(|block| self.has_write_only(block)),
         };
@@ -301,6 +314,16 @@ impl<'w> Walk<'w> {
         Some(change)
     }
 
+    /// A value that is new here, with what its original shows set aside.
+    pub fn added(&self, place: &Place, other_side: &Value) -> Shown {
+        let mut shown = self.setting.secrets.show(place.after, other_side, place.notation);
+        let is_added_there = |original: &Original| original.sides[0].is_missing() && !original.sides[1].is_missing();
+        if let Some(original) = place.original.filter(|it| is_added_there(it) && place.folding == Folding::On) {
+            set_aside(&mut shown, place.after, original.sides[1], place.rules.key());
+        }
+        shown.into_plain()
+    }
+
     /// The whole of one value in place of the other.
     fn whole_edit(&self, place: &Place) -> Edit {
         let show = |value, other_side| self.setting.secrets.show(value, other_side, place.notation);
@@ -311,7 +334,7 @@ impl<'w> Walk<'w> {
             |value: &Value| value.is_missing() && !is_element && !(place.notation.is_in_document() && value.is_null());
         match (is_gone(before), is_gone(after)) {
             (true, true) if after.is_null() => Edit::Add(Shown::Null),
-            (true, false) => Edit::Add(show(after, before)),
+            (true, false) => Edit::Add(self.added(place, before)),
             (_, true) => Edit::Remove(show(before, after)),
             (false, false) => Edit::Update { before: show(before, after), after: show(after, before) },
         }

@@ -4,10 +4,11 @@ use std::fmt::Display;
 
 use super::chain::{Link, only_edit};
 use super::line::{Line, Marker, Tone};
-use super::short;
 use super::value::{Length, Pen, SENSITIVE, STEP, UNKNOWN, inline, lead, summary, width};
 use super::wording::{self, plural};
-use crate::diff::tree::{Change, Edit, Element, Elements, Item, TextLine};
+use super::{heredoc, short};
+use crate::diff::tree::{Change, Edit, Element, Elements, Item};
+use crate::value::encoded::Encoding;
 
 use crate::path::Label;
 use crate::secrets::{Masked, Shape, Shown};
@@ -57,7 +58,7 @@ fn both_sides(elements: &Elements) -> Option<[Shown; 2]> {
         let sides = match item {
             Item::Context(value) => (Some(value), Some(value)),
             Item::Changed(element) if element.moved.is_none() => {
-                match &element.change.as_ref().filter(|it| it.is_plain())?.edit {
+                match &element.change.as_ref().filter(|it| it.is_plain() && it.hint.is_none())?.edit {
                     Edit::Add(new) => (None, Some(new)),
                     Edit::Remove(old) => (Some(old), None),
                     Edit::Update { before, after } => (Some(before), Some(after)),
@@ -122,7 +123,10 @@ impl Page<'_> {
         write(self);
         let headers =
             self.lines[first..].iter_mut().filter(|line| line.indent == self.indent && line.marker != Marker::None);
-        headers.for_each(|line| line.forces_replacement |= change.forces_replacement);
+        for line in headers {
+            line.forces_replacement |= change.forces_replacement;
+            line.text.extend(change.hint.map(|hint| format!(" # {}", wording::hint(hint))));
+        }
     }
 
     /// `lead`, then the change to a value, then `tail`, which is a comma for an element of a list.
@@ -142,9 +146,15 @@ impl Page<'_> {
                 self.nest(&format!("{lead}{{"), &format!("}}{tail}"), |page| page.edited(inner, context));
             }
             Edit::Elements(elements) => self.list(lead, elements, tail),
-            Edit::Lines { lines, .. } => {
-                self.nest(&format!("{lead}<<-EOT"), &format!("EOT{tail}"), |page| {
-                    lines.iter().for_each(|line| page.text_line(line))
+            Edit::Lines(text) => {
+                let (open, close) = match text.encoding {
+                    None => ("", ""),
+                    Some(Encoding::Base64) => ("base64encode(", ")"),
+                    Some(Encoding::Base64Gzip) => ("base64gzip(", ")"),
+                };
+                let lines = text.respaced.as_ref().filter(|_| self.is_short()).unwrap_or(&text.exact);
+                self.nest(&format!("{lead}{open}<<-EOT"), &format!("EOT{close}{tail}"), |page| {
+                    page.lines.extend(heredoc::lines(lines, page.indent, page.length))
                 });
             }
             Edit::Document { syntax, change } => {
@@ -238,21 +248,6 @@ impl Page<'_> {
         }
     }
 
-    fn text_line(&mut self, line: &TextLine) {
-        // A change that is only a space at the end of a line would be invisible.
-        let visible =
-            |text: &str| text.strip_suffix(' ').map_or_else(|| text.to_owned(), |text| format!("{text}\\u0020"));
-        match line {
-            TextLine::Kept(text) => self.pen(Marker::None).put(&**text),
-            TextLine::Removed(text) => self.pen(Marker::Remove).put(visible(text)),
-            TextLine::Added(text) => self.pen(Marker::Add).put(visible(text)),
-            TextLine::Hidden(count) => {
-                self.comment(Tone::Quiet, format!("({} hidden)", plural(*count, "unchanged line")))
-            }
-            TextLine::NoNewline => self.comment(Tone::Quiet, "(no newline at the end)"),
-        }
-    }
-
     /// Blocks called `name`. `remark` trails the header of a single one.
     fn blocks(&mut self, name: &str, remark: &str, edit: &Edit) {
         match edit {
@@ -269,7 +264,7 @@ impl Page<'_> {
                 self.comment(Tone::Warning, wording::mark(*is_now_sensitive));
                 self.pen(Marker::Update).block(name, remark, value);
             }
-            Edit::Update { .. } | Edit::Lines { .. } | Edit::Document { .. } | Edit::Expected(_) => {
+            Edit::Update { .. } | Edit::Lines(_) | Edit::Document { .. } | Edit::Expected(_) => {
                 self.pen(Marker::Update).put(format!("{name} {SENSITIVE}{remark}"))
             }
         }

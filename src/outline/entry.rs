@@ -52,8 +52,11 @@ impl Entry {
         let mut body = change::fields(2 * STEP, length, &telling(changes, resource.action == Action::Delete, length));
         if let Some(import) = &resource.import {
             let kept = import.kept.unpack();
-            Pen { lines: &mut body, marker: Marker::None, indent: 2 * STEP, length }
-                .fields(kept.iter().filter(|(_, value)| !value.is_empty()).collect());
+            Pen { lines: &mut body, marker: Marker::None, indent: 2 * STEP, length }.fields(
+                kept.iter()
+                    .filter(|(_, value)| !value.is_empty() && (length == Length::Full || !value.is_aside()))
+                    .collect(),
+            );
         }
         let prints_all = resource.action == Action::Delete || resource.import.is_some();
         let remark = wording::object_label(resource)
@@ -163,8 +166,8 @@ pub(super) fn telling(
 ) -> Cow<[(Masked, Change)]> {
     let is_idle = |(_, change): &(Masked, Change)| match (&change.edit, length) {
         (Edit::Remove(value), Length::Full) => is_destroy && value.is_empty(),
-        (Edit::Remove(value), Length::Short) => is_destroy && value.is_zero(),
-        (Edit::Add(value), Length::Short) => value.is_computed(),
+        (Edit::Remove(value), Length::Short) => is_destroy && (value.is_zero() || value.is_aside()),
+        (Edit::Add(value), Length::Short) => value.is_aside(),
         _ => false,
     };
     if changes.iter().any(is_idle) {

@@ -3,6 +3,7 @@
 mod chain;
 mod change;
 mod entry;
+mod heredoc;
 mod line;
 mod phrase;
 mod plan;

@@ -23,7 +23,7 @@ pub(super) fn one_line(value: &Shown, is_gone: bool) -> Option<String> {
 /// Gives up as soon as the line is too long, so that a large value costs no more than a small one.
 fn write(line: &mut String, value: &Shown, is_gone: bool) -> Option<()> {
     let put = |line: &mut String, text: &str| (line.len() + text.len() <= MAX_LINE_CHARS).then(|| line.push_str(text));
-    match value {
+    match value.plain() {
         Shown::List { elements, .. } if !elements.is_empty() => {
             for (at, element) in elements.iter().enumerate() {
                 put(line, if at == 0 { "[" } else { ", " })?;

@@ -1,7 +1,7 @@
 //! Lays out a whole value, in Terraform's notation.
 
-use super::line::{Line, Marker};
-use super::{chain, short};
+use super::line::{Line, Marker, Tone};
+use super::{chain, heredoc, short};
 use crate::hcl::{is_multiline, key, quote};
 use crate::secrets::{Masked, Shape, Shown};
 
@@ -33,9 +33,9 @@ pub(super) fn width<'n>(names: impl Iterator<Item = &'n String>) -> usize {
 
 /// The value on one line, unless it needs several.
 pub(super) fn inline(value: &Shown) -> Option<String> {
-    Some(match value {
+    Some(match value.plain() {
         Shown::Null => "null".to_owned(),
-        Shown::Unknown | Shown::Computed => UNKNOWN.to_owned(),
+        Shown::Unknown => UNKNOWN.to_owned(),
         Shown::Sensitive(_) => SENSITIVE.to_owned(),
         Shown::Copy(_) => "(copy of a sensitive value)".to_owned(),
         Shown::Bool(flag) => flag.to_string(),
@@ -80,14 +80,14 @@ pub(super) fn summary(value: &Shown) -> String {
 /// A block leaves out its nulls. One that is known to be a block leaves out its other empty values too, unless it would
 /// then pass for an empty one. An empty list is only the absence of nested blocks.
 ///
-/// `short` also leaves out what is left to the provider, and if it is true, the zeros of a block that goes.
+/// `short` also leaves out what is set aside, and if it is true, the zeros of a block that goes.
 pub(super) fn telling(fields: &[(Masked, Shown)], shape: Shape, short: Option<bool>) -> Vec<&(Masked, Shown)> {
     let is_idle = |field: &Shown| field.is_empty() || (short == Some(true) && field.is_zero());
     let has_more = fields.iter().any(|(_, field)| !is_idle(field));
     let is_left_out = |field: &Shown| match shape {
-        _ if short.is_some() && field.is_computed() => true,
+        _ if short.is_some() && field.is_aside() => true,
         Shape::Data => false,
-        Shape::LikelyBlock => *field == Shown::Null,
+        Shape::LikelyBlock => *field.plain() == Shown::Null,
         Shape::Block => is_idle(field) && (has_more || matches!(field, Shown::Null | Shown::List { .. })),
     };
     fields.iter().filter(|(_, field)| !is_left_out(field)).collect()
@@ -126,7 +126,7 @@ impl Pen<'_> {
 
     /// A field of a body, as an attribute or as blocks.
     pub fn field(&mut self, name: &str, width: usize, value: &Shown) {
-        match value {
+        match value.plain() {
             Shown::List { elements, are_blocks: true } => elements.iter().for_each(|block| self.block(name, "", block)),
             Shown::Object { .. } if value.is_block() => self.block(name, "", value),
             _ => self.value(&lead(name, width), value, ""),
@@ -135,7 +135,7 @@ impl Pen<'_> {
 
     /// `remark` trails the block's header.
     pub fn block(&mut self, name: &str, remark: &str, block: &Shown) {
-        let Shown::Object { fields, shape } = block else {
+        let Shown::Object { fields, shape } = block.plain() else {
             return self.put(format!("{name} {}{remark}", inline(block).unwrap_or_default()));
         };
         match telling(fields, *shape, self.short()) {
@@ -180,7 +180,7 @@ impl Pen<'_> {
         if let Some(text) = self.one_line(value) {
             return self.put(format!("{lead}{text}{tail}"));
         }
-        match value {
+        match value.plain() {
             Shown::List { elements, .. } => match &elements[..] {
                 [only]
                     if self.short().is_some() && (matches!(only, Shown::Object { .. }) || inline(only).is_some()) =>
@@ -209,7 +209,14 @@ impl Pen<'_> {
             }
             Shown::Text(text) => {
                 self.put(format!("{lead}<<-EOT"));
-                text.strip_suffix('\n').unwrap_or(text).split('\n').for_each(|line| self.inner().put(line));
+                let is_short = self.short().is_some();
+                for line in text.strip_suffix('\n').unwrap_or(text).split('\n') {
+                    self.inner().put(if is_short { heredoc::as_seen(line) } else { line.to_owned() });
+                }
+                let has_returns = is_short && text.contains("\r\n");
+                self.lines.extend(
+                    has_returns.then(|| Line::comment(Tone::Quiet, self.indent + STEP, "(with CRLF line ends)")),
+                );
                 self.close(format!("EOT{tail}"));
             }
             _ => {}

@@ -4,13 +4,24 @@ use std::sync::Arc;
 
 use super::excuse::{Doubt, Excuse, Reason};
 use super::facts::{Difference, Placement};
+use super::repeat::repeated;
+use super::spelling::spellings;
 use crate::rules::{Citation, DefaultRule, Equivalence};
 use crate::value::{self, Kind, Value};
 
 /// Built-in excuses come first, so that a project's rule is named only where it made the difference.
 pub(crate) fn value(difference: &Difference) -> Option<Excuse> {
-    let kinds =
-        [same_number, mark_moved, server_default, stayed_at_index, repeated, ignored, declared_equal, zero_for_null];
+    let kinds = [
+        same_number,
+        mark_moved,
+        server_default,
+        stayed_at_index,
+        repeated,
+        ignored,
+        ignored_alone,
+        declared_equal,
+        zero_for_null,
+    ];
     Some(kinds.iter().find_map(|kind| kind(difference))?.in_verbatim(difference.is_verbatim))
 }
 
@@ -71,20 +82,6 @@ fn stayed_at_index(difference: &Difference) -> Option<Excuse> {
     ))
 }
 
-/// `tags_all.owner = "a" -> "b"` beside `tags.owner = "a" -> "b"`: it says nothing new unless default tags changed.
-fn repeated(difference: &Difference) -> Option<Excuse> {
-    let (name, rule) = difference.rules.repeats()?;
-    let [before, after] = difference.parent?.map(|side| side.field(name));
-    let are_maps =
-        [difference.before, difference.after].iter().all(|map| (map.is_object() || map.is_missing()) && !map.sensitive);
-    let mut changes =
-        value::union(difference.before, difference.after).filter(|(_, old, new)| !old.is_identical(new)).peekable();
-    let is_repeated = are_maps
-        && changes.peek().is_some()
-        && changes.all(|(key, old, new)| before.field(key).is_identical(old) && after.field(key).is_identical(new));
-    Some(Excuse::proven(Reason::Repeats(name.into()), Some(difference.in_force(is_repeated.then_some(rule))?)))
-}
-
 /// `tags.deployed_at = "monday" -> "tuesday"`, under a rule that says `ignore = true`.
 pub(super) fn ignored(difference: &Difference) -> Option<Excuse> {
     let Difference { before, after, rules, .. } = *difference;
@@ -97,20 +94,30 @@ pub(super) fn ignored(difference: &Difference) -> Option<Excuse> {
     Some(Excuse::proven(Reason::Ignored, Some(difference.in_force(rules.ignored().or_else(all_keys))?)))
 }
 
-/// `"" -> null` or `"West" -> "west"`, under a rule's `equal`.
+/// `"" -> null`, `"West" -> "west"` or `"2m" -> "120s"`, under a rule's `equal`.
 fn declared_equal(difference: &Difference) -> Option<Excuse> {
-    let Difference { before, after, .. } = *difference;
-    let (equivalence, reason) = match before.as_str().zip(after.as_str()) {
-        _ if before.equals(after) => return None,
-        _ if before.is_empty() && after.is_empty() => (Equivalence::Empty, Reason::EmptyForNull),
-        // A secret in another case is another secret.
-        _ if before.sensitive || after.sensitive => return None,
-        Some((a, b)) if a.len() == b.len() && a.to_lowercase() == b.to_lowercase() => {
-            (Equivalence::Case, Reason::LetterCase)
-        }
-        _ => return None,
+    let ruled = |kind| Some((kind, difference.in_force(difference.rules.equal(kind))?));
+    let (kind, rule) = spellings(difference.before, difference.after).find_map(ruled)?;
+    let reason = match kind {
+        Equivalence::Empty => Reason::EmptyForNull,
+        Equivalence::Case => Reason::LetterCase,
+        other => Reason::Respelled(other),
     };
-    Some(Excuse::proven(reason, Some(difference.in_force(difference.rules.equal(equivalence))?)))
+    Some(Excuse::proven(reason, Some(rule)))
+}
+
+/// `apply_method = "immediate" -> "pending-reboot"`, which means nothing unless the value beside it changes.
+fn ignored_alone(difference: &Difference) -> Option<Excuse> {
+    let rule = difference.in_force(difference.rules.ignored_alone())?;
+    let [before, after] = difference.parent?;
+    let is_alone = value::union(before, after).filter(|(_, old, new)| !old.is_identical(new)).count() == 1;
+    is_alone.then(|| Excuse::proven(Reason::Ignored, Some(rule)))
+}
+
+/// `["a: 1\nb: 2"] -> ["a: 1", "b: 2"]`: excuses how the documents are split and laid out, so the diff still compares
+/// what they merge to.
+pub(crate) fn merged(difference: &Difference) -> Option<Excuse> {
+    Some(Excuse::proven(Reason::Merged, Some(difference.in_force(difference.rules.merged())?)))
 }
 
 /// `retries = 0 -> null` in a block that moved. SDKv2 stores zero values, plans null for them at a new index, and keeps

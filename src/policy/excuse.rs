@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use crate::rules::Citation;
+use crate::rules::{Citation, Equivalence};
 use crate::value::Layout;
 
 /// From least to most cautious.
@@ -42,8 +42,11 @@ pub(crate) enum Reason {
     Layout(Layout),
     EmptyForNull,
     LetterCase,
+    Respelled(Equivalence),
+    /// The documents of a list are split or laid out in another way.
+    Merged,
     SingleForList,
-    /// The same change as in the map of this name beside it.
+    /// The same change as in the attribute of this name beside it.
     Repeats(Arc<str>),
     Ignored,
     /// Unknown, or read again, only because other resources are noise.

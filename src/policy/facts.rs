@@ -14,6 +14,8 @@ pub(crate) struct Difference<'d> {
     pub same_index: &'d Value<'d>,
     /// The object that has them as a field, before and after. `None` for the elements of a list.
     pub parent: Option<[&'d Value<'d>; 2]>,
+    /// Inside an attribute that repeats another, what stands in the same place there.
+    pub original: Option<Original<'d>>,
     /// The whole resource, before and after.
     pub resource: [&'d Value<'d>; 2],
     pub rules: &'d Cursor<'d>,
@@ -24,6 +26,15 @@ pub(crate) struct Difference<'d> {
     pub is_verbatim: bool,
     /// Whether the resource has as many sensitive marks as it had.
     pub keeps_marks: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Original<'o> {
+    /// Before and after.
+    pub sides: [&'o Value<'o>; 2],
+    /// Of the attribute that is repeated.
+    pub name: &'o str,
+    pub rule: &'o Arc<Citation>,
 }
 
 /// What became of the innermost block around a value, from least to most disturbed.

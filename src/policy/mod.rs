@@ -7,16 +7,20 @@ mod equal;
 mod excuse;
 mod facts;
 mod order;
+mod repeat;
 mod resource;
+mod spelling;
 #[cfg(test)]
 mod tests;
 mod text;
 mod unknown;
 
-pub(crate) use equal::{default_rule, single_for_list, value};
+pub(crate) use equal::{default_rule, merged, single_for_list, value};
 pub(crate) use excuse::{Doubt, Excuse, Reason, Verdict};
-pub(crate) use facts::{Difference, Placement, Written};
+pub(crate) use facts::{Difference, Original, Placement, Written};
 pub(crate) use order::{OrderRuling, moves_within_keys, order};
+pub(crate) use repeat::{adds_nothing, mirrored, repeated};
 pub(crate) use resource::{follows_noise, new_field, nothing_visible, verdict};
+pub(crate) use spelling::{spellings, unindented};
 pub(crate) use text::{TextRuling, is_known_parsed, layout};
 pub(crate) use unknown::{UnknownFacts, unknown};

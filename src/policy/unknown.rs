@@ -6,7 +6,7 @@
 use super::equal::ignored;
 use super::excuse::{Doubt, Excuse, Reason};
 use super::facts::{Difference, Written};
-use crate::rules::SchemaNode;
+use crate::rules::{Layer, SchemaNode};
 use crate::value::Kind;
 
 pub(crate) struct UnknownFacts<'f> {
@@ -14,6 +14,7 @@ pub(crate) struct UnknownFacts<'f> {
     pub written: Option<&'f Written>,
     /// A block around the value is a member of a set.
     pub is_in_set: bool,
+    pub is_in_list: bool,
     /// Whether anything in the plan is unknown that an unseen expression could refer to.
     pub has_unknown_inputs: bool,
     /// Its block has a write-only argument, an edit to which would show in no other way.
@@ -29,6 +30,8 @@ pub(crate) fn unknown(difference: &Difference, facts: &UnknownFacts) -> Option<E
     let is_provider_only = // A guess may shorten a replacement, which is real anyway.
         difference.rules.computed_only().is_some_and(|rule| !is_set_by_hand && (!rule.is_guess || difference.is_in_replacement));
     let reason = match (difference.is_in_replacement, difference.before.is_all_zero()) {
+        // Whatever the author did is shown in the original.
+        _ if difference.original.is_some() && rules_call_computed(difference) => Reason::Computed,
         (false, _) if facts.is_beside_write_only => return None,
         (true, false) if is_provider_only => Reason::Renewed,
         // `encrypted = true -> (known after apply)`: the edit may have removed the setting.
@@ -37,6 +40,11 @@ pub(crate) fn unknown(difference: &Difference, facts: &UnknownFacts) -> Option<E
         _ => return None,
     };
     Some(Excuse::doubted(reason, Doubt::Unseen, rule))
+}
+
+/// By a pack or the project. A schema calls `tags_all` computed too, though default tags may be behind it.
+fn rules_call_computed(difference: &Difference) -> bool {
+    difference.rules.computed().is_some_and(|(_, rule)| !rule.is_guess && rule.layer <= Layer::Pack)
 }
 
 fn is_left_to_provider(difference: &Difference, facts: &UnknownFacts) -> bool {
@@ -49,10 +57,11 @@ fn is_left_to_provider(difference: &Difference, facts: &UnknownFacts) -> bool {
     let is_explained = is_computed && (has_no_old_value || !may_be_configured);
     match facts.written {
         // A dynamic block whose `for_each` is unknown looks just like this, and may add the first block.
-        Some(Written::UnsetOrDynamic) if difference.before.is_blocks() => is_explained,
+        Some(Written::UnsetOrDynamic) if difference.before.is_blocks() => is_explained || !may_be_configured,
         Some(Written::UnsetOrDynamic) if could_be_blocks(difference) => is_explained || !facts.has_unknown_inputs,
         Some(Written::Unset | Written::UnsetOrDynamic) => true,
-        Some(Written::InDynamicBlock) => is_explained,
+        // A single object that the configuration lacks is no block that a `for_each` could give.
+        Some(Written::InDynamicBlock) => is_explained || (!may_be_configured && !facts.is_in_list),
         Some(Written::InExpression(_)) => is_computed && !may_be_configured,
         Some(Written::Expression(_) | Written::Constant) | None => false,
     }

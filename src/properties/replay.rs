@@ -47,7 +47,7 @@ impl Replay<'_> {
             }
             Some(Edit::Remove(old)) => checked(before, &json_of(old), Json::Null),
             Some(Edit::Update { before: old, after }) => checked(before, &json_of(old), json_of(after)),
-            Some(Edit::Lines { whole: Incidental([old, new]), .. }) => checked(before, &json!(**old), json!(**new)),
+            Some(Edit::Lines(lines)) => checked(before, &json!(*lines.whole.0[0]), json!(*lines.whole.0[1])),
             Some(Edit::Document { .. } | Edit::Expected(_)) => unreachable!("no documents are generated"),
         }
     }
@@ -108,7 +108,8 @@ fn checked(before: &Json, printed: &Json, after: Json) -> Json {
 fn json_of(shown: &Shown) -> Json {
     match shown {
         Shown::Null => Json::Null,
-        Shown::Unknown | Shown::Computed => json!(UNKNOWN),
+        Shown::Unknown => json!(UNKNOWN),
+        Shown::Aside(value) => json_of(value),
         Shown::Sensitive(_) | Shown::Copy(_) => json!(SOME_SECRET),
         Shown::Bool(flag) => json!(flag),
         Shown::Number(digits) => digits.parse().unwrap(),

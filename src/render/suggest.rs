@@ -2,11 +2,13 @@
 
 use indexmap::IndexMap;
 
-use crate::diff::{Fold, Reorder};
+use crate::diff::tree::{Change, Edit};
+use crate::diff::{Fields, Fold, Reorder};
 use crate::escape::escape_json;
 use crate::outline::{Length, wording};
 use crate::policy::{Doubt, Reason, Verdict};
-use crate::report::{Report, Resource};
+use crate::report::{Action, Report, Resource};
+use crate::rules::Equivalence;
 use crate::secrets::Masked;
 
 const CURE_SHIFT: &str = "\
@@ -49,6 +51,26 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
         lines.extend((!lines.is_empty()).then(String::new));
         lines.extend(advice(type_name, topic, resource, folds));
     }
+    let mut hints: IndexMap<_, &Resource> = IndexMap::new();
+    for resource in report.plans.iter().flat_map(|plan| &plan.resources).filter(|each| each.action == Action::Update) {
+        let Fields::Changed(changes) = &resource.diff.fields else { continue };
+        for (name, change) in changes {
+            find_hints(change, &mut vec![name], &mut |names, kind| {
+                hints.entry((&*resource.type_name, path(names), kind)).or_insert(resource);
+            });
+        }
+    }
+    for ((type_name, path, kind), resource) in &hints {
+        lines.extend((!lines.is_empty()).then(String::new));
+        lines.extend([
+            format!("# {}: {}.", resource.address, wording::hint(*kind)),
+            "# Paste this only once you know that the API takes both for one value:".to_owned(),
+            "[[rule]]".to_owned(),
+            format!("resource = {}", string(type_name)),
+            format!("path = {path}"),
+            format!("equal = {}", serde_json::json!([kind])),
+        ]);
+    }
     let shifts: Vec<_> = report.plans.iter().flat_map(|plan| &plan.relations.shifts).collect();
     for shift in &shifts {
         lines.extend((!lines.is_empty()).then(String::new));
@@ -59,10 +81,29 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
         ));
         lines.extend(CURE_SHIFT.lines().map(|line| format!("# {line}")));
     }
-    if topics.is_empty() && shifts.is_empty() {
+    if topics.is_empty() && hints.is_empty() && shifts.is_empty() {
         lines.push("# Nothing to suggest: no rule would hide more of this plan.".to_owned());
     }
     lines
+}
+
+/// Calls `found` with the path of each change that has a hint.
+fn find_hints<'c>(change: &'c Change, names: &mut Vec<&'c Masked>, found: &mut dyn FnMut(&[&Masked], Equivalence)) {
+    change.hint.into_iter().for_each(|kind| found(names, kind));
+    match &change.edit {
+        Edit::Fields { fields, .. } => {
+            for (name, change) in fields {
+                names.push(name);
+                find_hints(change, names, found);
+                names.pop();
+            }
+        }
+        Edit::Elements(elements) => elements
+            .changed()
+            .filter_map(|element| element.change.as_ref())
+            .for_each(|change| find_hints(change, names, found)),
+        _ => {}
+    }
 }
 
 fn advice(type_name: &str, topic: &Topic, resource: &Resource, folds: &[&Fold]) -> Vec<String> {

@@ -16,7 +16,7 @@ use super::relations::Relations;
 use super::resource::{Action, Resource};
 use crate::diff::Fields;
 use crate::diff::tree::{Change, Edit};
-use crate::secrets::{Masked, Shown};
+use crate::secrets::Masked;
 
 /// A change that fewer resources share reads better in each of them.
 const MIN_SHARERS: usize = 3;
@@ -88,11 +88,11 @@ impl Group {
         };
         let has_same_names = changes.iter().map(|(name, _)| name).eq(siblings.iter().map(|(name, _)| name));
         let own: Vec<_> = changes.iter().zip(&*siblings).filter(|(a, b)| a != b).map(|(own, _)| own.clone()).collect();
-        let is_told = |(_, change): &&(Masked, Change)| change.edit != Edit::Add(Shown::Computed);
+        let is_told = |(_, change): &&(Masked, Change)| !matches!(&change.edit, Edit::Add(value) | Edit::Remove(value) if value.is_aside());
         let saved = changes.iter().filter(is_told).count().saturating_sub(own.len());
         // A value that is not printed would pass for the sibling's.
         let is_silent = |(_, change): &(Masked, Change)| match &change.edit {
-            Edit::Add(value) => value.is_computed(),
+            Edit::Add(value) => value.is_aside(),
             Edit::Remove(value) => value.is_zero(),
             _ => false,
         };

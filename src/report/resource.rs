@@ -84,8 +84,8 @@ pub(crate) struct Resource {
     pub action: Action,
     pub action_reason: Option<Box<Masked>>,
     pub import: Option<Box<Import>>,
-    /// The field and value that say which object this is, where the address does not.
-    pub label: Option<Box<(Masked, Masked)>>,
+    /// The fields and values that say which object this is, where the address does not.
+    pub label: Box<[(Masked, Masked)]>,
     /// Where the secrets are marked whose copies are masked in it.
     pub copies_of: Box<[Masked]>,
     pub diff: Diff,

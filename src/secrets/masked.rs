@@ -193,6 +193,13 @@ impl<'s> Secrets<'s> {
         in_text == 0 || in_text <= self.count_in(document)
     }
 
+    /// Whether `decoded` can be shown for `text`. What is a secret only in its encoded form would lose its mask.
+    pub fn survive_decoding(&self, text: &str, decoded: &str) -> bool {
+        let spans = self.index.spans(text);
+        let is_whole = spans.iter().any(|span| span.range.len() >= text.trim_end_matches('=').len());
+        !is_whole && spans.len() <= self.index.spans(decoded).len()
+    }
+
     fn count_in(&self, value: &Value) -> usize {
         let in_keys = value.fields().iter().map(|(name, _)| self.index.spans(name).len());
         let in_children = value.children().map(|child| self.count_in(child));

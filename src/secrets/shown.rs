@@ -7,8 +7,8 @@ use super::masked::{Fingerprint, Masked};
 pub(crate) enum Shown {
     Null,
     Unknown,
-    /// Unknown in a new object, and left to the provider by the configuration.
-    Computed,
+    /// Part of a whole value that a short report leaves out, as it is said elsewhere or is the provider's own.
+    Aside(Box<Shown>),
     Sensitive(Fingerprint),
     /// Nothing marks it, but it is all a copy of a secret.
     Copy(Fingerprint),
@@ -55,6 +55,7 @@ impl Shown {
     pub fn holds(&self, test: impl Fn(&Self) -> bool + Copy) -> bool {
         test(self)
             || match self {
+                Self::Aside(value) => value.holds(test),
                 Self::List { elements, .. } => elements.iter().any(|element| element.holds(test)),
                 Self::Object { fields, .. } => fields.iter().any(|(_, field)| field.holds(test)),
                 _ => false,
@@ -64,16 +65,29 @@ impl Shown {
     /// Whether it is written as one block or several, and not as an attribute.
     pub fn is_block(&self) -> bool {
         matches!(
-            self,
+            self.plain(),
             Self::List { are_blocks: true, .. } | Self::Object { shape: Shape::LikelyBlock | Shape::Block, .. }
         )
     }
 
-    /// Whether all that it holds is left to the provider.
-    pub fn is_computed(&self) -> bool {
-        let Self::Object { fields, shape: Shape::Data } = self else { return *self == Self::Computed };
+    pub fn set_aside(&mut self) {
+        *self = Self::Aside(Box::new(std::mem::replace(self, Self::Null)));
+    }
+
+    /// Whether all that it holds is set aside.
+    pub fn is_aside(&self) -> bool {
+        let Self::Object { fields, shape: Shape::Data } = self else { return matches!(self, Self::Aside(_)) };
         let mut set = fields.iter().filter(|(_, field)| *field != Self::Null).peekable();
-        set.peek().is_some() && set.all(|(_, field)| field.is_computed())
+        set.peek().is_some() && set.all(|(_, field)| field.is_aside())
+    }
+
+    /// The value, whether or not it is set aside.
+    pub fn plain(&self) -> &Self {
+        if let Self::Aside(value) = self { value } else { self }
+    }
+
+    pub fn into_plain(self) -> Self {
+        if let Self::Aside(value) = self { *value } else { self }
     }
 
     /// Empty, `false` or `0`.
@@ -83,7 +97,7 @@ impl Shown {
 
     /// Null, `""`, `[]` or `{}`. A block is never empty, since it means something by being there.
     pub fn is_empty(&self) -> bool {
-        match self {
+        match self.plain() {
             Self::Null => true,
             Self::Text(text) => text.is_empty(),
             Self::List { elements, are_blocks: false } => elements.is_empty(),

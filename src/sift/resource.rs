@@ -6,11 +6,11 @@ use crate::path::Path;
 use crate::plan::{Importing, ResourceChange};
 use crate::policy;
 use crate::report::{Action, Import, Resource};
-use crate::secrets::{Masked, Notation, Secrets};
+use crate::secrets::{Masked, Notation};
 use crate::value::{self, ABSENT, Kind, Value};
 
 const VAGUE_NAMES: [&str; 8] = ["this", "main", "default", "self", "example", "test", "primary", "item"];
-const NAME_FIELDS: [&str; 5] = ["name", "tags.Name", "metadata.name", "manifest.metadata.name", "id"];
+const NAME_FIELDS: [&str; 4] = ["name", "tags.Name", "metadata.name", "id"];
 
 pub(super) struct Diffed {
     pub resource: Resource,
@@ -59,7 +59,7 @@ pub(super) fn resource(index: usize, entry: &ResourceChange, values: &Opened, se
         action,
         action_reason: entry.action_reason.as_ref().map(|reason| Masked::from(reason).into()),
         import: entry.change.importing.as_ref().map(import),
-        label: label(entry, before, after, secrets).map(Box::new),
+        label: label(entry, before, after, setting),
         copies_of: secrets.origins(),
         diff,
     };
@@ -67,19 +67,26 @@ pub(super) fn resource(index: usize, entry: &ResourceChange, values: &Opened, se
 }
 
 /// `a[2]` and `this` do not say which object is meant. Terraform prints these fields of every one.
-fn label(entry: &ResourceChange, before: &Value, after: &Value, secrets: &Secrets) -> Option<(Masked, Masked)> {
+fn label(entry: &ResourceChange, before: &Value, after: &Value, setting: Setting) -> Box<[(Masked, Masked)]> {
+    let named = |path: &str| {
+        let text = before.at(path).as_str().filter(|text| !text.is_empty());
+        let text = text.filter(|_| !before.is_sensitive_at(path) && !after.is_sensitive_at(path))?;
+        Some((setting.secrets.mask(path.rsplit('.').next().unwrap_or(path)), setting.secrets.mask(text)))
+    };
+    let ruled: Box<_> = setting.rules.root().named_by().iter().filter_map(|path| named(path)).collect();
+    if !ruled.is_empty() || !is_vague(entry) {
+        return ruled;
+    }
+    NAME_FIELDS.into_iter().find_map(named).into_iter().filter(|(_, text)| **text != *entry.name).collect()
+}
+
+fn is_vague(entry: &ResourceChange) -> bool {
     let key = entry.address.key();
     let is_vague =
         entry.name.len() <= 2 || VAGUE_NAMES.contains(&&*entry.name) || entry.type_name.ends_with(&*entry.name);
     let is_counted =
         entry.address.pieces().any(|piece| piece.starts_with('[') && !piece.starts_with("[\"") && piece != "[0]");
-    if !(is_counted || (key == Some("[0]")) || (is_vague && key.is_none())) {
-        return None;
-    }
-    let readable = |field: &&str| !before.is_sensitive_at(field) && !after.is_sensitive_at(field);
-    let named = |field: &'static str| Some((field, before.at(field).as_str().filter(|text| !text.is_empty())?));
-    let (field, text) = NAME_FIELDS.into_iter().filter(readable).find_map(named)?;
-    (text != &*entry.name).then(|| (secrets.mask(field.rsplit('.').next().unwrap_or(field)), secrets.mask(text)))
+    is_counted || key == Some("[0]") || (is_vague && key.is_none())
 }
 
 fn import(importing: &Importing, has_generated_configuration: bool, values: &Opened, setting: Setting) -> Import {

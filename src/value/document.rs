@@ -33,6 +33,15 @@ pub(crate) fn any(text: &str) -> Option<Value<'_>> {
     json(text).or_else(|| yaml::parse(text, MAX_DEPTH).map(yaml::stream))
 }
 
+/// One JSON or YAML mapping, for a string that is known to hold one, so that it may be a single line.
+pub(crate) fn mapping(text: &str) -> Option<Value<'static>> {
+    let yaml = || {
+        let ended = if text.contains('\n') { text.to_owned() } else { format!("{text}\n") };
+        yaml::parse(&ended, MAX_DEPTH).filter(|documents| documents.len() == 1)?.pop()
+    };
+    json(text).map(Value::into_owned).or_else(yaml).filter(Value::is_object)
+}
+
 /// Both sides of a change, if both are documents of one syntax.
 pub(crate) fn pair<'a>(before: &'a str, after: &'a str) -> Option<(Syntax, Value<'a>, Value<'a>)> {
     match (json(before), json(after)) {

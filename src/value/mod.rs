@@ -1,6 +1,7 @@
 //! Values as trees, from a plan's raw JSON and from JSON and YAML in strings.
 
 pub(crate) mod document;
+pub(crate) mod encoded;
 mod json;
 mod layout;
 mod number;

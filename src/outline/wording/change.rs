@@ -4,6 +4,7 @@ use crate::diff::tree::{Edit, Element, Position, Warning};
 use crate::outline::phrase::Phrase;
 use crate::outline::value::inline;
 use crate::path::Label;
+use crate::rules::Equivalence;
 
 pub(crate) fn label(label: &Label) -> String {
     match label {
@@ -29,6 +30,21 @@ pub(crate) fn place(element: &Element) -> Option<String> {
         }
         None => format!("(now {position})"),
     })
+}
+
+/// How little differs.
+pub(crate) fn hint(kind: Equivalence) -> &'static str {
+    match kind {
+        Equivalence::Empty => "empty either way",
+        Equivalence::Case => "only the case differs",
+        Equivalence::Single => "the same value",
+        Equivalence::Number => "the same number",
+        Equivalence::Duration => "the same duration",
+        Equivalence::Quantity => "the same quantity",
+        Equivalence::DnsName => "the same DNS name",
+        Equivalence::FinalNewline => "only the final newline differs",
+        Equivalence::Whitespace => "only whitespace differs",
+    }
 }
 
 pub(crate) fn mark(is_now_sensitive: bool) -> &'static str {

@@ -13,6 +13,7 @@ use crate::value::Layout;
 
 /// Names in one phrase of a summary; `explain` has them all.
 const MAX_NAMES: usize = 5;
+const MAX_COMPUTED_DEPTH: usize = 5;
 
 /// The same in a reviewer's words, without the doubt that goes without saying.
 fn short_reason(fold: &Fold) -> Phrase {
@@ -20,6 +21,7 @@ fn short_reason(fold: &Fold) -> Phrase {
         Reason::ZeroForNull | Reason::EmptyForNull => say!["empty either way"],
         Reason::ServerDefault => say!["at the default"],
         Reason::Computed => say!["recomputed"],
+        Reason::Merged => say!["merge to the same"],
         Reason::Repeats(name) => say!["follows ", name.to_string()],
         _ => {
             return say![
@@ -54,6 +56,8 @@ fn what(fold: &Fold) -> Phrase {
         Reason::Layout(layout) => say!["reformatted in ", kinds_of(*layout)],
         Reason::EmptyForNull => say!["swapped between empty and null"],
         Reason::LetterCase => say!["spelled in another case"],
+        Reason::Respelled(kind) => say!["respelled, ", super::hint(*kind)],
+        Reason::Merged => say!["split or laid out anew, which the merged result does not show"],
         Reason::SingleForList => say!["swapped between a value and a list"],
         Reason::Repeats(name) => say!["changed just as ", name.to_string(), " did"],
         Reason::Ignored => say!["ignored by a rule"],
@@ -100,7 +104,13 @@ pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verd
     for fold in folds.into_iter().filter(|fold| fold.verdict() == verdict && *fold.excuse.reason() != Reason::Renewed) {
         // A doubt names its whole path; proven noise needs only the last name.
         let mut names = fold.path.names();
-        names.drain(..if verdict == Verdict::Likely { 0 } else { names.len().saturating_sub(1) });
+        match fold.excuse.reason() {
+            Reason::Repeats(_) => names.truncate(1),
+            // Nobody reads hundreds of these, and their attribute says where they are.
+            Reason::Computed if length == Length::Short && names.len() > MAX_COMPUTED_DEPTH => names.truncate(1),
+            _ if verdict == Verdict::Likely => {}
+            _ => drop(names.drain(..names.len().saturating_sub(1))),
+        }
         let kind = (&fold.excuse, fold.detail.as_ref().filter(|_| fold.reorder().is_none()));
         let reordered = kinds.entry(kind).or_insert((fold, IndexMap::new())).1.entry(names).or_default();
         if let Some(reorder) = fold.reorder() {

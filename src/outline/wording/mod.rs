@@ -7,7 +7,7 @@ mod plan;
 pub(crate) mod relation;
 mod resource;
 
-pub(crate) use change::{label, mark, place, warning};
+pub(crate) use change::{hint, label, mark, place, warning};
 pub(crate) use fold::{folds, reason, renewed, why_folded};
 pub(crate) use number::plural;
 pub(crate) use plan::{DRIFT, NO_CHANGES, headline, notice, own_rules, plan_line, quoted, real_line, tool};

@@ -123,7 +123,7 @@ fn instances(members: &[(u64, &Resource)]) -> Phrase {
     };
     let runs = members.chunk_by(|a, b| a.0.checked_add(1) == Some(b.0)).map(run);
     let name = |(_, resource): &(u64, &Resource)| {
-        resource.label.as_deref().filter(|(field, _)| &**field != "id").map(|(_, it)| quote(it))
+        resource.label.last().filter(|(field, _)| &**field != "id").map(|(_, it)| quote(it))
     };
     let names = members.iter().map(name).collect::<Option<Vec<_>>>().filter(|names| names.len() <= MAX_LABELS);
     say![Phrase::join(runs, ", "), names.map(|names| say![" (", Phrase::join(names, ", "), ")"])]

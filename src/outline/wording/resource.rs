@@ -47,7 +47,11 @@ pub(crate) fn heading(resource: &Resource, is_opentofu: bool) -> (Phrase, Vec<Ph
 
 /// `name = "payments"`, where the address does not say which object this is.
 pub(crate) fn object_label(resource: &Resource) -> Option<String> {
-    resource.label.as_deref().map(|(field, value)| format!("{field} = {}", quote(value)))
+    resource
+        .label
+        .iter()
+        .map(|(field, value)| format!("{field} = {}", quote(value)))
+        .reduce(|all, next| format!("{all}, {next}"))
 }
 
 pub(crate) fn name(resource: &Resource) -> Phrase {

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use crate::diff::tree::{self, Edit, Incidental, Item};
+use crate::diff::tree::{self, Edit, Item};
 use crate::outline::{SENSITIVE, UNKNOWN, wording};
 use crate::path::Path;
 use crate::secrets::{Masked, Shown};
@@ -67,7 +67,7 @@ impl Scope {
             after: value(after),
             before_sensitive: before.holds(Shown::is_masked),
             after_sensitive: after.holds(Shown::is_masked),
-            after_unknown: after.holds(|part| matches!(part, Shown::Unknown | Shown::Computed)),
+            after_unknown: after.holds(|part| *part == Shown::Unknown),
             forces_replacement: self.forces_replacement,
             note: self.note,
         }
@@ -75,12 +75,14 @@ impl Scope {
 
     fn change(self, change: &tree::Change, changes: &mut Vec<Change>) {
         let mut scope = self.noting(change.warning.as_ref().map(|warning| wording::warning(warning).join(" ")));
+        scope = scope.noting(change.hint.map(|hint| format!("({})", wording::hint(hint))));
         scope.forces_replacement |= change.forces_replacement;
         match &change.edit {
             Edit::Add(after) => changes.push(scope.entry("create", &Shown::Null, after)),
             Edit::Remove(before) => changes.push(scope.entry("delete", before, &Shown::Null)),
             Edit::Update { before, after } => changes.push(scope.entry("update", before, after)),
-            Edit::Lines { whole: Incidental([before, after]), .. } => {
+            Edit::Lines(lines) => {
+                let [before, after] = &lines.whole.0;
                 changes.push(scope.entry("update", &Shown::Text(before.clone()), &Shown::Text(after.clone())))
             }
             Edit::Mark { value, is_now_sensitive } => {
@@ -113,7 +115,8 @@ impl Scope {
 fn value(shown: &Shown) -> Json {
     match shown {
         Shown::Null => Json::Null,
-        Shown::Unknown | Shown::Computed => UNKNOWN.into(),
+        Shown::Unknown => UNKNOWN.into(),
+        Shown::Aside(inner) => value(inner),
         Shown::Sensitive(_) | Shown::Copy(_) => SENSITIVE.into(),
         Shown::Bool(flag) => (*flag).into(),
         Shown::Number(digits) => digits.parse().map_or_else(|_| digits.to_string().into(), Json::Number),

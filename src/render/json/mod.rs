@@ -178,6 +178,8 @@ fn hidden(fold: &Fold) -> Hidden<'_> {
         Reason::Layout(_) => "reformatted",
         Reason::EmptyForNull => "empty_for_null",
         Reason::LetterCase => "letter_case",
+        Reason::Respelled(_) => "respelled",
+        Reason::Merged => "merged",
         Reason::SingleForList => "single_for_list",
         Reason::Repeats(_) => "repeated",
         Reason::Ignored => "ignored",

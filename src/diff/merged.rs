@@ -1,0 +1,84 @@
+//! A list of YAML documents of which only the merged result counts, as with Helm's values files.
+//!
+//! `["a: 1\nb: 2\n"] -> ["a: 1\n", "b: 3\n"]` is one change, to `b`. If a document is sensitive, the paths that change
+//! are named as far as their keys are plain words, and no value is shown.
+
+use super::place::{Folding, Place};
+use super::tree::{Change, Edit};
+use super::walk::Walk;
+use crate::hcl::is_identifier;
+use crate::policy;
+use crate::secrets::is_token_like;
+use crate::value::document::{self, Syntax};
+use crate::value::{self, Kind, Value};
+
+/// A longer key may be a value in disguise.
+const MAX_KEY_CHARS: usize = 40;
+
+impl Walk<'_> {
+    /// `None` if the lists must be compared as they are, and `Some(None)` if they merge to the same.
+    pub(super) fn merged(&mut self, place: &Place) -> Option<Option<Change>> {
+        let excuse = policy::merged(&self.difference(place)).filter(|_| place.folding == Folding::On)?;
+        if place.before.holds_sensitive != place.after.holds_sensitive {
+            return None;
+        }
+        let (mut old, mut new) = (self.merge(place.before)?, self.merge(place.after)?);
+        if place.after.holds_sensitive {
+            conceal(&mut old, &mut new);
+        }
+        if old.sensitive {
+            return None;
+        }
+        let change = if old.is_identical(&new) { None } else { self.compare(&place.document(&old, &new)) };
+        self.fold(place, excuse);
+        Some(change.map(|change| Edit::Document { syntax: Syntax::Yaml, change: Box::new(change) }.into()))
+    }
+
+    fn merge(&self, list: &Value) -> Option<Value<'static>> {
+        let mut merged = Value::object(Vec::new()).filter(|_| list.is_list())?;
+        for element in list.elements() {
+            let text = element.as_str()?;
+            if text.trim().is_empty() {
+                continue;
+            }
+            let mut parsed = document::mapping(text)?;
+            if !list.holds_sensitive && !self.setting.secrets.survive_splitting(text, &parsed) {
+                return None;
+            }
+            document::forget_spellings(&mut parsed);
+            merged = overlay(&merged, &parsed);
+        }
+        Some(merged)
+    }
+}
+
+/// Maps merge by key, and anything else takes the place of what was there.
+fn overlay(under: &Value, over: &Value) -> Value<'static> {
+    if !(under.is_object() && over.is_object()) {
+        return if matches!(over.kind, Kind::Absent) { under } else { over }.clone().into_owned();
+    }
+    let fields = value::union(under, over).map(|(name, under, over)| (name.to_owned().into(), overlay(under, over)));
+    Value::new(Kind::Object(fields.collect()))
+}
+
+/// Marks all but the objects that lead, by plain keys, to a difference.
+fn conceal(old: &mut Value<'static>, new: &mut Value<'static>) {
+    let is_plain = |name: &str| is_identifier(name) && name.len() <= MAX_KEY_CHARS && !is_token_like(name);
+    let can_name =
+        old.is_object() && new.is_object() && value::union(old, new).all(|(name, a, b)| a.equals(b) || is_plain(name));
+    if let (true, Kind::Object(olds), Kind::Object(news)) = (can_name, &mut old.kind, &mut new.kind) {
+        for (name, field) in olds.iter_mut() {
+            match news.binary_search_by(|(other, _)| other.cmp(name)) {
+                Ok(at) if !field.equals(&news[at].1) => conceal(field, &mut news[at].1),
+                _ => field.mark_sensitive(),
+            }
+        }
+        let is_open = |name: &str| {
+            olds.binary_search_by(|(other, _)| other.as_ref().cmp(name)).is_ok_and(|at| !olds[at].1.sensitive)
+        };
+        news.iter_mut().filter(|(name, _)| !is_open(name)).for_each(|(_, field)| field.mark_sensitive());
+        [old, new].into_iter().for_each(Value::refresh);
+    } else {
+        [old, new].into_iter().for_each(Value::mark_sensitive);
+    }
+}

@@ -1,0 +1,157 @@
+//! Two spellings of one value: `"2m"` and `"120s"`, `"2Gi"` and `"2048Mi"`. Whether the API takes them for one is for
+//! a rule to say. All arithmetic is exact, and a number too large for it equals nothing.
+
+use crate::rules::Equivalence;
+use crate::value::Value;
+
+/// Every amount is held in units of ten to the minus this.
+const SCALE: u32 = 12;
+
+const GO_UNITS: [(&str, i128); 8] = [
+    ("ns", 1),
+    ("us", 1_000),
+    ("µs", 1_000),
+    ("μs", 1_000),
+    ("ms", 1_000_000),
+    ("s", SECOND),
+    ("m", 60 * SECOND),
+    ("h", 3_600 * SECOND),
+];
+// Months and years have no fixed length.
+const ISO_DAYS: [(&str, i128); 2] = [("W", 604_800 * SECOND), ("D", 86_400 * SECOND)];
+const ISO_TIMES: [(&str, i128); 3] = [("H", 3_600 * SECOND), ("M", 60 * SECOND), ("S", SECOND)];
+const SECOND: i128 = 1_000_000_000;
+
+/// Each way in which two different values are the same, the most telling first.
+pub(crate) fn spellings<'v>(before: &'v Value, after: &'v Value) -> impl Iterator<Item = Equivalence> + use<'v> {
+    use Equivalence::{Case, DnsName, Duration, Empty, FinalNewline, Number, Quantity, Whitespace};
+    let is_empty = before.is_empty() && after.is_empty() && !before.equals(after);
+    // A secret in another spelling is another secret.
+    let is_open = !before.sensitive && !after.sensitive && !before.equals(after);
+    let texts = before.scalar_text().zip(after.scalar_text()).filter(|_| is_open);
+    let is_same = move |kind: &Equivalence| {
+        let Some((a, b)) = &texts else { return *kind == Empty && is_empty };
+        let by = |read: fn(&str) -> Option<i128>| read(a).is_some_and(|amount| Some(amount) == read(b));
+        match kind {
+            Number => by(|text| signed(text, |text| scaled(text, 0))),
+            Duration => by(|text| signed(text, duration)),
+            Quantity => by(|text| signed(text, quantity)),
+            Case => a != b && a.len() == b.len() && a.to_lowercase() == b.to_lowercase(),
+            DnsName => dns_name(a).zip(dns_name(b)).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b)),
+            FinalNewline => a != b && without_final_newline(a) == without_final_newline(b),
+            Whitespace => a != b && a.lines().map(unindented).eq(b.lines().map(unindented)),
+            Empty | Equivalence::Single => false,
+        }
+    };
+    [Empty, Number, Duration, Quantity, Case, DnsName, FinalNewline, Whitespace].into_iter().filter(is_same)
+}
+
+/// A line without its indentation and its line end.
+pub(crate) fn unindented(line: &str) -> &str {
+    line.trim_start_matches([' ', '\t']).trim_end_matches(['\r', '\n'])
+}
+
+fn without_final_newline(text: &str) -> &str {
+    text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text)
+}
+
+fn dns_name(text: &str) -> Option<&str> {
+    let name = text.strip_suffix('.').unwrap_or(text);
+    let is_label =
+        |label: &str| !label.is_empty() && label.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_*".contains(&it));
+    (name.contains('.') && name.split('.').all(is_label)).then_some(name)
+}
+
+fn signed(text: &str, read: fn(&str) -> Option<i128>) -> Option<i128> {
+    text.strip_prefix('-').map_or_else(|| read(text.strip_prefix('+').unwrap_or(text)), |rest| read(rest).map(|it| -it))
+}
+
+/// A decimal, which may have an exponent, times ten to the `power`. `010` may be octal, so it is none.
+fn scaled(text: &str, power: i32) -> Option<i128> {
+    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = format!("{whole}{fraction}");
+    if (whole.len() > 1 && whole.starts_with('0')) || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    let power = i64::from(SCALE) + i64::from(power) + i64::from(exponent.parse::<i32>().ok()?) - fraction.len() as i64;
+    let (digits, factor) = (digits.parse::<i128>().ok()?, 10_i128.checked_pow(power.unsigned_abs().try_into().ok()?)?);
+    if power >= 0 { digits.checked_mul(factor) } else { (digits % factor == 0).then(|| digits / factor) }
+}
+
+fn duration(text: &str) -> Option<i128> {
+    match text.strip_prefix('P').map(|rest| rest.split_once('T').unwrap_or((rest, ""))) {
+        Some(("", "")) => None,
+        Some((days, times)) => sum(days, &ISO_DAYS)?.checked_add(sum(times, &ISO_TIMES)?),
+        None if text == "0" => Some(0),
+        None => sum(text, &GO_UNITS).filter(|_| !text.is_empty()),
+    }
+}
+
+/// `1h30m`.
+fn sum(mut text: &str, units: &[(&str, i128)]) -> Option<i128> {
+    let is_digit = |c: char| c.is_ascii_digit() || c == '.';
+    let mut total: i128 = 0;
+    while !text.is_empty() {
+        let (number, rest) = text.split_at(text.find(|c| !is_digit(c))?);
+        let (unit, rest) = rest.split_at(rest.find(is_digit).unwrap_or(rest.len()));
+        let (_, size) = units.iter().find(|(name, _)| *name == unit)?;
+        total = total.checked_add(scaled(number, 0)?.checked_mul(*size)?)?;
+        text = rest;
+    }
+    Some(total)
+}
+
+/// As Kubernetes writes one.
+fn quantity(text: &str) -> Option<i128> {
+    let binary = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]
+        .iter()
+        .zip(1..)
+        .find_map(|(unit, at)| Some((text.strip_suffix(unit)?, at)));
+    if let Some((number, at)) = binary {
+        return scaled(number, 0)?.checked_mul(1024_i128.pow(at));
+    }
+    let units = [('n', -9), ('u', -6), ('m', -3), ('k', 3), ('M', 6), ('G', 9), ('T', 12), ('P', 15), ('E', 18)];
+    let (number, power) =
+        units.iter().find_map(|(unit, power)| Some((text.strip_suffix(*unit)?, *power))).unwrap_or((text, 0));
+    scaled(number, power)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rules::Equivalence::{Case, DnsName, Duration, FinalNewline, Number, Quantity, Whitespace};
+    use crate::value::Kind;
+
+    #[test]
+    fn spellings_are_compared_exactly() {
+        let rows: [(&str, &str, &[Equivalence]); 22] = [
+            ("1.0", "1", &[Number, Quantity]),
+            ("1e3", "1000", &[Number, Quantity]),
+            ("010", "10", &[]),
+            ("1.10", "1.1.0", &[]),
+            ("0.1", "0.10000000000000000001", &[]),
+            ("1e99999", "1e99998", &[]),
+            ("-1", "1", &[]),
+            ("1h30m", "5400s", &[Duration]),
+            ("PT2M", "PT120S", &[Duration]),
+            ("P1D", "24h0m0s", &[Duration]),
+            ("P1M", "P30D", &[]),
+            ("P1M", "PT1M", &[]),
+            ("PT2M", "PT121S", &[]),
+            ("2Gi", "2048Mi", &[Quantity]),
+            ("500m", "0.5", &[Quantity]),
+            ("2G", "2Gi", &[]),
+            ("1m", "1M", &[Case]),
+            ("a.Example.net", "a.example.net.", &[DnsName]),
+            ("The end", "The end.", &[]),
+            ("a\n", "a", &[FinalNewline, Whitespace]),
+            ("<a>\r\n\t<b/>\r\n", "<a>\n  <b/>", &[Whitespace]),
+            ("a b\nc", "a  b\nc", &[]),
+        ];
+        for (before, after, expected) in rows {
+            let [old, new] = [before, after].map(|text| Value::new(Kind::String(text.into())));
+            assert_eq!(spellings(&old, &new).collect::<Vec<_>>(), expected, "{before:?} and {after:?}");
+        }
+    }
+}
