@@ -36,10 +36,14 @@ pub(super) fn missing(scene: &Scene, renames: &[Rename]) -> Vec<Move> {
     // For each module, what all the resources in it do, if that is the same.
     let mut actions: HashMap<Name, Option<Action>> = HashMap::default();
     for entry in scene.plan.resource_changes().iter().filter(|entry| !renames.is_empty() && !entry.is_data()) {
-        let is_kept = entry.moved_from().is_some()
-            || entry.action_reason.as_deref().is_some_and(|it| it != "delete_because_no_module");
-        let action = Some(Action::of(&entry.change.actions)).filter(|_| !is_kept);
         for module in entry.module.with_callers() {
+            let is_kept = match entry.action_reason.as_deref() {
+                None | Some("delete_because_no_module") => false,
+                // Also the reason when a whole `module` block is gone.
+                Some("delete_because_no_resource_config") => scene.configuration.call(&module).is_some(),
+                Some(_) => true,
+            };
+            let action = Some(Action::of(&entry.change.actions)).filter(|_| !is_kept && entry.moved_from().is_none());
             actions.entry(module).and_modify(|all| *all = all.filter(|_| *all == action)).or_insert(action);
         }
     }

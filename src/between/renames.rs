@@ -141,8 +141,7 @@ impl Matcher<'_, '_> {
         let scene = self.scene;
         let texts = |at: usize| -> Vec<u64> {
             let old = scene.sides(at).map(|[old, _]| old);
-            let children =
-                old.iter().flat_map(Value::children).flat_map(|field| field.elements().iter().chain([field]));
+            let children = old.iter().flat_map(Value::children).flat_map(|field| field.children().chain([field]));
             children
                 .filter(|field| field.as_str().is_some_and(|text| !text.is_empty()))
                 .map(|field| field.hash)

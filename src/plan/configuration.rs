@@ -110,7 +110,7 @@ impl<'c> Index<'c> {
         self.resources.get(&instance.without_keys()).copied()
     }
 
-    fn call(&self, module: &Address) -> Option<&'c Call<'c>> {
+    pub fn call(&self, module: &Address) -> Option<&'c Call<'c>> {
         self.calls.get(&module.without_keys()).copied()
     }
 

@@ -67,7 +67,6 @@ def cure(lab: Lab, tool: str, before: str, after: str) -> tuple[list[dict], str,
     return without, blocks, planned(lab, tool)
 
 
-@pytest.mark.xfail(strict=True, reason="a reference in a map pairs no child, and a renamed module is not one block")
 def test_only_the_swapped_resource_is_still_destroyed(lab: Lab, tool: str) -> None:
     before = ESTATE % {"resource": "db", "key": "jobs", "module": "web", "cache": "memcached"}
     after = ESTATE % {"resource": "primary", "key": "tasks", "module": "shop", "cache": "redis"}
