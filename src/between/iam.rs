@@ -8,8 +8,8 @@ use crate::value::{Kind, Value, document};
 
 pub(super) const DOCUMENT_TYPE: &str = "aws_iam_policy_document";
 
-const LISTS: [(&str, &str); 4] =
-    [("actions", "Action"), ("not_actions", "NotAction"), ("resources", "Resource"), ("not_resources", "NotResource")];
+const ACTIONS: [(&str, &str); 2] = [("actions", "Action"), ("not_actions", "NotAction")];
+const RESOURCES: [(&str, &str); 2] = [("resources", "Resource"), ("not_resources", "NotResource")];
 const PRINCIPALS: [(&str, &str); 2] = [("principals", "Principal"), ("not_principals", "NotPrincipal")];
 
 type Owned = Value<'static>;
@@ -60,7 +60,8 @@ fn statement(block: &Value) -> Option<Owned> {
         ("Effect", or_default(block.field("effect"), "Allow")),
         ("Condition", conditions(known(block.field("condition"))?)?),
     ];
-    fields.extend(LISTS.map(|(argument, name)| (name, strings([block.field(argument)]))));
+    fields.extend(ACTIONS.map(|(argument, name)| (name, members([block.field(argument)], str::to_owned))));
+    fields.extend(RESOURCES.map(|(argument, name)| (name, strings([block.field(argument)]))));
     for (argument, name) in PRINCIPALS {
         fields.push((name, principals(known(block.field(argument))?)?));
     }
@@ -89,13 +90,16 @@ fn conditions(blocks: &[Value]) -> Option<Owned> {
     object(tests.into_iter().map(of_test).collect::<Option<Vec<_>>>()?)
 }
 
-/// All the members of some lists. One alone has no brackets, and `&{` stands for IAM's `${`.
+/// Outside actions, `&{` stands for IAM's `${`.
 fn strings<'v>(lists: impl IntoIterator<Item = &'v Value<'v>>) -> Owned {
+    members(lists, |text| text.replace("&{", "${"))
+}
+
+/// All the members of some lists. One alone has no brackets.
+fn members<'v>(lists: impl IntoIterator<Item = &'v Value<'v>>, spell: fn(&str) -> String) -> Owned {
     let members =
         lists.into_iter().flat_map(|list| if list.is_unknown() { std::slice::from_ref(list) } else { list.elements() });
-    let spell = |member: &Value| {
-        member.as_str().map_or_else(|| member.clone().into_owned(), |it| text(&it.replace("&{", "${")))
-    };
+    let spell = |member: &Value| member.as_str().map_or_else(|| member.clone().into_owned(), |it| text(&spell(it)));
     match <[_; 1]>::try_from(members.map(spell).collect::<Vec<_>>()) {
         Ok([only]) => only,
         Err(members) => Value::new(Kind::List(members)),

@@ -102,6 +102,10 @@ impl Matcher<'_, '_> {
         }
         let candidates = |new: &Object| -> Vec<usize> {
             let clues = as_leaves(of_new(new.resource));
+            // Of an object of which nothing is known, its type is no evidence.
+            if clues.is_empty() && new.leaves.len() == 1 {
+                return Vec::new();
+            }
             let of_leaf = |leaf| holders.get(leaf).map_or(&[][..], Vec::as_slice);
             let rarest = new.leaves.iter().chain(&clues).map(of_leaf).min_by_key(|holders| holders.len());
             let agrees = |at: &usize| {

@@ -44,11 +44,12 @@ impl Fold {
     }
 
     /// Whether a reviewer of the real change beside it has any use for it. A new object starts without empty values,
-    /// so that it may get others is no news.
+    /// so that it may get others is no news; nor is it that the provider recomputes what it is known to.
     pub fn is_worth_telling(&self, is_new_object: bool) -> bool {
         match self.excuse.reason() {
             Reason::Renewed => false,
             Reason::Computed | Reason::ZeroForNull if is_new_object => false,
+            Reason::Computed => self.excuse.relied_on().is_none(),
             Reason::Reordered { .. } => true,
             Reason::Ignored => self.excuse.relied_on().is_some_and(|rule| rule.is_own() || rule.is_guess),
             _ => self.verdict() == Verdict::Likely,

@@ -95,7 +95,11 @@ impl Page<'_> {
     fn fields(&mut self, fields: &[(Masked, Change)]) {
         let links = fields.iter().map(|(name, change)| Link::new(name, change));
         let links = links.map(|link| if self.is_short() { link.collapsed() } else { link });
-        let (blocks, attributes): (Vec<_>, Vec<_>) = links.partition(|link| is_blocks(link.change));
+        let (blocks, mut attributes): (Vec<_>, Vec<_>) = links.partition(|link| is_blocks(link.change));
+        if self.is_short() {
+            // The edit must not be lost among the values that merely turn unknown with it.
+            attributes.sort_by_key(|Link { change, .. }| (!change.forces_replacement, change.only_turns_unknown()));
+        }
         let width = width(attributes.iter().map(|link| &link.name));
         for Link { name, change } in attributes {
             self.annotated(change, |page| page.attribute(&lead(&name, width), change, ""));
@@ -171,10 +175,8 @@ impl Page<'_> {
                 self.pen(Marker::Update).put(format!("{lead}{UNKNOWN} # expected to stay the same"))
             }
             Edit::Expected(Some(change)) => {
-                let first = self.lines.len();
+                self.comment(Tone::Plain, "(known after apply, and expected to change so:)");
                 self.attribute(lead, change, tail);
-                let header = self.lines[first..].iter_mut().find(|line| line.marker != Marker::None);
-                header.into_iter().for_each(|line| line.text += " # known after apply; this is what to expect");
             }
         }
     }

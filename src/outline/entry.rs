@@ -29,7 +29,9 @@ pub(crate) struct Entry {
     pub(super) body: Vec<Line>,
     /// What was folded in it, one phrase a verdict.
     pub folds: Vec<Phrase>,
-    /// What follows the block: a warning, or a heading and then the other resources that get the same change.
+    /// What it does that its block does not show.
+    pub warnings: Vec<Phrase>,
+    /// A heading, then the other resources that get the same change, or the changes that others get besides.
     pub alike: Vec<Line>,
 }
 
@@ -43,6 +45,7 @@ impl Entry {
             remark: String::new(),
             body,
             folds: Vec::new(),
+            warnings: Vec::new(),
             alike: Vec::new(),
         }
     }
@@ -132,6 +135,7 @@ impl Entry {
     pub fn into_lines(mut self) -> Vec<Line> {
         self.body.extend(self.folds.iter().map(|folds| Line::comment(Tone::Quiet, 2 * STEP, folds)));
         let mut lines = self.take_block();
+        lines.extend(self.warnings.iter().map(|words| Line::comment(Tone::Warning, COMMENT, words)));
         lines.append(&mut self.alike);
         lines
     }

@@ -58,11 +58,8 @@ impl<'r> PlanOutline<'r> {
                 Topic::Reads(reads) => self.reads(reads),
                 Topic::Shift(at) => self.shift(&relations.shifts[*at]),
                 Topic::Rename(at) => {
-                    let warning =
-                        (*at == 0).then(|| Line::comment(Tone::Warning, COMMENT, relation::rename_warning(relations)));
-                    let mut entry = self.rename(&relations.renames[*at]);
-                    entry.heading.splice(0..0, warning);
-                    vec![entry]
+                    let warning = (*at == 0).then(|| relation::rename_warning(relations));
+                    vec![Entry { warnings: Vec::from_iter(warning), ..self.rename(&relations.renames[*at]) }]
                 }
                 Topic::Move(at) => vec![moved(&relations.moves[*at])],
             };
@@ -143,17 +140,13 @@ impl<'r> PlanOutline<'r> {
         let inserted = shift.inserted.iter().map(|each| whole(each, " is inserted", Marker::Add));
         let removed = shift.removed.iter().map(|each| whole(each, " is taken out of the list", Marker::Remove));
         let mut entries: Vec<_> = inserted.chain(removed).collect();
-        let mut warning: Vec<_> = (relation::shift(shift, &self.plan.resources).iter())
-            .map(|words| Line::comment(Tone::Warning, COMMENT, words))
-            .collect();
+        let mut last = entries.pop().unwrap_or_else(|| Entry::bare(Importance::Replace, Phrase::default(), Vec::new()));
+        last.warnings = relation::shift(shift, &self.plan.resources);
         if !shift.common.is_empty() {
-            warning.push(Line::comment(Tone::Heading, COMMENT, "Each of those that shift also gets:"));
-            warning.extend(change::fields(STEP, Length::Short, &shift.common));
+            last.alike.push(Line::comment(Tone::Heading, COMMENT, "Each instance that shifts also gets:"));
+            last.alike.extend(change::fields(STEP, Length::Short, &shift.common));
         }
-        match entries.last_mut() {
-            Some(last) => last.alike = warning,
-            None => entries.push(Entry::bare(Importance::Replace, Phrase::default(), warning)),
-        }
+        entries.push(last);
         for handover in shift.handovers.iter().filter(|it| !it.diff.fields.is_unchanged() || !it.diff.folds.is_empty())
         {
             let from = format!("[{}]", shift.index_of(handover.from));

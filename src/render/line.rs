@@ -53,8 +53,8 @@ pub(super) fn in_diff_block(line: &Line, indent: usize) -> String {
     let symbol = match line.marker {
         Marker::Update => "!",
         // A leading plus would paint a replacement green.
-        Marker::CreateThenDelete => "! +/-",
-        Marker::CreateThenForget => "! +/.",
+        Marker::CreateThenDelete => "- +/-",
+        Marker::CreateThenForget => "- +/.",
         other => symbol(other).0,
     };
     let width = if line.text.is_empty() { 0 } else { indent.max(symbol.len() + usize::from(!symbol.is_empty())) };

@@ -23,6 +23,14 @@ pub(super) fn fenced(stack: Option<&str>, lines: &[Line]) -> String {
     format!("```diff\n{title}{lines}```\n\n")
 }
 
+/// The same inside a line of HTML, where Markdown is not read.
+pub(super) fn html_code(text: &str) -> String {
+    let entity = |c: char| {
+        if c.is_ascii_punctuation() && !"-_./".contains(c) { format!("&#{};", c as u32) } else { c.to_string() }
+    };
+    format!("<code>{}</code>", escape(text).chars().take(MAX_SPAN_CHARS).map(entity).collect::<String>())
+}
+
 /// A code span, in which a forge links, mentions and renders nothing.
 pub(super) fn code(text: &str) -> String {
     let short: String = text.chars().take(MAX_SPAN_CHARS).collect();

@@ -9,7 +9,7 @@ use super::options::Options;
 use crate::outline::wording::{self, plural};
 use crate::outline::{COLUMNS, Entry, Line, Marker, Phrase, PlanOutline, say};
 use crate::report::{Action, Importance, Report, Trust};
-use escape::{code, fenced, prose};
+use escape::{code, fenced, html_code, prose};
 use fit::{Name, Part, Priority, Section};
 
 const ADDRESSES_PER_BLOCK: usize = 100;
@@ -93,7 +93,10 @@ impl Stack<'_> {
             Importance::Create => Priority::Create,
             Importance::Drift => Priority::Drift,
         };
-        let first = Part::with_brief(priority, fenced(self.0, &lines) + &folds, self.item(&prose(&entry.brief)));
+        let warning = Phrase::join(std::mem::take(&mut entry.warnings), " ");
+        let warning = if warning.is_empty() { String::new() } else { format!("> {}\n\n", prose(&warning)) };
+        let block = if lines.is_empty() { String::new() } else { fenced(self.0, &lines) };
+        let first = Part::with_brief(priority, block + &folds + &warning, self.item(&prose(&entry.brief)));
         let alike = |lines: &[Line]| Part::new(Priority::Alike, fenced(self.0, lines)).counting(lines.len());
         [first].into_iter().chain(rest.chunks(ADDRESSES_PER_BLOCK).map(alike)).collect()
     }
@@ -115,9 +118,9 @@ fn changes(outline: PlanOutline, stack: Stack, trust: Trust) -> Section {
         None => Section::new("#### Changes\n\n", parts, ""),
         Some(name) => {
             let headline = prose(&wording::headline(std::slice::from_ref(outline.plan), trust));
-            // Markdown is read in a summary only between blank lines.
+
             Section::new(
-                &format!("<details><summary>\n\n{}: {headline}\n\n</summary>\n\n", code(name)),
+                &format!("<details><summary>{}: {headline}</summary>\n\n", html_code(name)),
                 parts,
                 "</details>\n\n",
             )
@@ -143,13 +146,19 @@ impl<'r> Page<'r> {
             let row = format!("| {} | {} |\n", code(name).replace('|', "\\u007c"), outline.row(trust).join(" | "));
             self.stacks.push(Part::new(if plan.is_empty() { Priority::Noise } else { Priority::Stack }, row));
         }
+        let mut causes = HashMap::default();
+        for cause in &plan.relations.causes {
+            let words = say![". ", wording::relation::because(cause, &plan.resources)];
+            let destroyed = cause.followers.iter().filter(|it| plan.resources[it.resource].is_destroyed());
+            causes.extend(destroyed.map(|follower| (follower.resource, words.clone())));
+        }
         let renames: HashMap<_, _> = plan.relations.renames.iter().map(|rename| (rename.from, rename.to)).collect();
         for (at, resource) in plan.resources.iter().enumerate().filter(|(_, resource)| resource.is_destroyed()) {
             let names = if resource.action == Action::Delete { &mut self.destroyed } else { &mut self.replaced };
             let forced_by = Phrase::join(&resource.diff.forced_by, ", ");
             let remark = match renames.get(&at) {
                 Some(to) => say![", and created again as ", &plan.resources[*to].address],
-                None => say![(!forced_by.is_empty()).then_some(", forced by "), forced_by],
+                None => say![(!forced_by.is_empty()).then_some(", forced by "), forced_by, causes.get(&at).cloned()],
             };
             names.push(Name {
                 prefix: stack.prefix(),
