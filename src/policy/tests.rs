@@ -70,6 +70,7 @@ impl Row {
         let [before, after, same_index] = [self.before, self.after, self.same_index].map(parsed);
         let beside = [r#"{"tags": {"a": 1}}"#, r#"{"tags": {"a": 2}}"#].map(parsed);
         let excuse = ask(&Difference {
+            original: None,
             before: &before,
             after: &after,
             same_index: &same_index,
@@ -175,6 +176,7 @@ fn unknown_values() {
         ("beside an unknown input", row("[]", "?"), Some(Written::UnsetOrDynamic), true, Real),
     ] {
         let facts = UnknownFacts {
+            is_in_list: true,
             written: written.as_ref(),
             is_in_set: false,
             has_unknown_inputs,
