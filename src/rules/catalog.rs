@@ -1,4 +1,4 @@
-//! Every type in the given schemas, to look up by pattern.
+//! Every type in the given schemas, or in the built-in table, to look up by pattern.
 
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
@@ -7,6 +7,7 @@ use std::ops::Bound;
 use serde_json::value::RawValue;
 
 use super::schema::{Node, Schemas};
+use super::table;
 use super::wildcard::{WILDCARDS, matches};
 
 pub(super) struct Catalog<'s>(BTreeMap<&'s str, Vec<SchemaType<'s>>>);
@@ -15,15 +16,32 @@ pub(super) struct SchemaType<'s> {
     pub name: &'s str,
     /// Not a data source or an action.
     pub is_resource: bool,
-    raw: &'s RawValue,
+    unread: Unread<'s>,
     root: OnceCell<Node>,
+}
+
+enum Unread<'s> {
+    Json(&'s RawValue),
+    TableRow(&'s str),
 }
 
 impl<'s> Catalog<'s> {
     pub fn new(schemas: &'s [Schemas]) -> Self {
+        let types = schemas.iter().flat_map(Schemas::types);
+        Self::of(types.map(|(name, is_resource, raw)| (name, is_resource, Unread::Json(raw))))
+    }
+
+    pub fn of_table(text: &'s str) -> Self {
+        Self::of(table::rows(text).map(|row| {
+            let data_source = row.name.strip_prefix("data.");
+            (data_source.unwrap_or(row.name), data_source.is_none(), Unread::TableRow(row.facts))
+        }))
+    }
+
+    fn of(types: impl Iterator<Item = (&'s str, bool, Unread<'s>)>) -> Self {
         let mut by_name: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (name, is_resource, raw) in schemas.iter().flat_map(Schemas::types) {
-            by_name.entry(name).or_default().push(SchemaType { name, is_resource, raw, root: OnceCell::new() });
+        for (name, is_resource, unread) in types {
+            by_name.entry(name).or_default().push(SchemaType { name, is_resource, unread, root: OnceCell::new() });
         }
         Self(by_name)
     }
@@ -46,6 +64,10 @@ impl<'s> Catalog<'s> {
 
 impl SchemaType<'_> {
     pub fn root(&self) -> &Node {
-        self.root.get_or_init(|| Node::parse(self.raw).unwrap_or_default())
+        let read = || match self.unread {
+            Unread::Json(raw) => Node::parse(raw),
+            Unread::TableRow(facts) => table::parse(facts),
+        };
+        self.root.get_or_init(|| read().unwrap_or_default())
     }
 }

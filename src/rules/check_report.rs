@@ -8,6 +8,7 @@ use super::check::{Gap, check};
 use super::citation::{Citation, Layer};
 use super::rule::Rule;
 use super::schema::Schemas;
+use super::table;
 use crate::escape::escape;
 
 /// Returns how many rules are at fault.
@@ -18,8 +19,7 @@ pub(super) fn write(rules: &[&Rule], schemas: &[Schemas], mut out: impl Write) -
         built_in => format!("Own rules that load: {own}. Built-in rules that load: {built_in}."),
     };
     if schemas.is_empty() {
-        writeln!(out, "{loaded} No type or path was checked; for that, give --schema.")?;
-        return Ok(0);
+        return against_table(rules, &loaded, out).map(|()| 0);
     }
     let catalog = Catalog::new(schemas);
     let mut unchecked: BTreeMap<(Gap, String), Vec<String>> = BTreeMap::new();
@@ -48,6 +48,32 @@ pub(super) fn write(rules: &[&Rule], schemas: &[Schemas], mut out: impl Write) -
         "{loaded} Against the schema: {confirmed} fit, {at_fault} at fault, {with_gaps} not checked in full."
     )?;
     Ok(at_fault)
+}
+
+/// The user's provider may be older or newer than the table's, so what the table lacks is no fault.
+fn against_table(rules: &[&Rule], loaded: &str, mut out: impl Write) -> io::Result<()> {
+    let own = Vec::from_iter(rules.iter().filter(|rule| rule.citation.is_own() && !rule.selector.types.is_empty()));
+    let text = if own.is_empty() { String::new() } else { table::whole_text() };
+    let catalog = Catalog::of_table(&text);
+    let mut unconfirmed: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    let (mut confirmed, mut uncovered) = (0, 0);
+    for rule in &own {
+        let findings = check(rule, &catalog);
+        if findings.faults.is_empty() && findings.gaps.is_empty() {
+            confirmed += 1;
+        } else {
+            uncovered += usize::from(findings.gaps.contains(&Gap::NoSchema));
+            unconfirmed.entry(file(&rule.citation)).or_default().extend(rule.citation.line.map(|at| at.to_string()));
+        }
+    }
+    if uncovered == own.len() {
+        return writeln!(out, "{loaded} No type or path was checked; for that, give --schema.");
+    }
+    for (file, lines) in &unconfirmed {
+        writeln!(out, "Not confirmed by the built-in table: {}", location(file, lines))?;
+    }
+    let advice = if unconfirmed.is_empty() { "" } else { "; to check the others, give --schema" };
+    writeln!(out, "{loaded} The built-in table confirms {confirmed}{advice}.")
 }
 
 fn file(citation: &Citation) -> String {

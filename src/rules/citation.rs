@@ -9,13 +9,15 @@ pub(crate) enum Layer {
     Project,
     Pack,
     Schema,
+    /// A schema that may be of another version of the provider: the built-in table, or one that Terraform was asked for.
+    Table,
 }
 
 /// Who says so, and why.
-#[derive(PartialEq, Eq, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct Citation {
     pub layer: Layer,
-    /// A pack's name, a file's name, a flag or `schema`.
+    /// A pack's name, a file's name, a flag, `schema`, or the table with a provider and its version.
     pub source: String,
     pub line: Option<usize>,
     /// The rule has no evidence, so what it hides is likely noise at most.

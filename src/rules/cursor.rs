@@ -1,26 +1,15 @@
 //! What is known of one path. A cursor descends with the diff, and weighs the rules against the schema.
 
 use std::borrow::Cow;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use super::automaton::{Automaton, State, StateRef};
 use super::citation::{Citation, Cited, Layer};
 use super::fact::{Computed, DefaultRule, Document, Equivalence, Fact, Order, OrderRule};
-use super::schema::Node;
+use super::schema::{Description, Kind, Node};
 use super::tree::Claim;
 use crate::value::Value;
 
-static SCHEMA: LazyLock<Arc<Citation>> = LazyLock::new(|| {
-    let reason = Some("the provider's schema says so".to_owned());
-    Arc::new(Citation {
-        layer: Layer::Schema,
-        source: "schema".to_owned(),
-        line: None,
-        is_guess: false,
-        reason,
-        evidence: None,
-    })
-});
 static SCHEMA_SET: OrderRule = OrderRule { order: Order::Set, effect: None, ranked_by: Vec::new(), only_if: None };
 
 /// The winning fact that matches a pattern, as `Cited`.
@@ -37,6 +26,10 @@ macro_rules! find {
 pub(crate) struct Cursor<'r> {
     automaton: &'r Automaton,
     state: StateRef<'r>,
+    description: Option<&'r Description>,
+    /// This path in the description.
+    node: Option<&'r Node>,
+    /// The same, unless the description is partial.
     pub schema: Option<&'r Node>,
     sdkv2: Cited<'r, bool>,
     /// Paths have no indexes, so an element shares its list's path, but not what is said of the list as a whole.
@@ -46,26 +39,33 @@ pub(crate) struct Cursor<'r> {
 }
 
 impl<'r> Cursor<'r> {
-    pub(super) fn new(automaton: &'r Automaton, state: &'r Arc<State>, schema: Option<&'r Node>) -> Self {
+    pub(super) fn new(automaton: &'r Automaton, state: &'r Arc<State>, description: Option<&'r Description>) -> Self {
         let state = Cow::Borrowed(state);
-        Self { automaton, state, schema, sdkv2: None, is_element: false, in_computed: None }.inheriting()
+        let (node, schema) =
+            (description.map(|it| &it.root), description.filter(|it| !it.is_partial).map(|it| &it.root));
+        let sdkv2 = description.filter(|it| it.is_sdkv2).map(|it| (true, &it.citation));
+        Self { automaton, state, description, node, schema, sdkv2, is_element: false, in_computed: None }.inheriting()
     }
 
     pub fn field(&self, name: &str) -> Self {
         let state = self.automaton.field(&self.state, name);
-        let schema = self.schema.and_then(|node| node.field(name));
-        Self { state, schema, is_element: false, in_computed: self.computed_only(), ..*self }.inheriting()
+        let node = self.node.and_then(|node| node.field(name));
+        let schema = self.schema.and(node);
+        Self { state, node, schema, is_element: false, in_computed: self.computed_only(), ..*self }.inheriting()
     }
 
     pub fn element(&self) -> Self {
         let in_computed = self.computed_only();
-        Self { schema: self.schema.and_then(Node::element), is_element: true, in_computed, ..self.clone() }
+        let node = self.node.and_then(Node::element);
+        Self { node, schema: self.schema.and(node), is_element: true, in_computed, ..self.clone() }
     }
 
     /// Enters the document in this string, adding the rules whose `shape` both sides have.
     pub fn document(&self, before: &Value, after: &Value) -> Self {
         let state = self.automaton.document(&self.state, &self.automaton.shapes, &[before, after]);
-        Self { state, schema: None, ..*self }
+        // A schema says nothing of what is in a string.
+        let sdkv2 = self.sdkv2.filter(|(_, citation)| citation.layer < Layer::Schema);
+        Self { state, node: None, schema: None, sdkv2, ..*self }
     }
 
     /// Takes up the facts that also hold for everything below this path.
@@ -104,24 +104,34 @@ impl<'r> Cursor<'r> {
         find!(self, Fact::KeyHints(hints) => &hints[..])
     }
 
-    /// The order of this list. A set in the schema wins over a guess, and over no other rule.
+    /// The order of this list. A set in the schema wins over a guess, and over no other rule. One in the table wins over none.
     pub fn order(&self) -> Cited<'r, &'r OrderRule> {
-        let is_schema_set = self.schema.is_some_and(|node| node.is_set);
+        let set = self.description.filter(|_| self.is_described_as_set()).map(|it| &it.set_citation);
+        let is_schema_set = set.is_some_and(|citation| !citation.is_guess);
         let ruled = self.claims().find_map(|claim| match &*claim.fact {
             Fact::Order(_) if self.is_element || (is_schema_set && claim.rank.is_fallback) => None,
             Fact::Order(rule) => Some((rule, &claim.citation)),
             _ => None,
         });
-        ruled.or_else(|| is_schema_set.then(|| (&SCHEMA_SET, &*SCHEMA)))
+        // The members of a true set of scalars never pass each other, so there the table could only be wrong.
+        let holds_objects = || self.node.and_then(Node::element).is_some_and(|element| element.kind == Kind::Object);
+        ruled.or_else(|| Some((&SCHEMA_SET, set.filter(|_| is_schema_set || holds_objects())?)))
+    }
+
+    fn is_described_as_set(&self) -> bool {
+        self.node.is_some_and(|node| node.is_set)
     }
 
     pub fn is_set(&self) -> bool {
-        self.order().is_some_and(|(rule, _)| rule.order == Order::Set) || self.schema.is_some_and(|node| node.is_set)
+        self.order().is_some_and(|(rule, _)| rule.order == Order::Set) || self.is_described_as_set()
     }
 
     pub fn computed(&self) -> Cited<'r, Computed> {
+        let described = || Some((self.node?.computed?, &self.description?.citation));
+        let confirmed = |computed| described().filter(|(described, _)| *described == computed);
         find!(self, Fact::Computed(computed) if !self.is_element => *computed)
-            .or_else(|| Some((self.schema?.computed?, &*SCHEMA)))
+            .map(|(computed, rule)| confirmed(computed).filter(|_| rule.is_guess).unwrap_or((computed, rule)))
+            .or_else(described)
             .or_else(|| Some((Computed::Only, self.in_computed?)))
     }
 
@@ -187,6 +197,22 @@ impl<'r> Cursor<'r> {
     pub fn effects(&self, beside: &Value) -> impl Iterator<Item = &'r Arc<str>> {
         self.claims().filter_map(move |claim| match &*claim.fact {
             Fact::Effect(effect, when) if !self.is_element && when.holds(beside) => Some(effect),
+            _ => None,
+        })
+    }
+
+    pub fn holds_data(&self) -> bool {
+        find!(self, Fact::HoldsData => ()).is_some()
+    }
+
+    pub fn is_routine(&self) -> bool {
+        find!(self, Fact::Routine(is_routine) => *is_routine).is_some_and(|(is_routine, _)| is_routine)
+    }
+
+    /// The values with which this setting keeps the object from being deleted.
+    pub fn protecting_values(&self) -> impl Iterator<Item = &'r str> {
+        self.claims().filter_map(|claim| match &*claim.fact {
+            Fact::Protects(value) => Some(value.as_str()),
             _ => None,
         })
     }

@@ -30,6 +30,10 @@ pub(super) enum Fact {
     Effect(Arc<str>, When),
     Labels(Vec<String>),
     AlwaysLabels(Vec<String>),
+    HoldsData,
+    Routine(bool),
+    /// The value, as text, with which this setting keeps the object from being deleted.
+    Protects(String),
     /// The path is in a document that has the rule's `shape`, on the way to the rule's own path.
     InShape,
 }
@@ -38,7 +42,7 @@ impl Fact {
     /// Of the facts that answer one question, only that of the winning rule counts. `None` if they all count.
     pub fn question(&self) -> Option<impl PartialEq + use<>> {
         match self {
-            Self::Default(_) | Self::Mask(_) | Self::Public(_) | Self::Effect(..) => None,
+            Self::Default(_) | Self::Mask(_) | Self::Public(_) | Self::Effect(..) | Self::Protects(_) => None,
             Self::Equal(equivalence) => Some((discriminant(self), Some(*equivalence))),
             Self::IgnoreAlone => Some((discriminant(&Self::Ignore(true)), None)),
             _ => Some((discriminant(self), None)),

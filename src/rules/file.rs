@@ -77,6 +77,13 @@ pub(super) struct Entry {
     pub labels: Option<Names>,
     /// Fields that are printed with every change to their block.
     pub always_label: Option<Names>,
+    /// Destroying a resource of this type loses data.
+    pub holds_data: Option<bool>,
+    /// A replacement is how this type is updated.
+    pub routine: Option<bool>,
+    /// While the path has this value, the object or its data cannot be deleted.
+    #[cfg_attr(test, schemars(with = "Option<serde_json::Value>"))]
+    pub protects: Option<toml::Value>,
     /// The rule is not proven, so what it hides is likely noise.
     pub likely: Option<bool>,
     /// Text that matches this regular expression is a secret anywhere in the plan.
@@ -207,7 +214,8 @@ impl Entry {
         };
         let frees_order = matches!(self.order, Some(Order::Ignore | Order::Set));
         let is_update_effect = self.effect.is_some() && self.order.is_none();
-        let is_of_type = self.sdkv2.is_some() || self.named_by.is_some() || is_update_effect;
+        let marks_type = self.holds_data.is_some() || self.routine.is_some();
+        let is_of_type = self.sdkv2.is_some() || self.named_by.is_some() || is_update_effect || marks_type;
         let is_placed = self.resource.is_some() || self.path.is_some() || self.shape.is_some();
         let only_pattern = Self { mask_pattern: self.mask_pattern.clone(), ..Self::default() };
         Some(if says == Self::default() {
@@ -229,6 +237,10 @@ impl Entry {
             "`when` needs `mask`, `public`, or an `effect` without an `order`"
         } else if (self.unless_set.is_some() || self.if_set.is_some()) && self.default.is_none() {
             "`if_set` and `unless_set` need a `default`"
+        } else if marks_type && (self.path.is_some() || self.shape.is_some()) {
+            "`holds_data` and `routine` describe a whole resource; give them a rule without a `path`"
+        } else if self.protects.as_ref().is_some_and(|value| !value.is_bool() && !value.is_str()) {
+            "`protects` takes the value that protects: true, false or a string"
         } else if self.alone.is_some() && self.ignore != Some(true) {
             "`alone` needs `ignore = true`"
         } else if self.ranked_by.is_some() && self.order != Some(Order::Keep) {

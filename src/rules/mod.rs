@@ -1,4 +1,4 @@
-//! Packs, the project's file, flags and the provider schema, behind one question: what is known of this path?
+//! Packs, the project's file, flags, schemas and the built-in `table`, behind one question: what is known of this path?
 //!
 //! A `file`'s entries are compiled to `rule`s, each a selector and some `fact`s. A `set` indexes them by type and
 //! merges their paths into `tree`s. `type_rules` joins the trees of one type in an `automaton`, which a `cursor` walks.
@@ -24,6 +24,7 @@ mod places;
 mod rule;
 mod schema;
 mod set;
+mod table;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -46,7 +47,7 @@ use crate::error::Error;
 use crate::plan::decode;
 use file::{Entry, Names};
 use memo::Memo;
-use schema::Schemas;
+use schema::{Description, Schemas};
 use set::RuleSet;
 
 const NOT_TEXT: &str = "this is not UTF-8 text, or UTF-16 with a byte-order mark; save it again as UTF-8";
@@ -121,7 +122,7 @@ impl Rules {
         self.own_mut().add(entry, Layer::Flag, "--unordered", None).map_err(|problem| fail(&problem))
     }
 
-    /// Adds the output of `terraform providers schema -json`.
+    /// Adds the output of `terraform providers schema -json`. It wins over the built-in table.
     pub fn add_schema(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let text = decode(bytes).ok_or_else(|| Error::rules(name, NOT_TEXT))?;
         let problem =
@@ -138,7 +139,7 @@ impl Rules {
     }
 
     /// Holds the added rules against the added schemas, writes what is wrong and what could not be checked, and
-    /// returns how many rules are at fault.
+    /// returns how many rules are at fault. With no schema, the built-in table confirms what it can and finds no fault.
     ///
     /// `with_packs` checks the built-in rules too. They fit only the provider versions that they were written for.
     pub fn check(&self, with_packs: bool, out: impl io::Write) -> Result<usize, Error> {
@@ -160,13 +161,23 @@ impl Rules {
         let gather = || {
             let own = if whose == Whose::Everyone { self.own.trees_for(type_name) } else { Vec::new() };
             let built_in: Vec<_> = packs::for_type(type_name).flat_map(|pack| pack.trees_for(type_name)).collect();
-            let schema = self.schemas.iter().find_map(|schemas| schemas.find(provider, is_data, type_name));
-            Arc::new(TypeRules::new(&own, &built_in, schema))
+            Arc::new(TypeRules::new(&own, &built_in, self.describe(provider, is_data, type_name)))
         };
         let key = (provider, is_data, type_name, whose);
         let has_key = |known: &KnownType| (&*known.provider, known.is_data, &*known.name, known.whose) == key;
         let new = || KnownType { provider: provider.into(), is_data, name: type_name.into(), whose, rules: gather() };
         self.types.get_or_add(key, has_key, new).map_or_else(gather, |known| Arc::clone(&known.rules))
+    }
+
+    fn describe(&self, provider: &str, is_data: bool, type_name: &str) -> Option<Description> {
+        let in_table = table::find(provider, is_data, type_name);
+        let Some(root) = self.schemas.iter().find_map(|schemas| schemas.find(provider, is_data, type_name)) else {
+            return in_table;
+        };
+        // Only the table knows which types with the `id` of SDKv2 have left it.
+        let has_sdkv2_id = root.field("id").is_some_and(|id| id.computed == Some(Computed::Optional));
+        let is_sdkv2 = has_sdkv2_id && in_table.is_some_and(|description| description.is_sdkv2);
+        Some(Description { is_sdkv2, ..Description::new(root, Layer::Schema, "schema".to_owned()) })
     }
 
     /// Every own rule but the mask patterns, in the order they were given.

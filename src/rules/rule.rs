@@ -81,6 +81,9 @@ fn facts(entry: &Entry) -> impl Iterator<Item = Fact> {
         (entry.public == Some(true)).then(|| Fact::Public(when())),
         entry.effect.as_deref().filter(|_| !frees_order).map(|effect| Fact::Effect(effect.into(), when())),
         entry.labels.clone().map(|names| Fact::Labels(names.0)),
+        (entry.holds_data == Some(true)).then_some(Fact::HoldsData),
+        entry.routine.map(Fact::Routine),
+        entry.protects.as_ref().map(|on| Fact::Protects(on.as_str().map_or_else(|| on.to_string(), str::to_owned))),
         entry.always_label.clone().map(|names| Fact::AlwaysLabels(names.0)),
     ];
     stated.into_iter().flatten().chain(entry.equal.iter().flatten().copied().map(Fact::Equal))

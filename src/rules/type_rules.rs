@@ -9,12 +9,14 @@ use foldhash::HashSet;
 use super::automaton::{Automaton, NodeId, Shape, State, StateRef};
 use super::citation::Citation;
 use super::cursor::Cursor;
-use super::schema::Node;
+use super::schema::{Description, Node};
 use super::set::Trees;
 use crate::value::{Value, document};
 
 pub(crate) struct TypeRules {
+    /// `None` also where only sets are known.
     pub schema: Option<Node>,
+    description: Option<Description>,
     /// Whether a `mask` rule names this type, so that it may hold secrets though it has no mark.
     pub adds_marks: bool,
     automaton: Automaton,
@@ -28,7 +30,7 @@ pub(crate) struct TypeRules {
 }
 
 impl TypeRules {
-    pub(super) fn new(own: &[&Trees], built_in: &[&Trees], schema: Option<Node>) -> Self {
+    pub(super) fn new(own: &[&Trees], built_in: &[&Trees], description: Option<Description>) -> Self {
         let mut automaton = Automaton::default();
         let (mut tops, mut masks) = (Vec::new(), Vec::new());
         for trees in own.iter().chain(built_in) {
@@ -41,7 +43,8 @@ impl TypeRules {
         }
         let own_sources: BTreeSet<_> = own.iter().flat_map(|trees| &trees.own_sources).collect();
         Self {
-            schema,
+            schema: description.as_ref().filter(|it| !it.is_partial).map(|it| it.root.clone()),
+            description,
             adds_marks: own.iter().chain(built_in).any(|trees| trees.adds_marks),
             root: automaton.start(tops.iter().flatten().copied()),
             masks: automaton.start(masks),
@@ -53,12 +56,12 @@ impl TypeRules {
     }
 
     pub fn root(&self) -> Cursor<'_> {
-        Cursor::new(&self.automaton, &self.root, self.schema.as_ref())
+        Cursor::new(&self.automaton, &self.root, self.description.as_ref())
     }
 
     /// The root, with only the rules that bear on what is masked. `None` if there are none.
     pub fn masks(&self) -> Option<Cursor<'_>> {
-        (!self.masks.nodes.is_empty()).then(|| Cursor::new(&self.automaton, &self.masks, self.schema.as_ref()))
+        (!self.masks.nodes.is_empty()).then(|| Cursor::new(&self.automaton, &self.masks, self.description.as_ref()))
     }
 
     /// The files and flags whose rules name this type, sorted.
