@@ -5,10 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
 
 #[cfg(feature = "comment")]
-use super::forge;
-
-/// GitHub's limit on a comment, the tightest of the forges that tfsift posts to.
-pub const DEFAULT_MAX_BYTES: usize = 65_536;
+use super::comment::flags::{CommentFlags, token_help};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -120,58 +117,17 @@ pub enum Command {
     /// Post the report on a pull request, or update the one posted before
     #[cfg(feature = "comment")]
     #[command(after_help = token_help())]
-    Comment(CommentFlags),
+    Comment {
+        #[command(flatten)]
+        plans: PlanPaths,
+
+        #[command(flatten)]
+        flags: CommentFlags,
+    },
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the man page
     Man,
-}
-
-#[cfg(feature = "comment")]
-#[derive(Args)]
-pub struct CommentFlags {
-    #[command(flatten)]
-    pub plans: PlanPaths,
-
-    /// The kind of server [default: that of the CI]
-    #[arg(long, value_name = "NAME", value_parser = forge_names())]
-    pub forge: Option<String>,
-
-    /// Its API, such as https://git.example.com/api/v1 [default: that of the CI]
-    #[arg(long, value_name = "URL")]
-    pub api_url: Option<String>,
-
-    /// The repository, or a GitLab project's path or id [default: that of the CI]
-    #[arg(long, value_name = "OWNER/NAME")]
-    pub repo: Option<String>,
-
-    /// The number of the pull or merge request [default: that of the CI]
-    #[arg(long, value_name = "N")]
-    pub pr: Option<u64>,
-
-    /// Which comment to keep up to date [default: the directory, the workspace and the plan's name]
-    #[arg(long, value_name = "NAME")]
-    pub id: Option<String>,
-
-    /// Post nothing new for an empty plan; an earlier comment is still replaced
-    #[arg(long)]
-    pub skip_empty: bool,
-
-    /// In these cases, say that nothing was posted and do not fail
-    #[arg(long, value_enum, value_name = "CASE,...", value_delimiter = ',')]
-    pub skip_if: Vec<SkipIf>,
-
-    /// Print the comment and send nothing
-    #[arg(long)]
-    pub dry_run: bool,
-}
-
-#[cfg(feature = "comment")]
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum SkipIf {
-    NoPr,
-    NoToken,
-    ReadOnly,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -199,15 +155,4 @@ fn size(text: &str) -> Result<usize, String> {
         Ok(size @ MIN_BYTES..) => Ok(size),
         _ => Err(format!("give 0, or a number of at least {MIN_BYTES}")),
     }
-}
-
-#[cfg(feature = "comment")]
-fn forge_names() -> Vec<&'static str> {
-    forge::all().flat_map(|forge| forge.names()).copied().collect()
-}
-
-#[cfg(feature = "comment")]
-fn token_help() -> String {
-    let variables: Vec<_> = forge::all().flat_map(|forge| forge.token_variables()).copied().collect();
-    format!("The token is read from TFSIFT_TOKEN, or else from the forge's own variable: {}.", variables.join(", "))
 }

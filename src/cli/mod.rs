@@ -4,8 +4,8 @@
 //! |---|---|
 //! | `commands` | Does what the settings ask |
 //! | `settings` | Resolves the flags, once |
-//! | `comment` | Keeps one comment on a pull request |
 //! | `arguments` | The flags as they are typed |
+//! | `comment` | Keeps one comment on a pull request |
 //! | `forge` | Each forge's API and CI |
 //! | `inputs`, `folder`, `project`, `terraform` | Find and read plans and rules |
 //! | `ci_files` | Writes `--summary` and `--outputs` |

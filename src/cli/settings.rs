@@ -12,6 +12,7 @@ use super::comment::Commenter;
 use super::exit::{Failure, Gate};
 use super::inputs::Plans;
 use super::project::{RuleFile, RuleSources};
+use super::terminal::DEFAULT_MAX_BYTES;
 
 pub struct Settings {
     pub task: Task,
@@ -51,8 +52,8 @@ impl Settings {
             Some(Command::Explain(plans)) => (Task::Report(Format::Explanation), plans.paths),
             Some(Command::Suggest(plans)) => (Task::Report(Format::Suggestions), plans.paths),
             #[cfg(feature = "comment")]
-            Some(Command::Comment(flags)) => {
-                (Task::Comment(Box::new(Commenter::resolve(&flags, arguments.max_bytes))), flags.plans.paths)
+            Some(Command::Comment { plans, flags }) => {
+                (Task::Comment(Box::new(Commenter::resolve(&flags, &plans.paths, arguments.max_bytes))), plans.paths)
             }
             Some(Command::Rules { check: true, .. }) => {
                 (Task::CheckRules { with_packs: arguments.no_config }, Vec::new())
@@ -103,7 +104,7 @@ fn rule_file(arguments: &Arguments) -> RuleFile {
 fn options(arguments: &Arguments) -> Options {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
     let mut options = Options::default();
-    options.max_bytes = Some(arguments.max_bytes.unwrap_or(arguments::DEFAULT_MAX_BYTES));
+    options.max_bytes = Some(arguments.max_bytes.unwrap_or(DEFAULT_MAX_BYTES));
     options.full = arguments.full;
     options.trust = match arguments.trust {
         arguments::Trust::Proven => Trust::Proven,

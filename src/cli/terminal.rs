@@ -4,6 +4,9 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
+/// GitHub's limit on a comment, the tightest of the forges that tfsift posts to.
+pub const DEFAULT_MAX_BYTES: usize = 65_536;
+
 /// Writes to standard output.
 pub fn print<T>(write: impl FnOnce(&mut dyn Write) -> Result<T, tfsift::Error>) -> Result<T, tfsift::Error> {
     let mut out = BufWriter::with_capacity(1 << 16, Pipe(io::stdout().lock()));

@@ -1,7 +1,7 @@
 //! The report of one run, over all of its plans.
 
 use super::plan::PlanReport;
-use super::resource::Trust;
+use super::resource::{Resource, Trust};
 use super::totals::{Counts, Summary};
 use crate::policy::Verdict;
 
@@ -26,6 +26,11 @@ impl Report {
     /// Whether anything counts as a change: a resource, an output, an action, or the drift of a refresh-only plan.
     pub fn has_changes(&self, trust: Trust) -> bool {
         self.plans.iter().any(|plan| plan.has_changes(trust))
+    }
+
+    /// Whether anything is destroyed or replaced. A replacement that a rule calls routine does not count.
+    pub fn is_destructive(&self) -> bool {
+        self.plans.iter().flat_map(|plan| &plan.resources).any(Resource::is_destroyed)
     }
 
     /// Whether there is nothing to report: no change, no noise and no warning.

@@ -1,7 +1,7 @@
 //! Where to post, and with which token. A flag outranks the CI's environment.
 
 use super::error::Error;
-use crate::cli::arguments::CommentFlags;
+use super::flags::CommentFlags;
 use crate::cli::forge::api::{Forge, PullRequest};
 use crate::cli::forge::ci::{Ci, variable};
 use crate::cli::forge::http::Client;

@@ -3,20 +3,23 @@
 mod body;
 mod destination;
 mod error;
+pub mod flags;
 mod id;
 mod skip;
 mod thread;
 mod upsert;
 
+use std::path::PathBuf;
+
 use tfsift::{Format, Options, Report};
 
-use super::arguments::{CommentFlags, DEFAULT_MAX_BYTES};
 use super::exit::Failure;
 use super::forge;
-use super::terminal::{log, one_line, print};
+use super::terminal::{DEFAULT_MAX_BYTES, log, one_line, print};
 use body::Template;
 use destination::Destination;
 use error::Error;
+use flags::CommentFlags;
 use id::Id;
 use skip::Skips;
 use upsert::{Done, upsert};
@@ -35,11 +38,11 @@ pub struct Commenter {
 }
 
 impl Commenter {
-    pub fn resolve(flags: &CommentFlags, max_bytes: Option<usize>) -> Self {
+    pub fn resolve(flags: &CommentFlags, plans: &[PathBuf], max_bytes: Option<usize>) -> Self {
         let (forge, ci) = forge::detect(flags.forge.as_deref());
         let Id { current: id, former } = match flags.id.clone().filter(|id| !id.is_empty()) {
             Some(id) => Id { former: id.clone(), current: id },
-            None => id::default(&flags.plans.paths),
+            None => id::default(plans),
         };
         let limit = forge.map_or(Some(DEFAULT_MAX_BYTES), |forge| forge.max_bytes());
         Self {

@@ -1,7 +1,7 @@
 //! `--skip-if`: the errors that only earn a line in the log.
 
 use super::error::Error;
-use crate::cli::arguments::SkipIf;
+use super::flags::SkipIf;
 use crate::cli::forge::ci::Annotations;
 use crate::cli::forge::http::RequestError;
 use crate::cli::terminal::log_with_prefix;

@@ -1,0 +1,56 @@
+//! The flags of `comment`, as they are typed.
+
+use clap::{Args, ValueEnum};
+
+use crate::cli::forge;
+
+#[derive(Args)]
+pub struct CommentFlags {
+    /// The kind of server [default: that of the CI]
+    #[arg(long, value_name = "NAME", value_parser = forge_names())]
+    pub forge: Option<String>,
+
+    /// Its API, such as https://git.example.com/api/v1 [default: that of the CI]
+    #[arg(long, value_name = "URL")]
+    pub api_url: Option<String>,
+
+    /// The repository, or a GitLab project's path or id [default: that of the CI]
+    #[arg(long, value_name = "OWNER/NAME")]
+    pub repo: Option<String>,
+
+    /// The number of the pull or merge request [default: that of the CI]
+    #[arg(long, value_name = "N")]
+    pub pr: Option<u64>,
+
+    /// Which comment to keep up to date [default: the directory, the workspace and the plan's name]
+    #[arg(long, value_name = "NAME")]
+    pub id: Option<String>,
+
+    /// Post nothing new for an empty plan; an earlier comment is still replaced
+    #[arg(long)]
+    pub skip_empty: bool,
+
+    /// In these cases, say that nothing was posted and do not fail
+    #[arg(long, value_enum, value_name = "CASE,...", value_delimiter = ',')]
+    pub skip_if: Vec<SkipIf>,
+
+    /// Print the comment and send nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum SkipIf {
+    NoPr,
+    NoToken,
+    ReadOnly,
+}
+
+fn forge_names() -> Vec<&'static str> {
+    forge::all().flat_map(|forge| forge.names()).copied().collect()
+}
+
+pub fn token_help() -> String {
+    let variables: Vec<_> = forge::all().flat_map(|forge| forge.token_variables()).copied().collect();
+    format!("The token is read from TFSIFT_TOKEN, or else from the forge's own variable: {}.", variables.join(", "))
+}
