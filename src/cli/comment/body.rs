@@ -46,7 +46,14 @@ impl Template {
         }
     }
 
-    pub fn fill(&self, report: &Report, options: &Options, max_bytes: usize) -> Result<String, Failure> {
+    /// `_earlier` is the text of our own earlier comment, if that is known.
+    pub fn fill(
+        &self,
+        report: &Report,
+        options: &Options,
+        max_bytes: usize,
+        _earlier: Option<&str>,
+    ) -> Result<String, Failure> {
         let mut options = options.clone();
         options.max_bytes =
             Some(max_bytes.saturating_sub(self.marker.len() + "\n\n".len() + self.title.len() + self.footer.len()));

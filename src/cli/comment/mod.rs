@@ -67,8 +67,11 @@ impl Commenter {
     /// Also prints the whole report, as the comment may be cut. A dry run prints the comment instead.
     pub fn post(&self, report: &Report, options: &Options) -> Result<(), Failure> {
         self.check()?;
-        let body = self.template.fill(report, options, self.max_bytes)?;
-        let Some(destination) = &self.destination else { return Ok(print(|out| Ok(out.write_all(body.as_bytes())?))?) };
+        let body = |earlier: Option<&str>| self.template.fill(report, options, self.max_bytes, earlier);
+        let Some(destination) = &self.destination else {
+            let body = body(None)?;
+            return Ok(print(|out| Ok(out.write_all(body.as_bytes())?))?);
+        };
         let printed = print(|out| report.render(Format::Text, options, out));
         let only_update = self.skip_empty && report.is_empty();
         let destination = destination.as_ref().map_err(Error::clone);
