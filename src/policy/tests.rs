@@ -66,7 +66,7 @@ impl Row {
                 )
                 .unwrap();
         }
-        let rules = rules.for_type("", false, "acme_thing", Whose::Everyone);
+        let rules = rules.for_type(&rules.key("acme_thing", ""), Whose::Everyone);
         let [before, after, same_index] = [self.before, self.after, self.same_index].map(parsed);
         let beside = [r#"{"tags": {"a": 1}}"#, r#"{"tags": {"a": 2}}"#].map(parsed);
         let excuse = ask(&Difference {

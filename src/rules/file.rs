@@ -30,6 +30,8 @@ type Groups = BTreeMap<String, toml::Spanned<Names>>;
 pub(super) struct Entry {
     /// Resource types; `*` and `?` are wildcards, and `@name` is a group from `[types]`.
     pub resource: Option<Names>,
+    /// Limits the rule to these resources or modules, with their instances; `*` and `?` are wildcards.
+    pub address: Option<Names>,
     /// Applies the rule to documents in strings that have all these paths.
     pub shape: Option<Names>,
     /// Names joined by dots, without indexes; `*` and `**` are wildcards.
@@ -195,6 +197,10 @@ fn is_type(name: &str) -> bool {
     name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '_' | '-' | '*' | '?'))
 }
 
+fn is_address(pattern: &str) -> bool {
+    pattern.contains(['.', '*']) && !pattern.ends_with('.')
+}
+
 pub(super) fn at_line(line: usize, problem: &str) -> String {
     format!("line {line}: {problem}")
 }
@@ -204,6 +210,7 @@ impl Entry {
     pub(super) fn fault(&self) -> Option<&'static str> {
         let says = Self {
             resource: None,
+            address: None,
             shape: None,
             path: None,
             reason: None,
@@ -216,7 +223,8 @@ impl Entry {
         let is_update_effect = self.effect.is_some() && self.order.is_none();
         let marks_type = self.holds_data.is_some() || self.routine.is_some();
         let is_of_type = self.sdkv2.is_some() || self.named_by.is_some() || is_update_effect || marks_type;
-        let is_placed = self.resource.is_some() || self.path.is_some() || self.shape.is_some();
+        let is_placed =
+            self.resource.is_some() || self.address.is_some() || self.path.is_some() || self.shape.is_some();
         let only_pattern = Self { mask_pattern: self.mask_pattern.clone(), ..Self::default() };
         Some(if says == Self::default() {
             "the rule says nothing; add `key`, `order`, `ignore`, `mask` or another field"
@@ -224,11 +232,13 @@ impl Entry {
             if !is_placed && says == only_pattern {
                 return None;
             }
-            "`mask_pattern` applies to the whole plan; give it a rule of its own, without `resource` or `path`"
-        } else if names(&self.resource).is_empty() {
+            "`mask_pattern` applies to the whole plan; give it a rule of its own, without `resource`, `address` or `path`"
+        } else if self.address.as_ref().is_some_and(|all| all.0.is_empty() || !all.0.iter().all(|it| is_address(it))) {
+            "`address` takes the address of a resource or a module, such as \"module.edge.*\"; a type goes in `resource`"
+        } else if names(&self.resource).is_empty() && (self.resource.is_some() || self.address.is_none()) {
             "the rule names no `resource`; write `resource = \"*\"` for every type"
         } else if !names(&self.resource).iter().all(|name| is_type(name)) {
-            "`resource` takes a type in lower case, such as \"aws_instance\", and not an address"
+            "`resource` takes a type in lower case, such as \"aws_instance\", and not an address, which goes in `address`"
         } else if names(&self.path).is_empty() && self.shape.is_none() && !is_of_type {
             "the rule names no `path`; write `path = \"**\"` for every path"
         } else if !frees_order && (self.only_if.is_some() || (self.effect.is_some() && !is_update_effect)) {

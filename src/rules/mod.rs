@@ -1,12 +1,14 @@
 //! Packs, the project's file, flags, schemas and the built-in `table`, behind one question: what is known of this path?
 //!
-//! A `file`'s entries are compiled to `rule`s, each a selector and some `fact`s. A `set` indexes them by type and
-//! merges their paths into `tree`s. `type_rules` joins the trees of one type in an `automaton`, which a `cursor` walks.
+//! A `file`'s entries are compiled to `rule`s, each a selector and some `fact`s. A `set` indexes them by `address`
+//! and type, and merges their paths into `tree`s. `type_rules` joins the trees of one type in an `automaton`, which a
+//! `cursor` walks.
 //! Apart from that, `check` holds a rule against the `places` that its paths have in a `catalog` of schemas.
 //!
 //! A new field of a rule is a field of `file::Entry`, a variant of `fact::Fact`, a line in `rule::facts` and an
 //! accessor of `Cursor`.
 
+mod address;
 mod automaton;
 mod catalog;
 mod check;
@@ -36,6 +38,7 @@ use std::sync::{Arc, OnceLock};
 
 use regex_lite::Regex;
 
+pub(crate) use address::Scope;
 pub(crate) use citation::{Citation, Layer};
 pub(crate) use cursor::Cursor;
 pub(crate) use fact::{Computed, Conditions, DefaultRule, Document, Equivalence, Order};
@@ -73,10 +76,20 @@ pub(crate) enum Whose {
     BuiltIn,
 }
 
+/// All that decides which rules a resource has.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub(crate) struct TypeKey<'k> {
+    pub provider: &'k str,
+    pub is_data: bool,
+    pub name: &'k str,
+    pub scope: Scope,
+}
+
 struct KnownType {
     provider: String,
     is_data: bool,
     name: String,
+    scope: Scope,
     whose: Whose,
     rules: Arc<TypeRules>,
 }
@@ -157,15 +170,30 @@ impl Rules {
         &mut self.own
     }
 
-    pub(crate) fn for_type(&self, provider: &str, is_data: bool, type_name: &str, whose: Whose) -> Arc<TypeRules> {
+    /// The key of whatever has this type and address, with no provider and so no schema.
+    pub(crate) fn key<'k>(&self, type_name: &'k str, address: &str) -> TypeKey<'k> {
+        TypeKey { name: type_name, scope: self.own.scope(address), ..TypeKey::default() }
+    }
+
+    pub(crate) fn for_type(&self, key: &TypeKey, whose: Whose) -> Arc<TypeRules> {
+        let everywhere = Scope::default();
+        let TypeKey { provider, is_data, name, .. } = *key;
+        let scope = if whose == Whose::Everyone { &key.scope } else { &everywhere };
         let gather = || {
-            let own = if whose == Whose::Everyone { self.own.trees_for(type_name) } else { Vec::new() };
-            let built_in: Vec<_> = packs::for_type(type_name).flat_map(|pack| pack.trees_for(type_name)).collect();
-            Arc::new(TypeRules::new(&own, &built_in, self.describe(provider, is_data, type_name)))
+            let own = if whose == Whose::Everyone { self.own.trees_for(name, scope) } else { Vec::new() };
+            let built_in: Vec<_> = packs::for_type(name).flat_map(|pack| pack.trees_for(name, &everywhere)).collect();
+            Arc::new(TypeRules::new(&own, &built_in, self.describe(provider, is_data, name)))
         };
-        let key = (provider, is_data, type_name, whose);
-        let has_key = |known: &KnownType| (&*known.provider, known.is_data, &*known.name, known.whose) == key;
-        let new = || KnownType { provider: provider.into(), is_data, name: type_name.into(), whose, rules: gather() };
+        let key = (provider, is_data, name, scope, whose);
+        let has_key = |it: &KnownType| (&*it.provider, it.is_data, &*it.name, &it.scope, it.whose) == key;
+        let new = || KnownType {
+            provider: provider.into(),
+            is_data,
+            name: name.into(),
+            scope: scope.clone(),
+            whose,
+            rules: gather(),
+        };
         self.types.get_or_add(key, has_key, new).map_or_else(gather, |known| Arc::clone(&known.rules))
     }
 

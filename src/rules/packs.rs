@@ -55,6 +55,7 @@ mod tests {
             for name in set.rules.iter().flat_map(|(rule, _)| &rule.selector.types) {
                 assert!(super::for_type(name).any(|found| std::ptr::eq(found, set)), "{name}");
             }
+            assert!(set.rules.iter().all(|(rule, _)| rule.selector.addresses.is_empty()), "{}", pack.name);
             assert!(pack.has_mask_patterns || set.mask_patterns.is_empty(), "{}", pack.name);
         }
     }

@@ -22,6 +22,8 @@ pub(super) struct Rule {
 pub(super) struct Selector {
     /// With wildcards. Empty for a `mask_pattern`, which belongs to no type.
     pub types: Vec<String>,
+    /// With wildcards. Empty for a rule that holds at every address.
+    pub addresses: Vec<String>,
     /// Never empty: a rule without a `path` has the root.
     pub paths: Vec<Pattern>,
     /// If there is one, `paths` start at the root of any document that has all these paths.
@@ -56,7 +58,14 @@ fn selector(entry: &Entry) -> Result<Selector, String> {
     if paths.is_empty() {
         paths.push(Pattern::root());
     }
-    Ok(Selector { types: names(&entry.resource).to_vec(), paths, shape: entry.shape.clone().map(|shape| shape.0) })
+    let has_address_alone = entry.resource.is_none() && entry.address.is_some();
+    let types = if has_address_alone { vec!["*".to_owned()] } else { names(&entry.resource).to_vec() };
+    Ok(Selector {
+        types,
+        addresses: names(&entry.address).to_vec(),
+        paths,
+        shape: entry.shape.clone().map(|shape| shape.0),
+    })
 }
 
 fn facts(entry: &Entry) -> impl Iterator<Item = Fact> {

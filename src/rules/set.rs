@@ -1,16 +1,17 @@
-//! The rules of one pack, or all of the user's own, indexed by the types that they name.
+//! The rules of one pack, or all of the user's own, indexed by the addresses and types that they name.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use regex_lite::Regex;
 
+use super::address::{AddressIndex, Scope};
 use super::citation::Layer;
 use super::fact::Fact;
 use super::file::{self, Entry};
 use super::name_index::NameIndex;
 use super::rule::Rule;
-use super::tree::{PathTree, Position};
+use super::tree::{Filed, PathTree};
 use super::wildcard::WILDCARDS;
 
 #[derive(Default)]
@@ -22,14 +23,16 @@ pub(super) struct RuleSet {
     pub mask_sources: BTreeSet<String>,
     /// A pack's place among the packs.
     number: usize,
+    /// The rules without an `address`.
     by_type: NameIndex<TypePattern>,
+    by_address: AddressIndex<NameIndex<TypePattern>>,
 }
 
-/// The rules that have one pattern in their `resource`.
+/// The rules that have one pattern in their `resource`, and one or none in their `address`.
 #[derive(Default)]
 struct TypePattern {
-    looseness: usize,
-    rules: Vec<usize>,
+    /// Each by its number, with how loosely it names the resource.
+    rules: Vec<(usize, usize)>,
     /// Built when a type first matches, and shared by all that do.
     trees: OnceLock<Box<Trees>>,
 }
@@ -42,6 +45,8 @@ pub(super) struct Trees {
     pub masks: Option<Arc<PathTree>>,
     /// Whether one of them makes a secret of something that has no mark.
     pub adds_marks: bool,
+    /// Whether one of them keeps a path from being folded.
+    pub shows_paths: bool,
     /// Those that start at the root of a document, by its shape.
     pub shaped: Vec<(Arc<[String]>, Arc<PathTree>)>,
     /// The files and flags that the own rules among them come from.
@@ -70,42 +75,56 @@ impl RuleSet {
         if rule.bears_on_masks() || entry.mask_pattern.is_some() {
             self.mask_sources.insert(source.to_owned());
         }
-        for name in &rule.selector.types {
-            let looseness = name.matches(WILDCARDS).count() + usize::from(name == "*");
-            let pattern = self.by_type.get_or_add(name, || TypePattern { looseness, ..TypePattern::default() });
-            pattern.rules.push(self.rules.len());
-            pattern.trees.take();
+        let looseness = |name: &str| name.matches(WILDCARDS).count() + usize::from(name == "*");
+        let file_under = |by_type: &mut NameIndex<TypePattern>, address: &str| {
+            for name in &rule.selector.types {
+                // Beside an address, a `resource` that is left out is no wildcard.
+                let looseness = looseness(address) + if entry.resource.is_some() { looseness(name) } else { 0 };
+                let pattern = by_type.get_or_add(name, TypePattern::default);
+                pattern.rules.push((self.rules.len(), looseness));
+                pattern.trees.take();
+            }
+        };
+        if rule.selector.addresses.is_empty() {
+            file_under(&mut self.by_type, "");
         }
+        rule.selector.addresses.iter().for_each(|address| file_under(self.by_address.get_or_add(address), address));
         self.rules.push((rule, entry));
         Ok(())
     }
 
-    /// One `Trees` for each pattern that matches the type.
-    pub fn trees_for(&self, type_name: &str) -> Vec<&Trees> {
+    pub fn scope(&self, address: &str) -> Scope {
+        self.by_address.scope(address)
+    }
+
+    /// One `Trees` for each pattern that matches the type, everywhere or in this scope.
+    pub fn trees_for(&self, type_name: &str, scope: &Scope) -> Vec<&Trees> {
         let mut all = Vec::new();
-        self.by_type.for_each_match(type_name, |pattern| {
-            all.push(&**pattern.trees.get_or_init(|| Box::new(self.trees(pattern))));
-        });
+        for by_type in [&self.by_type].into_iter().chain(self.by_address.within(scope)) {
+            by_type.for_each_match(type_name, |pattern| {
+                all.push(&**pattern.trees.get_or_init(|| Box::new(self.trees(pattern))));
+            });
+        }
         all
     }
 
     fn trees(&self, pattern: &TypePattern) -> Trees {
-        let mut top: Vec<(Position, &Rule)> = Vec::new();
+        let mut top: Vec<Filed> = Vec::new();
         let mut by_shape: BTreeMap<&[String], Vec<_>> = BTreeMap::new();
         let mut own_sources = BTreeSet::new();
-        for &at in &pattern.rules {
+        for &(at, looseness) in &pattern.rules {
             let (rule, _) = &self.rules[at];
             let rules = rule.selector.shape.as_deref().map_or(&mut top, |shape| by_shape.entry(shape).or_default());
-            rules.push(((self.number, at), rule));
+            rules.push(Filed { rule, position: (self.number, at), looseness });
             own_sources.extend(rule.citation.is_own().then_some(&rule.citation.source));
         }
-        let shaped = by_shape
-            .iter()
-            .filter_map(|(&shape, rules)| Some((shape.into(), PathTree::new(rules, pattern.looseness)?)));
+        let shaped = by_shape.iter().filter_map(|(&shape, rules)| Some((shape.into(), PathTree::new(rules)?)));
+        let mut all_facts = top.iter().chain(by_shape.values().flatten()).flat_map(|filed| &filed.rule.facts);
         Trees {
-            top: PathTree::new(&top, pattern.looseness),
-            masks: PathTree::new(top.iter().filter(|(_, rule)| rule.bears_on_masks()), pattern.looseness),
-            adds_marks: top.iter().any(|(_, rule)| rule.facts.iter().any(|fact| matches!(**fact, Fact::Mask(_)))),
+            top: PathTree::new(&top),
+            masks: PathTree::new(top.iter().filter(|filed| filed.rule.bears_on_masks())),
+            adds_marks: top.iter().flat_map(|filed| &filed.rule.facts).any(|fact| matches!(**fact, Fact::Mask(_))),
+            shows_paths: all_facts.any(|fact| matches!(**fact, Fact::Show)),
             shaped: shaped.collect(),
             own_sources: own_sources.into_iter().cloned().collect(),
         }

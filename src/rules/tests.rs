@@ -14,7 +14,7 @@ fn rules(rows: &[&str]) -> Rules {
 }
 
 fn thing(rules: &Rules, whose: Whose) -> Arc<TypeRules> {
-    rules.for_type("", false, "acme_thing", whose)
+    rules.for_type(&rules.key("acme_thing", ""), whose)
 }
 
 fn lines(citations: &[Arc<Citation>]) -> Vec<usize> {

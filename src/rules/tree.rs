@@ -21,12 +21,21 @@ pub(super) const ROOT: usize = 0;
 /// Which pack a rule is in, and where. Of two rules that otherwise tie, the later wins.
 pub(super) type Position = (usize, usize);
 
+pub(super) struct Filed<'r> {
+    pub rule: &'r Rule,
+    pub position: Position,
+    /// Of the patterns by which it names a resource.
+    pub looseness: usize,
+}
+
 /// The lowest wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Rank {
     pub is_fallback: bool,
     layer: Layer,
-    /// Counts the wildcards in the type and the path.
+    /// It has no `address`.
+    is_everywhere: bool,
+    /// Counts the wildcards in the address, the type and the path.
     looseness: usize,
     position: Reverse<Position>,
 }
@@ -55,22 +64,23 @@ pub(super) struct Node {
 }
 
 impl PathTree {
-    /// `looseness` is that of the pattern by which these rules name a type. `None` if there are no rules.
-    pub fn new<'r>(rules: impl IntoIterator<Item = &'r (Position, &'r Rule)>, looseness: usize) -> Option<Arc<Self>> {
+    /// `None` if there are no rules.
+    pub fn new<'r>(rules: impl IntoIterator<Item = &'r Filed<'r>>) -> Option<Arc<Self>> {
         let mut rules = rules.into_iter().peekable();
         rules.peek()?;
         let mut tree = Self { nodes: vec![Node::default()] };
-        rules.for_each(|&(position, rule)| tree.add(rule, position, looseness));
+        rules.for_each(|filed| tree.add(filed));
         tree.nodes.iter_mut().for_each(|node| keep_winners(&mut node.claims, |claim| (claim.rank, &claim.fact)));
         Some(Arc::new(tree))
     }
 
-    fn add(&mut self, rule: &Rule, position: Position, looseness: usize) {
+    fn add(&mut self, &Filed { rule, position, looseness }: &Filed) {
         let Rule { selector, facts, is_fallback, citation, .. } = rule;
         for path in &selector.paths {
             let rank = Rank {
                 is_fallback: *is_fallback,
                 layer: citation.layer,
+                is_everywhere: selector.addresses.is_empty(),
                 looseness: looseness + path.looseness(),
                 position: Reverse(position),
             };

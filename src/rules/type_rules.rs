@@ -19,6 +19,8 @@ pub(crate) struct TypeRules {
     description: Option<Description>,
     /// Whether a `mask` rule names this type, so that it may hold secrets though it has no mark.
     pub adds_marks: bool,
+    /// Whether a `show` rule names this type.
+    pub shows_paths: bool,
     automaton: Automaton,
     root: Arc<State>,
     masks: Arc<State>,
@@ -46,6 +48,7 @@ impl TypeRules {
             schema: description.as_ref().filter(|it| !it.is_partial).map(|it| it.root.clone()),
             description,
             adds_marks: own.iter().chain(built_in).any(|trees| trees.adds_marks),
+            shows_paths: own.iter().chain(built_in).any(|trees| trees.shows_paths),
             root: automaton.start(tops.iter().flatten().copied()),
             masks: automaton.start(masks),
             own_root: automaton.start(tops.iter().take(own.len()).flatten().copied()),

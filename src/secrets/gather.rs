@@ -29,16 +29,21 @@ struct Holder<'p> {
 type Found = Vec<(String, Origin)>;
 
 /// Also gives, for each plan, why its secrets could not be gathered.
-pub(crate) fn gather<'r>(plans: &[&Plan], rules: &'r Rules, whose: Whose) -> (SecretIndex<'r>, Vec<Option<Problem>>) {
-    let of_plan = |plan: &&Plan| {
+pub(crate) fn gather<'p, 'r>(
+    plans: &[&'p Plan],
+    rules: &'r Rules,
+    whose: Whose,
+) -> (SecretIndex<'r>, Vec<Option<Problem>>) {
+    let of_plan = |plan: &&'p Plan| {
         let holders = holders(plan);
         let mut types = HashMap::default();
+        let key = |holder: &Holder<'p>| rules.key(holder.type_name, holder.address());
         for holder in &holders {
-            types.entry(holder.type_name).or_insert_with(|| rules.for_type("", false, holder.type_name, whose));
+            types.entry(key(holder)).or_insert_with_key(|key| rules.for_type(key, whose));
         }
         holders
             .par_iter()
-            .map(|holder| holder.secrets(&types[holder.type_name]))
+            .map(|holder| holder.secrets(&types[&key(holder)]))
             .filter(|found| !found.as_ref().is_some_and(Vec::is_empty))
             .collect()
     };
@@ -50,6 +55,11 @@ pub(crate) fn gather<'r>(plans: &[&Plan], rules: &'r Rules, whose: Whose) -> (Se
 }
 
 impl Holder<'_> {
+    /// A variable or an output has none.
+    fn address(&self) -> &str {
+        if self.type_name.is_empty() { "" } else { self.name[0] }
+    }
+
     /// `None` if a value cannot be loaded.
     fn secrets(&self, rules: &TypeRules) -> Option<Found> {
         if !(self.is_wholly_secret || rules.adds_marks || self.sides.iter().any(|(_, mask)| marks_any(*mask))) {

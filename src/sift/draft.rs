@@ -17,7 +17,7 @@ use crate::error::Problem;
 use crate::plan::configuration::Index;
 use crate::plan::{self, Address, Plan, ResourceChange, Word};
 use crate::report::{Action, Invocation, Notice, PlanReport, Resource};
-use crate::rules::{Rules, TypeRules, Whose};
+use crate::rules::{Rules, TypeKey, TypeRules, Whose};
 use crate::secrets::{Masked, Notation, SecretIndex, Secrets};
 use crate::value::Value;
 
@@ -46,41 +46,34 @@ pub(super) struct Draft {
     pub alignments: Vec<Vec<Alignment>>,
 }
 
-/// The provider, whether it is a data source, and the type.
-pub(super) type TypeKey<'p> = (&'p str, bool, &'p str);
-
 /// What one resource type is diffed with.
 struct Tools {
     facts: Arc<TypeRules>,
     masks: Arc<TypeRules>,
 }
 
-pub(super) fn type_key<'p>(entry: &'p ResourceChange) -> TypeKey<'p> {
-    (&entry.provider_name, entry.is_data(), &entry.type_name)
-}
-
 impl Reopen for Drafter<'_> {
     fn sides<'a>(&self, entry: &ResourceChange<'a>) -> Option<[Value<'a>; 2]> {
         let Opened { before, after, .. } =
-            self.open(&self.tools(type_key(entry)), &entry.change, &entry.address).ok()?;
+            self.open(&self.tools(&self.key(entry)), &entry.change, &entry.address).ok()?;
         Some([before, after])
     }
 
     fn diff(&self, entry: &ResourceChange, compare: &dyn Fn(Setting) -> Diff) -> Diff {
-        compare(self.setting(entry, &self.secrets(), &self.tools(type_key(entry))))
+        compare(self.setting(entry, &self.secrets(), &self.tools(&self.key(entry))))
     }
 }
 
 impl<'d> Drafter<'d> {
     /// Leaves out the resources whose type is not wanted.
-    pub fn draft(self, is_wanted: &dyn Fn(TypeKey) -> bool) -> Result<Draft, Problem> {
+    pub fn draft(self, is_wanted: &dyn Fn(&TypeKey) -> bool) -> Result<Draft, Problem> {
         let (plan, marks) = (self.plan, self.marks);
-        let tools_for = |key: TypeKey| self.tools(key);
+        let tools_for = |type_name, address| self.tools(&self.rules.key(type_name, address));
         let mut types = HashMap::default();
-        for key in plan.reported().map(type_key) {
-            types.entry(key).or_insert_with(|| is_wanted(key).then(|| tools_for(key)));
+        for key in plan.reported().map(|entry| self.key(entry)) {
+            types.entry(key).or_insert_with_key(|key| is_wanted(key).then(|| self.tools(key)));
         }
-        let tools = |entry| types.get(&type_key(entry))?.as_ref().filter(|_| entry.is_reported());
+        let tools = |entry| types.get(&self.key(entry))?.as_ref().filter(|_| entry.is_reported());
 
         let mut draft = Draft::default();
         let entries: Vec<_> = plan
@@ -107,10 +100,10 @@ impl<'d> Drafter<'d> {
             report.deferred.push(self.planned(0, entry, tools)?.resource);
         }
         for action in &plan.action_invocations {
-            report.invocations.push(self.invocation(action, &tools_for(("", false, &action.type_name)))?);
+            report.invocations.push(self.invocation(action, &tools_for(&action.type_name, action.address.as_str()))?);
         }
         for (name, change) in plan.output_changes.iter().filter(|(_, change)| change.actions != ["no-op"]) {
-            report.outputs.extend(self.output(name, change, &tools_for(("", false, "")))?);
+            report.outputs.extend(self.output(name, change, &tools_for("", ""))?);
         }
         let has_resources = plan.resource_changes().iter().any(ResourceChange::is_reported);
         if report.is_refresh_only || has_resources || !report.is_empty() {
@@ -130,8 +123,13 @@ impl<'d> Drafter<'d> {
         Ok(draft)
     }
 
-    fn tools(self, (provider, is_data, name): TypeKey) -> Tools {
-        let rules = |whose| self.rules.for_type(provider, is_data, name, whose);
+    pub fn key<'e>(self, entry: &'e ResourceChange) -> TypeKey<'e> {
+        let key = self.rules.key(&entry.type_name, entry.address.as_str());
+        TypeKey { provider: &entry.provider_name, is_data: entry.is_data(), ..key }
+    }
+
+    fn tools(self, key: &TypeKey) -> Tools {
+        let rules = |whose| self.rules.for_type(key, whose);
         Tools { facts: rules(self.facts), masks: rules(self.masks) }
     }
 

@@ -5,16 +5,13 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::draft::{Drafter, TypeKey, type_key};
+use super::draft::Drafter;
 use crate::error::Problem;
+use crate::plan::{Plan, ResourceChange};
 use crate::report::{OwnEffect, PlanReport, Resource};
-use crate::rules::{Citation, TypeRules, Whose};
+use crate::rules::{Citation, TypeKey, Whose};
 use crate::secrets::SecretIndex;
 use crate::value;
-
-fn rules_for(drafter: Drafter, (provider, is_data, name): TypeKey) -> Arc<TypeRules> {
-    drafter.rules.for_type(provider, is_data, name, Whose::Everyone)
-}
 
 pub(super) fn effects(
     drafter: Drafter,
@@ -34,9 +31,10 @@ pub(super) fn effects(
         return Ok(effects);
     }
 
-    let sources = |key: TypeKey| rules_for(drafter, key).own_sources().join(", ");
+    let sources = |key: &TypeKey| drafter.rules.for_type(key, Whose::Everyone).own_sources().join(", ");
     let without = Drafter { facts: Whose::BuiltIn, ..drafter }.draft(&|key| !sources(key).is_empty())?.report;
-    let touched = all_resources(report).map(|each| (each, sources((&each.provider, each.is_data, &each.type_name))));
+    let touched =
+        all_resources(report).zip(all_entries(drafter.plan, report).map(|entry| sources(&drafter.key(entry))));
     for ((with, source), without) in touched.filter(|(_, source)| !source.is_empty()).zip(all_resources(&without)) {
         // A rule's key may rename the path, so folds are matched by their names.
         let mut folded_anyway: HashMap<_, usize> = HashMap::default();
@@ -64,11 +62,18 @@ fn all_resources(report: &PlanReport) -> impl Iterator<Item = &Resource> {
     report.resources.iter().chain(&report.drift).chain(&report.deferred)
 }
 
+/// The entries that `all_resources` come from, which have their addresses unmasked.
+fn all_entries<'p>(plan: &'p Plan, report: &PlanReport) -> impl Iterator<Item = &'p ResourceChange<'p>> {
+    let planned = report.resources.iter().map(|each| &plan.resource_changes()[each.entry]);
+    let drifted = report.drift.iter().map(|each| &plan.resource_drift[each.entry]);
+    planned.chain(drifted).chain(plan.deferred_resources().filter(|entry| entry.is_reported()))
+}
+
 /// The project's rules whose path exists in some resource that the plan changes.
 pub(super) fn matched(drafter: Drafter) -> Vec<Arc<Citation>> {
     let mut matched = HashSet::default();
     for entry in drafter.plan.reported().filter(|_| !drafter.rules.own_citations().is_empty()) {
-        let (rules, change) = (rules_for(drafter, type_key(entry)), &entry.change);
+        let (rules, change) = (drafter.rules.for_type(&drafter.key(entry), Whose::Everyone), &entry.change);
         for (side, unknown) in [(change.before, None), (change.after, change.after_unknown)] {
             let value = (!rules.own_sources().is_empty()).then(|| value::load(side, unknown, None)).flatten();
             matched.extend(value.iter().flat_map(|value| rules.own_rules_matching(value)));
