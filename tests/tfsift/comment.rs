@@ -1,11 +1,11 @@
-//! `tfsift comment` against mocks of GitHub and GitLab. `tests/live/` runs it against a real server.
+//! `tfsift comment` against mocks of GitHub, GitLab and Azure DevOps. `tests/live/` runs it against a real server.
 
 use serde_json::json;
 
-use crate::forge_mock::{ME, Mishap, Mock, TOKEN};
+use crate::forge_mock::{ME, Mishap, Mock, PASSWORD, TOKEN};
 use crate::support::*;
 
-pub const FORGES: [(&str, &str); 2] = [("github", "/api/v3"), ("gitlab", "/api/v4")];
+pub const FORGES: [(&str, &str); 3] = [("github", "/api/v3"), ("gitlab", "/api/v4"), ("azure", "/org")];
 /// As the first release posted it. Comments that hold it are out there: never edit it.
 pub const MARKER_V1: &str = "<!-- tfsift:v1 id=.%3Adefault%3Astdin -->";
 
@@ -13,7 +13,7 @@ pub fn post(mock: &Mock, (forge, base): (&str, &str), flags: &[&str], plan: &str
     let (directory, api) = (repository(&[]), format!("{}{base}", mock.url));
     let arguments = [&["comment", "--forge", forge, "--api-url", &api, "--repo", "o/r", "--pr", "5"], flags].concat();
     let ran = run(tfsift(directory.path(), &arguments).env("TFSIFT_TOKEN", TOKEN), plan);
-    assert!(!ran.out.contains(TOKEN) && !ran.err.contains(TOKEN), "{ran:?}");
+    assert!(!ran.out.contains(TOKEN) && !ran.err.contains(TOKEN) && !ran.err.contains(PASSWORD), "{ran:?}");
     ran
 }
 
@@ -107,7 +107,9 @@ fn a_long_retry_after_is_honoured_by_giving_up() {
 
 #[test]
 fn a_refusal_names_the_permission() {
-    for (forge, permission) in FORGES.into_iter().zip(["pull-requests: write", "scope `api`"]) {
+    for (forge, permission) in
+        FORGES.into_iter().zip(["pull-requests: write", "scope `api`", "Contribute to pull requests"])
+    {
         for status in [401, 403, 404] {
             let mock = Mock::start();
             mock.state().mishaps.push_back(("POST", Mishap::Refuse(status, String::new())));

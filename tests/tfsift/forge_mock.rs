@@ -1,4 +1,4 @@
-//! A mock of GitHub's and GitLab's comment APIs on loopback, written from their API descriptions.
+//! A mock of the forges' APIs for comments and labels on loopback, written from their API descriptions.
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -9,6 +9,10 @@ use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 
 pub const TOKEN: &str = "token-hunter2";
+/// `TOKEN` as the password of Basic authentication.
+pub const PASSWORD: &str = "OnRva2VuLWh1bnRlcjI=";
+pub const JWT: &str = "header.claims.signature";
+const AZURE_PULL: &str = "/org/o/_apis/git/repositories/r/pullRequests/5";
 pub const ME: i64 = 7;
 pub const OTHER_BOT: i64 = 8;
 /// The author of a deleted comment, which keeps its index and is not listed.
@@ -27,6 +31,12 @@ pub enum Mishap {
     Meanwhile(fn(&mut State), Option<u16>),
 }
 
+pub struct Request {
+    pub target: String,
+    pub authorization: String,
+    pub body: Value,
+}
+
 #[derive(Default)]
 pub struct State {
     /// Each comment's author and body. Its id is its index.
@@ -34,6 +44,15 @@ pub struct State {
     /// Used up in order, each by the next request with that method.
     pub mishaps: VecDeque<(&'static str, Mishap)>,
     pub methods: Vec<String>,
+    pub requests: Vec<Request>,
+    /// Those on the pull request.
+    pub labels: Vec<String>,
+    /// `labels` after each request to change them.
+    pub label_history: Vec<Vec<String>>,
+    /// The repository's labels, which only Gitea needs.
+    pub defined: Vec<String>,
+    /// Answers 200 to a new label, and does not add it.
+    pub ignores_labels: bool,
     /// Like the token of GitHub Actions, which is a bot that may not ask who it is.
     pub is_app_token: bool,
     pub lacks_graphql: bool,
@@ -97,6 +116,19 @@ fn serve(mut stream: impl Read + Write, url: &str, state: &Mutex<State>) {
 
     let mut state = state.lock().unwrap();
     state.methods.push(method.to_owned());
+    let (authorization, body) =
+        (header("authorization").unwrap(), serde_json::from_slice::<Value>(&body).unwrap_or_default());
+    state.requests.push(Request {
+        target: target.to_owned(),
+        authorization: authorization.to_owned(),
+        body: body.clone(),
+    });
+    let is_azure = target.starts_with("/org/");
+    let accepted = match is_azure {
+        true => vec![format!("Basic {PASSWORD}"), format!("Bearer {JWT}")],
+        false => vec![format!("Bearer {TOKEN}")],
+    };
+    let is_stranger = !accepted.iter().any(|each| each == authorization);
     let mishap = state.mishaps.pop_front_if(|(wanted, _)| *wanted == method).map(|(_, mishap)| mishap);
     if let Some(Mishap::Meanwhile(act, _)) = &mishap {
         act(&mut state);
@@ -104,9 +136,19 @@ fn serve(mut stream: impl Read + Write, url: &str, state: &Mutex<State>) {
     let (status, extra, reply) = match &mishap {
         Some(Mishap::Say(text)) => (200, String::new(), json!(text)),
         Some(Mishap::Meanwhile(_, Some(status))) => (*status, String::new(), json!({})),
-        Some(Mishap::Refuse(status, header)) => (*status, header.clone(), json!({"message": format!("no, {TOKEN}")})),
-        _ if header("authorization") != Some(&format!("Bearer {TOKEN}")) => (401, String::new(), json!({})),
-        _ => answer(&mut state, url, method, target, &serde_json::from_slice(&body).unwrap_or_default()),
+        Some(Mishap::Refuse(status, header)) => {
+            (*status, header.clone(), json!({"message": format!("no, {TOKEN} {authorization}")}))
+        }
+        _ if is_stranger && is_azure && header("x-tfs-fedauthredirect") != Some("Suppress") => {
+            (203, String::new(), json!("<html>Sign in</html>"))
+        }
+        _ if is_stranger => (401, String::new(), json!({})),
+        _ if target.contains("/_apis/git/") && !target.contains("?api-version=") => (400, String::new(), json!({})),
+        _ => answer_labels(&mut state, method, target, &body).unwrap_or_else(|| match is_azure {
+            true => answer_threads(&mut state, method, target, &body),
+            // Gitea's comments are GitHub's.
+            false => answer(&mut state, url, method, &target.replace("/api/v1/", "/api/v3/"), &body),
+        }),
     };
     let status = match mishap {
         Some(Mishap::DropAfter) => return,
@@ -184,5 +226,134 @@ fn answer(state: &mut State, url: &str, method: &str, target: &str, request: &Va
             done(200, comment(id, &state.comments[id]))
         }
         _ => done(404, json!({"message": "Not Found"})),
+    }
+}
+
+/// Azure DevOps' threads. A thread's id is its index, and holds one comment.
+fn answer_threads(state: &mut State, method: &str, target: &str, request: &Value) -> (u16, String, Value) {
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
+    let identity = |id: i64| json!({"id": format!("{id:08}-2af8-44f4-9451-8107cb2767db"), "displayName": "Same Name"});
+    // The author of a deleted comment stays, and its text is left in too, to catch a client that would use it.
+    let comment = |(author, body): &(i64, String)| {
+        let mut comment = json!({"id": 1, "author": identity(*author), "content": body, "commentType": "text"});
+        if *author == DELETED {
+            (comment["author"], comment["isDeleted"]) = (identity(ME), json!(true));
+        }
+        comment
+    };
+    let thread = |id: usize, each: &(i64, String)| json!({"id": id, "comments": [comment(each)], "isDeleted": each.0 == DELETED && id.is_multiple_of(2)});
+    let body = request["content"].as_str().or(request["comments"][0]["content"].as_str()).unwrap_or_default();
+    let within = path.strip_prefix(AZURE_PULL).unwrap_or_default();
+    let id = within.strip_prefix("/threads/").and_then(|rest| rest.strip_suffix("/comments/1")?.parse::<usize>().ok());
+    let done = |status, reply| (status, String::new(), reply);
+    match (method, id) {
+        ("GET", _) if path == "/org/_apis/connectionData" => {
+            done(if state.is_app_token { 401 } else { 200 }, json!({"authenticatedUser": identity(ME)}))
+        }
+        _ if body.chars().count() > 150_000 => done(400, json!({"message": "too long"})),
+        // Threads are documented to come in one page. This is how Azure DevOps pages its other lists.
+        ("GET", _) if within == "/threads" => {
+            let token = query.split('&').find_map(|pair| pair.strip_prefix("continuationToken=from%2B"));
+            let first = token.map_or(0, |first| first.parse().unwrap());
+            let threads = state.comments.iter().enumerate().skip(first).take(100).map(|(id, each)| thread(id, each));
+            let system = json!({"id": 9999, "comments": [{"id": 1, "author": {"id": null}, "commentType": "system"}]});
+            let threads: Vec<_> = threads.chain([system]).collect();
+            let more =
+                (state.comments.len() > first + 100).then(|| format!("x-ms-continuationtoken: from+{}", first + 100));
+            (
+                200,
+                more.unwrap_or_default(),
+                json!(format!("\u{feff}{}", json!({"count": threads.len(), "value": threads}))),
+            )
+        }
+        ("POST", _) if within == "/threads" => {
+            state.comments.push((ME, body.to_owned()));
+            done(200, thread(state.comments.len() - 1, &(ME, body.to_owned())))
+        }
+        ("DELETE", Some(id)) => {
+            state.comments[id].0 = DELETED;
+            done(200, json!(""))
+        }
+        ("PATCH", Some(id)) => {
+            state.comments[id].1 = body.to_owned();
+            done(200, comment(&state.comments[id]))
+        }
+        _ => done(404, json!({"message": "Not Found"})),
+    }
+}
+
+/// `None` if the request is not about labels.
+fn answer_labels(state: &mut State, method: &str, target: &str, request: &Value) -> Option<(u16, String, Value)> {
+    let (path, query) = target.split_once('?').unwrap_or((target, ""));
+    let done = |status, reply| Some((status, String::new(), reply));
+    if path == "/api/v1/repos/o/r/labels" && method == "POST" && request["color"].is_string() {
+        state.defined.push(request["name"].as_str()?.to_owned());
+        return done(201, request.clone());
+    }
+    let places = [
+        ("github", "/api/v3/repos/o/r/issues/5/labels"),
+        ("gitea", "/api/v1/repos/o/r/issues/5/labels"),
+        ("gitlab", "/api/v4/projects/o%2Fr/merge_requests/5"),
+        ("azure", &format!("{AZURE_PULL}/labels")),
+    ];
+    let (forge, rest) = places.iter().find_map(|(forge, place)| Some((*forge, path.strip_prefix(place)?)))?;
+    let number = |name: &str| name.bytes().fold(0_u32, |sum, byte| sum.wrapping_mul(31).wrapping_add(byte.into()));
+    let id = |name: &str| match forge {
+        "github" => name
+            .bytes()
+            .map(|byte| if b":/@~ ".contains(&byte) { format!("%{byte:02X}") } else { char::from(byte).to_string() })
+            .collect(),
+        _ => number(name).to_string(),
+    };
+    let names =
+        |field: &str| request[field].as_str().into_iter().flat_map(|names| names.split(',')).collect::<Vec<_>>();
+    let (added, removed) = match (forge, method, rest) {
+        (_, "GET", "") => (vec![], vec![]),
+        ("gitlab", "PUT", "") => (names("add_labels"), names("remove_labels")),
+        ("gitlab", ..) => return None,
+        ("azure", "POST", "") => (vec![request["name"].as_str()?], vec![]),
+        (_, "POST", "") => (vec![request["labels"][0].as_str()?], vec![]),
+        (_, "DELETE", _) => match state.labels.iter().position(|name| rest == format!("/{}", id(name))) {
+            Some(at) => {
+                state.labels.remove(at);
+                (vec![], vec![])
+            }
+            None => return done(404, json!({"message": "Label does not exist"})),
+        },
+        _ => return None,
+    };
+    state.labels.retain(|name| !removed.contains(&name.as_str()));
+    for name in added {
+        let is_same = |other: &String| if forge == "gitlab" { other == name } else { other.eq_ignore_ascii_case(name) };
+        if name.chars().count() > 50 {
+            return done(422, json!({"message": "Validation Failed"}));
+        }
+        if state.ignores_labels
+            || state.labels.iter().any(is_same)
+            || (forge == "gitea" && !state.defined.iter().any(is_same))
+        {
+            continue;
+        }
+        if let Some((scope, _)) = name.rsplit_once("::").filter(|_| forge == "gitlab") {
+            state.labels.retain(|other| other.rsplit_once("::").is_none_or(|(its, _)| its != scope));
+        }
+        state.labels.push(name.to_owned());
+    }
+    if method != "GET" {
+        state.label_history.push(state.labels.clone());
+    }
+    let labels = state.labels.iter();
+    let numbered = labels.clone().map(|name| json!({"id": number(name), "name": name}));
+    match forge {
+        "gitlab" => done(200, json!({"iid": 5, "labels": state.labels})),
+        "azure" => done(
+            200,
+            json!({"value": labels.map(|name| json!({"id": id(name), "name": name, "active": true})).collect::<Vec<_>>()}),
+        ),
+        "github" if query == "page=2" => done(200, numbered.skip(100).collect()),
+        "github" if state.labels.len() > 100 => {
+            Some((200, format!("link: <{path}?page=2>; rel=\"next\""), numbered.take(100).collect()))
+        }
+        _ => done(200, numbered.collect()),
     }
 }

@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+#[cfg(feature = "comment")]
+mod azure;
 mod between;
 mod cascades;
 mod cases;
@@ -13,6 +15,8 @@ mod folders;
 #[cfg(feature = "comment")]
 mod forge_mock;
 mod inputs;
+#[cfg(feature = "comment")]
+mod labels;
 #[cfg(feature = "comment")]
 mod network;
 mod never_clean;

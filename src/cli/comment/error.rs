@@ -1,28 +1,46 @@
-//! Why a comment could not be posted. Each message gives the next step.
+//! Why a comment could not be posted, or a label set. Each message gives the next step.
 
 use crate::cli::forge::http::{RequestError, SetupError};
+use crate::cli::terminal::one_line;
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
-    #[error("this is no CI that tfsift knows; give --forge, --api-url, --repo and --pr")]
+    #[error(
+        "this is no CI that tfsift knows, or it builds a repository of another forge; give --forge, --api-url, --repo and --pr"
+    )]
     NoForge,
-    #[error("the server is not known; give --api-url, such as https://git.example.com/api/v1")]
-    NoServer,
+    #[error("the server is not known; give --api-url, such as {example}")]
+    NoServer { example: &'static str },
     #[error("the repository is not known; give --repo OWNER/NAME")]
     NoRepository,
     #[error("this run is not for a pull request; run it on one, or give --pr N")]
     NoPullRequest,
     #[error("no token; set TFSIFT_TOKEN or {} to one with {permission}", variables.join(" or "))]
     NoToken { variables: &'static [&'static str], permission: &'static str },
+    #[error("this pipeline builds a repository of another forge, and TFSIFT_TOKEN may not be for that one; set {}, or give --forge", variables.join(" or "))]
+    WhoseToken { variables: &'static [&'static str] },
     #[error(transparent)]
     Setup(#[from] SetupError),
     #[error("cannot post the comment: {}{}", cause.to_string().trim_end(), advice(cause, permission))]
     Request { cause: RequestError, permission: &'static str },
+    #[error("cannot set the label {}, so a stale one may stand: {}{}", one_line(name), cause.to_string().trim_end(), label_advice(cause, permission))]
+    Label { name: String, cause: RequestError, permission: &'static str },
+}
+
+fn label_advice(cause: &RequestError, permission: &str) -> String {
+    match cause {
+        RequestError::Refused(..) | RequestError::Ignored | RequestError::SignIn(_) => {
+            format!("; use a token with {permission}")
+        }
+        _ => String::new(),
+    }
 }
 
 fn advice(cause: &RequestError, permission: &str) -> String {
     match cause {
-        RequestError::Refused(401, _) => format!("; the token is wrong or has expired: use one with {permission}"),
+        RequestError::Refused(401, _) | RequestError::SignIn(_) => {
+            format!("; the token is wrong or has expired: use one with {permission}")
+        }
         RequestError::Refused(403, _) => format!("; use a token with {permission}"),
         RequestError::Refused(404, _) => {
             format!("; check --api-url, --repo and --pr, and use a token that sees the repository, with {permission}")

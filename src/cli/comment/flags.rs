@@ -14,7 +14,7 @@ pub struct CommentFlags {
     #[arg(long, value_name = "URL")]
     pub api_url: Option<String>,
 
-    /// The repository, or a GitLab project's path or id [default: that of the CI]
+    /// The repository, a GitLab project's path or id, or PROJECT/NAME on Azure DevOps [default: that of the CI]
     #[arg(long, value_name = "OWNER/NAME")]
     pub repo: Option<String>,
 
@@ -26,6 +26,10 @@ pub struct CommentFlags {
     #[arg(long, value_name = "NAME")]
     pub id: Option<String>,
 
+    /// Keep one of the labels no-changes, noise, changes, destroy and failed, after PREFIX [default: tfsift:] and the stack's name
+    #[arg(long, value_name = "PREFIX", num_args = 0..=1, require_equals = true, default_missing_value = "tfsift:")]
+    pub labels: Option<String>,
+
     /// Post nothing new for an empty plan; an earlier comment is still replaced
     #[arg(long)]
     pub skip_empty: bool,
@@ -34,7 +38,7 @@ pub struct CommentFlags {
     #[arg(long, value_enum, value_name = "CASE,...", value_delimiter = ',')]
     pub skip_if: Vec<SkipIf>,
 
-    /// Print the comment and send nothing
+    /// Print the comment, name the label, and send nothing
     #[arg(long)]
     pub dry_run: bool,
 }

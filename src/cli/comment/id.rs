@@ -13,16 +13,29 @@ const TEMP_VARIABLES: [&str; 5] = ["RUNNER_TEMP", "AGENT_TEMPDIRECTORY", "WORKSP
 /// These do not: the usual ones, and those of GitHub's own runners.
 const FIXED_TEMPS: [&str; 6] =
     ["/tmp", "/var/tmp", "/home/runner/work/_temp", "/Users/runner/work/_temp", "/__w/_temp", "D:/a/_temp"];
-const RUN_VARIABLES: [&str; 5] = ["GITHUB_RUN_ID", "GITHUB_SHA", "CI_JOB_ID", "CI_PIPELINE_ID", "CI_COMMIT_SHA"];
+const RUN_VARIABLES: [&str; 7] = [
+    "GITHUB_RUN_ID",
+    "GITHUB_SHA",
+    "CI_JOB_ID",
+    "CI_PIPELINE_ID",
+    "CI_COMMIT_SHA",
+    "BUILD_BUILDID",
+    "BUILD_SOURCEVERSION",
+];
 /// A shorter number could be part of a stack's name by chance.
 const MIN_RUN_CHARS: usize = 5;
 /// The names that mktemp, Rust and Python make up. A wider guess could give two stacks one comment.
 const MADE_UP: &str = r"/(?:tmp\.([[:alnum:]]{10}|[[:alnum:]]{6})|\.tmp[[:alnum:]]{6}|tmp[a-z0-9][a-z0-9_]{7})\b";
+/// A file whose name has only these words says that it is a plan, but not of which stack.
+const USUAL_WORDS: [&str; 11] =
+    ["plan", "plans", "tfplan", "terraform", "tofu", "tf", "out", "output", "json", "bin", "binary"];
 
 pub struct Id {
     pub current: String,
     /// The id that earlier releases gave this run, whose comment is taken over.
     pub former: String,
+    /// What tells its labels from those of other stacks. Empty if nothing does.
+    pub stack: String,
 }
 
 /// `DIRECTORY:WORKSPACE:PLANS`, with paths from the repository's root, so that it is the same on every runner.
@@ -42,7 +55,34 @@ pub fn default(plans: &[PathBuf]) -> Id {
         format!("{directory}:{workspace}:{}", if plans.is_empty() { "stdin".to_owned() } else { plans.join(",") })
     };
     let is_outside = |plan: &Path| plan.is_absolute() && !plan.starts_with(root);
-    Id { current: id(&|plan| if is_outside(plan) { steady(plan) } else { relative(plan) }), former: id(&relative) }
+    let from_here = |plan: &PathBuf| match plan.strip_prefix(&here) {
+        Ok(within) => with_slashes(within),
+        Err(_) if is_outside(plan) => steady(plan),
+        Err(_) => relative(plan),
+    };
+    Id {
+        current: id(&|plan| if is_outside(plan) { steady(plan) } else { relative(plan) }),
+        former: id(&relative),
+        stack: stack(&directory, &workspace, plans.iter().map(from_here)),
+    }
+}
+
+/// `DIRECTORY/PLANS@WORKSPACE`, without the parts that most stacks share: `app:prod:tfplan` gives `app@prod`.
+/// The plans count because `prod.json` and `test.json` have a comment each, and must not share a label.
+fn stack(directory: &str, workspace: &str, plans: impl Iterator<Item = String>) -> String {
+    let plans: Vec<_> = plans.map(|plan| telling_part(&plan)).filter(|plan| !plan.is_empty()).collect();
+    let plans = plans.join(",");
+    let path = [directory, &plans].into_iter().filter(|part| !["", "."].contains(part));
+    let path = path.collect::<Vec<_>>().join("/");
+    if workspace == "default" { path } else { format!("{path}@{workspace}") }
+}
+
+fn telling_part(plan: &str) -> String {
+    let in_temp = FIXED_TEMPS.iter().find_map(|temp| plan.strip_prefix(temp)?.strip_prefix('/'));
+    let mut parts: Vec<_> = in_temp.unwrap_or(plan).split('/').filter(|part| !["", ".", "*"].contains(part)).collect();
+    let is_usual = |word: &str| word.is_empty() || USUAL_WORDS.contains(&word);
+    parts.pop_if(|name| name.split(['.', '-', '_', '*']).all(is_usual));
+    parts.join("/")
 }
 
 /// The path, with `*` for each part that the next run will not share.

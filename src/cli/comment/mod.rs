@@ -1,10 +1,12 @@
-//! `tfsift comment`: keeps one comment on a pull request for each id.
+//! `tfsift comment`: keeps one comment on a pull request for each id, and with `--labels` one label.
 
 mod body;
 mod destination;
 mod error;
 pub mod flags;
 mod id;
+mod label_names;
+mod relabel;
 mod skip;
 mod thread;
 mod upsert;
@@ -15,12 +17,14 @@ use tfsift::{Format, Options, Report};
 
 use super::exit::Failure;
 use super::forge;
-use super::terminal::{DEFAULT_MAX_BYTES, log, one_line, print};
+use super::terminal::{DEFAULT_MAX_BYTES, log, log_with_prefix, one_line, print};
 use body::Template;
 use destination::Destination;
 use error::Error;
 use flags::CommentFlags;
 use id::Id;
+use label_names::{Finding, LabelNames};
+use relabel::relabel;
 use skip::Skips;
 use upsert::{Done, upsert};
 
@@ -33,6 +37,7 @@ pub struct Commenter {
     max_bytes: usize,
     /// `None` in a dry run.
     destination: Option<Result<Destination, Error>>,
+    labels: Option<LabelNames>,
     skip_empty: bool,
     skips: Skips,
 }
@@ -40,8 +45,8 @@ pub struct Commenter {
 impl Commenter {
     pub fn resolve(flags: &CommentFlags, plans: &[PathBuf], max_bytes: Option<usize>) -> Self {
         let (forge, ci) = forge::detect(flags.forge.as_deref());
-        let Id { current: id, former } = match flags.id.clone().filter(|id| !id.is_empty()) {
-            Some(id) => Id { former: id.clone(), current: id },
+        let Id { current: id, former, stack } = match flags.id.clone().filter(|id| !id.is_empty()) {
+            Some(id) => Id { former: id.clone(), stack: id.clone(), current: id },
             None => id::default(plans),
         };
         let limit = forge.map_or(Some(DEFAULT_MAX_BYTES), |forge| forge.max_bytes());
@@ -51,6 +56,7 @@ impl Commenter {
             id,
             max_bytes: limit.into_iter().chain(max_bytes).min().unwrap_or(DEFAULT_MAX_BYTES),
             destination: (!flags.dry_run).then(|| Destination::resolve(forge, flags, &ci)),
+            labels: flags.labels.as_ref().map(|prefix| LabelNames::new(prefix, &stack)),
             skip_empty: flags.skip_empty,
             skips: Skips { cases: flags.skip_if.clone(), annotations: ci.annotations },
         }
@@ -67,6 +73,26 @@ impl Commenter {
     /// Also prints the whole report, as the comment may be cut. A dry run prints the comment instead.
     pub fn post(&self, report: &Report, options: &Options) -> Result<(), Failure> {
         self.check()?;
+        // The label comes second, as it may set off a merge. A failed comment must not leave it stale.
+        let commented = self.comment(report, options);
+        self.label(Finding::of(report, options.trust));
+        commented
+    }
+
+    fn label(&self, finding: Finding) {
+        let Some(names) = &self.labels else { return };
+        let name = one_line(&names.of(finding));
+        match &self.destination {
+            None => log(format_args!("would set the label {name}")),
+            Some(Ok(to)) => match relabel(to, names, finding) {
+                Ok(()) => log(format_args!("set the label {name}")),
+                Err(error) => log_with_prefix(self.skips.annotations.warning, format_args!("warning: {error}")),
+            },
+            Some(Err(_)) => {}
+        }
+    }
+
+    fn comment(&self, report: &Report, options: &Options) -> Result<(), Failure> {
         let body = |earlier: Option<&str>| self.template.fill(report, options, self.max_bytes, earlier);
         let Some(destination) = &self.destination else {
             let body = body(None)?;

@@ -4,9 +4,6 @@ use super::destination::Destination;
 use crate::cli::forge::api::{Comment, User};
 use crate::cli::forge::http::RequestError;
 
-/// 100,000 comments. A server that pages for ever must not hang the job.
-const MAX_PAGES: usize = 1_000;
-
 /// The comments that have one id, whoever wrote them.
 pub struct Thread<'a> {
     pub to: &'a Destination,
@@ -14,21 +11,11 @@ pub struct Thread<'a> {
 }
 
 impl Thread<'_> {
-    /// Reads every page.
     pub fn list(&self) -> Result<Vec<Comment>, RequestError> {
-        let Destination { forge, pull, client } = self.to;
-        let mut marked = Vec::new();
-        let mut path = client.path(&forge.list_path(pull));
-        for _ in 0..MAX_PAGES {
-            let reply = client.send_with_retries("GET", &path, None)?;
-            let page = forge.read_list(&reply.body).map_err(|_| wrong_api())?;
-            marked.extend(page.into_iter().filter(|comment| self.is_marked(comment)));
-            match reply.next.filter(|next| *next != path) {
-                Some(next) => path = next,
-                None => return Ok(marked),
-            }
-        }
-        Err(RequestError::Fatal("the list of comments does not end; check --api-url".to_owned()))
+        let Destination { forge, pull, .. } = self.to;
+        self.to.list(&forge.list_path(pull), |reply| {
+            Ok(forge.read_list(reply)?.into_iter().filter(|comment| self.is_marked(comment)).collect())
+        })
     }
 
     /// `None` if the forge will not say.
@@ -36,11 +23,12 @@ impl Thread<'_> {
         let Destination { forge, client, .. } = self.to;
         let Some(path) = forge.user_path() else { return Ok(None) };
         match client.send_with_retries("GET", &client.path(path), None) {
-            Err(RequestError::Refused(403 | 404, refusal)) => Ok(forge.refused_user(&refusal).or_else(|| {
-                let (path, query) = forge.app_query(&client.path(""))?;
-                forge.read_app(&client.send("POST", &path, Some(&query)).ok()?.body)
+            // The token has just listed the comments, so a 401 is for want of a scope.
+            Err(RequestError::Refused(401 | 403 | 404, refusal)) => Ok(forge.refused_user(&refusal).or_else(|| {
+                let query = forge.other_user_query(&client.path(""))?;
+                forge.read_other_user(&client.send(query.method, &query.path, query.body.as_ref()).ok()?.body)
             })),
-            reply => forge.read_user(&reply?.body).map(Some).map_err(|_| wrong_api()),
+            reply => forge.read_user(&reply?.body).map(Some).map_err(|_| self.to.wrong_api()),
         }
     }
 
@@ -48,7 +36,7 @@ impl Thread<'_> {
     pub fn create(&self, body: &str) -> Result<Comment, RequestError> {
         let Destination { forge, pull, client } = self.to;
         let reply = client.send("POST", &client.path(&forge.create_path(pull)), Some(&forge.create_body(body)))?;
-        forge.read_comment(&reply.body).ok().filter(|created| self.is_marked(created)).ok_or_else(not_the_comment)
+        forge.read_created(&reply.body).filter(|created| self.is_marked(created)).ok_or_else(not_the_comment)
     }
 
     /// `false` if the comment has been deleted since it was listed.
@@ -59,20 +47,25 @@ impl Thread<'_> {
             &self.path(comment),
             Some(&forge.update_body(body)),
         ) {
-            Err(RequestError::Refused(404 | 410, _)) if self.is_gone(comment)? => return Ok(false),
+            Err(RequestError::Refused(400 | 404 | 410, _)) if self.is_gone(comment)? => return Ok(false),
             reply => reply?,
         };
         // A forge may tidy the text, so it need not come back as it was sent. But it must not be the old one.
         let is_edited = |now: &Comment| {
             now.id == comment.id && self.is_marked(now) && (now.has_text(body) || !now.has_text(&comment.body))
         };
-        forge.read_comment(&reply.body).ok().filter(is_edited).map(|_| true).ok_or_else(not_the_comment)
+        match forge.read_updated(&reply.body, &comment.id).filter(is_edited) {
+            Some(_) => Ok(true),
+            // Azure DevOps only marks a comment as deleted, so an edit can still find it.
+            None if self.is_gone(comment).unwrap_or(false) => Ok(false),
+            None => Err(not_the_comment()),
+        }
     }
 
     pub fn delete(&self, comment: &Comment) -> Result<(), RequestError> {
         let cause = match self.to.client.send_with_retries("DELETE", &self.path(comment), None) {
             Ok(reply) if reply.status == 204 => return Ok(()),
-            Ok(_) => wrong_api(),
+            Ok(_) => self.to.wrong_api(),
             Err(error) => error,
         };
         // After a lost reply, the next attempt finds nothing to delete.
@@ -95,11 +88,6 @@ impl Thread<'_> {
     fn path(&self, comment: &Comment) -> String {
         self.to.client.path(&self.to.forge.comment_path(&self.to.pull, &comment.id))
     }
-}
-
-fn wrong_api() -> RequestError {
-    let advice = "the reply is not that of the forge's API; check --forge and --api-url, which ends in /api/v3, /api/v4 or /api/v1 on your own server";
-    RequestError::Fatal(advice.to_owned())
 }
 
 fn not_the_comment() -> RequestError {

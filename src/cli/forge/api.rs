@@ -5,12 +5,19 @@ use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
 use super::ci::Ci;
+use super::labels::Labels;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
 
 pub struct PullRequest {
     pub repo: String,
     pub number: u64,
+}
+
+pub struct Call {
+    pub method: &'static str,
+    pub path: String,
+    pub body: Option<Json>,
 }
 
 #[derive(Clone)]
@@ -44,7 +51,7 @@ impl User {
 }
 
 /// The defaults are GitHub's API, which Gitea copies and GitLab resembles. Paths follow the API's URL.
-pub trait Forge {
+pub trait Forge: Labels {
     /// The values of `--forge` that choose it.
     fn names(&self) -> &'static [&'static str];
 
@@ -53,6 +60,9 @@ pub trait Forge {
 
     /// The API of the hosted service, if there is one obvious one.
     fn public_api(&self) -> Option<&'static str>;
+
+    /// What `--api-url` looks like.
+    fn api_example(&self) -> &'static str;
 
     fn token_variables(&self) -> &'static [&'static str];
 
@@ -67,6 +77,16 @@ pub trait Forge {
         ("Bearer", token.to_owned())
     }
 
+    /// Sent with every request.
+    fn headers(&self) -> &'static [(&'static str, &'static str)] {
+        &[]
+    }
+
+    /// Those with which the forge shows its sign-in page to a token that it does not accept.
+    fn sign_in_statuses(&self) -> &'static [u16] {
+        &[]
+    }
+
     /// Where to ask whose token this is, if anywhere.
     fn user_path(&self) -> Option<&'static str> {
         Some("/user")
@@ -77,12 +97,12 @@ pub trait Forge {
         None
     }
 
-    /// Another way to ask, for a token that `user_path` refuses: a path from the server's root, and what to post there.
-    fn app_query(&self, _api_path: &str) -> Option<(String, Json)> {
+    /// Another way to ask, if `user_path` refuses. Its path is from the server's root.
+    fn other_user_query(&self, _api_path: &str) -> Option<Call> {
         None
     }
 
-    fn read_app(&self, _reply: &str) -> Option<User> {
+    fn read_other_user(&self, _reply: &str) -> Option<User> {
         None
     }
 
@@ -117,9 +137,13 @@ pub trait Forge {
         Ok(serde_json::from_str::<Vec<JsonComment>>(reply)?.into_iter().map(Comment::from).collect())
     }
 
-    /// The reply to a post or an update.
-    fn read_comment(&self, reply: &str) -> serde_json::Result<Comment> {
-        serde_json::from_str::<JsonComment>(reply).map(Comment::from)
+    fn read_created(&self, reply: &str) -> Option<Comment> {
+        serde_json::from_str::<JsonComment>(reply).ok().map(Comment::from)
+    }
+
+    /// The reply to an update of the comment `id`.
+    fn read_updated(&self, reply: &str, _id: &str) -> Option<Comment> {
+        self.read_created(reply)
     }
 
     fn read_user(&self, reply: &str) -> serde_json::Result<User> {
@@ -130,6 +154,11 @@ pub trait Forge {
 /// Percent-encodes all but letters, digits, `-`, `_`, `.` and `/`.
 pub fn encode(text: &str) -> String {
     utf8_percent_encode(text, RESERVED).to_string()
+}
+
+/// Encodes `/` too.
+pub fn encode_segment(text: &str) -> String {
+    encode(text).replace('/', "%2F")
 }
 
 #[derive(Deserialize)]

@@ -7,6 +7,8 @@ pub struct Ci {
     pub pull_request: Option<u64>,
     /// Holds the job's own token, where that is none of the forge's usual variables.
     pub token_variable: Option<&'static str>,
+    /// The CI belongs to another forge and no `--forge` says where to post, so `TFSIFT_TOKEN` may be for either.
+    pub forge_is_guessed: bool,
     /// The certificates by which the runner itself trusts the forge.
     pub certificate_file: Option<String>,
     pub commit: Option<String>,
@@ -24,13 +26,18 @@ pub struct Annotations {
 impl Ci {
     /// Drops what holds only for the CI's own forge.
     pub fn for_another_forge(self) -> Self {
-        Self { api_url: None, repo: None, pull_request: None, token_variable: None, certificate_file: None, ..self }
+        Self { commit: self.commit, run_url: self.run_url, annotations: self.annotations, ..Self::default() }
     }
 }
 
 /// A blank variable counts as unset.
 pub fn variable(name: &str) -> Option<String> {
     Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
+/// Azure Pipelines leaves `$(NAME)` as it is written if the run has no such secret.
+pub fn secret(name: &str) -> Option<String> {
+    variable(name).filter(|value| !value.starts_with("$("))
 }
 
 pub fn is_on(name: &str) -> bool {

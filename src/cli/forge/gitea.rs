@@ -1,8 +1,12 @@
 //! Gitea and Forgejo.
 
+use serde::Deserialize;
+use serde_json::json;
+
 use super::actions;
-use super::api::{Forge, User};
+use super::api::{Call, Forge, PullRequest, User, encode};
 use super::ci::{Ci, is_on, variable};
+use super::labels::{Label, Labels};
 
 /// The id of the user that Actions tokens act as.
 const ACTIONS_USER: &str = "-2";
@@ -26,6 +30,10 @@ impl Forge for Gitea {
         None
     }
 
+    fn api_example(&self) -> &'static str {
+        "https://git.example.com/api/v1"
+    }
+
     fn token_variables(&self) -> &'static [&'static str] {
         &["GITEA_TOKEN", "FORGEJO_TOKEN"]
     }
@@ -41,5 +49,26 @@ impl Forge for Gitea {
     /// A user's token is refused for want of a scope. A job's has no scopes.
     fn refused_user(&self, refusal: &str) -> Option<User> {
         (!refusal.contains("scope")).then(|| User { id: Some(ACTIONS_USER.to_owned()), name: None })
+    }
+}
+
+impl Labels for Gitea {
+    fn label_permission(&self) -> &'static str {
+        "the scope `write:issue`, of a user who may write to the repository"
+    }
+
+    fn read_labels(&self, reply: &str) -> serde_json::Result<Vec<Label>> {
+        #[derive(Deserialize)]
+        struct Numbered {
+            id: u64,
+            name: String,
+        }
+        let labels = serde_json::from_str::<Vec<Numbered>>(reply)?.into_iter();
+        Ok(labels.map(|Numbered { id, name }| Label { name, id: id.to_string() }).collect())
+    }
+
+    fn define_label(&self, pull: &PullRequest, name: &str, color: &str) -> Option<Call> {
+        let path = format!("/repos/{}/labels", encode(&pull.repo));
+        Some(Call { method: "POST", path, body: Some(json!({"name": name, "color": color})) })
     }
 }

@@ -2,9 +2,10 @@
 
 use serde_json::{Value as Json, json};
 
-use super::actions;
-use super::api::{Forge, User};
+use super::api::{Call, Forge, User};
 use super::ci::{Ci, is_on, variable};
+use super::labels::Labels;
+use super::{actions, pipelines};
 
 pub struct GitHub;
 
@@ -14,11 +15,15 @@ impl Forge for GitHub {
     }
 
     fn detect_ci(&self) -> Option<Ci> {
-        is_on("GITHUB_ACTIONS").then(|| actions::read(variable("GITHUB_RUN_ID")))
+        is_on("GITHUB_ACTIONS").then(|| actions::read(variable("GITHUB_RUN_ID"))).or_else(pipelines::on_github)
     }
 
     fn public_api(&self) -> Option<&'static str> {
         Some("https://api.github.com")
+    }
+
+    fn api_example(&self) -> &'static str {
+        "https://git.example.com/api/v3"
     }
 
     fn token_variables(&self) -> &'static [&'static str] {
@@ -34,15 +39,22 @@ impl Forge for GitHub {
     }
 
     /// GraphQL answers the token of an app, which that of Actions is too.
-    fn app_query(&self, api_path: &str) -> Option<(String, Json)> {
+    fn other_user_query(&self, api_path: &str) -> Option<Call> {
         let beside_rest = api_path.strip_suffix("/v3").unwrap_or(api_path);
-        Some((format!("{beside_rest}/graphql"), json!({"query": "{viewer{login}}"})))
+        let body = Some(json!({"query": "{viewer{login}}"}));
+        Some(Call { method: "POST", path: format!("{beside_rest}/graphql"), body })
     }
 
-    fn read_app(&self, reply: &str) -> Option<User> {
+    fn read_other_user(&self, reply: &str) -> Option<User> {
         let reply: Json = serde_json::from_str(reply).ok()?;
         let login = reply["data"]["viewer"]["login"].as_str()?;
         // GraphQL sometimes leaves the suffix off, and a person may have the bare name.
         Some(User { id: None, name: Some(format!("{}[bot]", login.trim_end_matches("[bot]"))) })
+    }
+}
+
+impl Labels for GitHub {
+    fn label_permission(&self) -> &'static str {
+        "the permission `pull-requests: write`, and `issues: write` if the repository lacks the label"
     }
 }

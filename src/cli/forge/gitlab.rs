@@ -1,7 +1,11 @@
 //! GitLab, where a comment is a note on a merge request.
 
-use super::api::{Forge, PullRequest, encode};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::api::{Call, Forge, PullRequest, encode_segment};
 use super::ci::{Ci, is_on, variable};
+use super::labels::{Label, Labels};
 
 pub struct GitLab;
 
@@ -27,6 +31,10 @@ impl Forge for GitLab {
         Some("https://gitlab.com/api/v4")
     }
 
+    fn api_example(&self) -> &'static str {
+        "https://git.example.com/api/v4"
+    }
+
     fn token_variables(&self) -> &'static [&'static str] {
         &["GITLAB_TOKEN"]
     }
@@ -40,7 +48,7 @@ impl Forge for GitLab {
     }
 
     fn create_path(&self, pull: &PullRequest) -> String {
-        format!("/projects/{}/merge_requests/{}/notes", encode(&pull.repo).replace('/', "%2F"), pull.number)
+        format!("{}/notes", merge_request(pull))
     }
 
     fn comment_path(&self, pull: &PullRequest, id: &str) -> String {
@@ -50,4 +58,40 @@ impl Forge for GitLab {
     fn update_method(&self) -> &'static str {
         "PUT"
     }
+}
+
+/// Labels are a field of the merge request, and go by name.
+impl Labels for GitLab {
+    fn label_permission(&self) -> &'static str {
+        "the scope `api` and the Developer role"
+    }
+
+    fn is_same_label(&self, a: &str, b: &str) -> bool {
+        a == b
+    }
+
+    fn labels_path(&self, pull: &PullRequest) -> String {
+        merge_request(pull)
+    }
+
+    fn read_labels(&self, reply: &str) -> serde_json::Result<Vec<Label>> {
+        #[derive(Deserialize)]
+        struct MergeRequest {
+            labels: Vec<String>,
+        }
+        let names = serde_json::from_str::<MergeRequest>(reply)?.labels.into_iter();
+        Ok(names.map(|name| Label { id: encode_segment(&name), name }).collect())
+    }
+
+    fn add_label(&self, pull: &PullRequest, name: &str) -> Call {
+        Call { method: "PUT", path: merge_request(pull), body: Some(json!({"add_labels": name})) }
+    }
+
+    fn remove_label(&self, pull: &PullRequest, label: &Label) -> Call {
+        Call { method: "PUT", path: merge_request(pull), body: Some(json!({"remove_labels": label.name})) }
+    }
+}
+
+fn merge_request(pull: &PullRequest) -> String {
+    format!("/projects/{}/merge_requests/{}", encode_segment(&pull.repo), pull.number)
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde_json::Value as Json;
 use ureq::http::{HeaderMap, Request, Uri};
 
+use super::api::{Forge, encode_segment};
 use super::{link, proxy, tls};
 use crate::cli::terminal::one_line;
 
@@ -20,6 +21,7 @@ const MAX_MESSAGE_CHARS: usize = 200;
 
 pub struct Client {
     agent: ureq::Agent,
+    forge: &'static dyn Forge,
     /// The scheme, host and port.
     origin: String,
     /// The API's path on it.
@@ -41,8 +43,8 @@ pub struct Reply {
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum SetupError {
-    #[error("--api-url must look like https://git.example.com/api/v1, with no user or password in it")]
-    Url,
+    #[error("--api-url must look like {0}, with no user or password in it")]
+    Url(&'static str),
     #[error("the token holds a space or another character that no token has; set it again")]
     Token,
     #[error("{0} must look like http://proxy.example.com:3128, or start with https://, socks5:// or socks5h://")]
@@ -54,6 +56,10 @@ pub enum RequestError {
     /// The server said no, with this status and message.
     #[error("the server answered {0} {1}")]
     Refused(u16, String),
+    #[error("the server answered {0} and asks to sign in")]
+    SignIn(u16),
+    #[error("the server accepted the request and did not act on it")]
+    Ignored,
     /// A rate limit, or no connection. Holds the cause and the pause that the server asked for.
     #[error("{0}; check --api-url, or run the job again later")]
     NotDone(String, Option<Duration>),
@@ -86,16 +92,16 @@ impl RequestError {
 
 impl Client {
     pub fn new(
+        forge: &'static dyn Forge,
         api: &str,
         token: &str,
-        (scheme, credentials): (&'static str, String),
         certificate_files: Vec<String>,
     ) -> Result<Self, SetupError> {
         let uri = api
             .parse::<Uri>()
             .ok()
             .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")) && !api.contains('@'));
-        let uri = uri.ok_or(SetupError::Url)?;
+        let uri = uri.ok_or(SetupError::Url(forge.api_example()))?;
         if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(SetupError::Token);
         }
@@ -109,7 +115,9 @@ impl Client {
             .timeout_global(Some(REQUEST_TIMEOUT))
             .http_status_as_error(false)
             .max_redirects(0);
+        let (scheme, credentials) = forge.authorization(token);
         Ok(Self {
+            forge,
             agent: tls::agent(config.build(), certificate_files),
             origin: origin(&uri),
             base: uri.path().trim_end_matches('/').to_owned(),
@@ -145,9 +153,10 @@ impl Client {
             let answered = || format!("the server answered {status} {}", self.message(&text));
             let pause = || asked_pause(&headers, &text);
             match status {
+                _ if self.forge.sign_in_statuses().contains(&status) => return Err(RequestError::SignIn(status)),
                 200..=299 => {
                     let next = next_link(&headers).map(|link| self.next_page(link, &path));
-                    return Ok(Reply { status, next, body: text });
+                    return Ok(Reply { status, next: next.or_else(|| continuation(&headers, &path)), body: text });
                 }
                 // A repository that was renamed.
                 301 | 302 | 307 | 308 => {
@@ -169,16 +178,15 @@ impl Client {
         let request = request
             .header("authorization", format!("{} {}", self.scheme, self.credentials))
             .header("accept", "application/json");
+        let request = self.forge.headers().iter().fold(request, |request, (name, value)| request.header(*name, *value));
         let response = match body {
             Some(body) => self.agent.run(request.header("content-type", "application/json").body(body.to_string())?),
             None => self.agent.run(request.body(())?),
         };
         let (head, mut body) = response?.into_parts();
-        Ok((
-            head.status.as_u16(),
-            head.headers,
-            body.with_config().limit(MAX_REPLY_BYTES).lossy_utf8(true).read_to_string()?,
-        ))
+        let text = body.with_config().limit(MAX_REPLY_BYTES).lossy_utf8(true).read_to_string()?;
+        // Azure DevOps may start with a byte order mark.
+        Ok((head.status.as_u16(), head.headers, text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text)))
     }
 
     fn transport_error(&self, error: &ureq::Error) -> RequestError {
@@ -230,6 +238,13 @@ fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
 
 fn next_link(headers: &HeaderMap) -> Option<&str> {
     headers.get_all("link").iter().find_map(|links| link::next(links.to_str().ok()?))
+}
+
+/// How Azure DevOps names a next page. Its paths always have a query.
+fn continuation(headers: &HeaderMap, current: &str) -> Option<String> {
+    const PARAMETER: &str = "&continuationToken=";
+    let token = header(headers, "x-ms-continuationtoken").filter(|token| !token.is_empty())?;
+    Some(format!("{}{PARAMETER}{}", current.split(PARAMETER).next()?, encode_segment(token)))
 }
 
 /// Trusting a certificate cures neither its dates nor its names.

@@ -1,14 +1,17 @@
-//! The forges that tfsift posts to. To add one, implement [`Forge`] in a new file and name it in `FORGES`.
+//! The forges that tfsift posts to. To add one, implement [`Forge`] and `Labels` in a new file and name it in `FORGES`.
 
 mod actions;
 pub mod api;
+mod azure;
 mod certificates;
 pub mod ci;
 mod gitea;
 mod github;
 mod gitlab;
 pub mod http;
+pub mod labels;
 mod link;
+mod pipelines;
 mod proxy;
 mod tls;
 
@@ -16,7 +19,7 @@ use api::Forge;
 use ci::Ci;
 
 /// In the order in which their CIs are looked for. Gitea's sets `GITHUB_ACTIONS` too, so it comes before GitHub.
-const FORGES: &[&dyn Forge] = &[&gitea::Gitea, &github::GitHub, &gitlab::GitLab];
+const FORGES: &[&dyn Forge] = &[&gitea::Gitea, &github::GitHub, &gitlab::GitLab, &azure::Azure];
 
 pub fn all() -> impl Iterator<Item = &'static dyn Forge> {
     FORGES.iter().copied()
@@ -27,7 +30,8 @@ pub fn detect(name: Option<&str>) -> (Option<&'static dyn Forge>, Ci) {
     let named = name.and_then(|name| all().find(|forge| forge.names().contains(&name)));
     match (named, all().find_map(|forge| Some((forge, forge.detect_ci()?)))) {
         (Some(named), Some((own, ci))) if named.names() != own.names() => (Some(named), ci.for_another_forge()),
-        (_, Some((own, ci))) => (Some(own), ci),
-        (named, None) => (named, Ci::default()),
+        (Some(named), Some((_, ci))) => (Some(named), Ci { forge_is_guessed: false, ..ci }),
+        (None, Some((own, ci))) => (Some(own), ci),
+        (named, None) => (named, pipelines::any_run().unwrap_or_default()),
     }
 }
