@@ -1,0 +1,13 @@
+resource "databricks_job" "j" {
+  name = "j"
+  dynamic "task" {
+    for_each = ["b", "a"]
+    content {
+      task_key = task.value
+      notebook_task {
+        notebook_path = "/n/${task.value}"
+        source        = task.value == "a" ? "GIT" : null
+      }
+    }
+  }
+}
