@@ -135,7 +135,10 @@ impl Check<'_> {
         let is_strict = self.standard == Standard::Strict;
         // A string may hold a document whose root is a list.
         let may_be_document = !is_strict || facts().any(|fact| matches!(fact, Fact::Document(_)));
-        let is_described = node.kind != Kind::Dynamic && !(node.kind == Kind::String && may_be_document);
+        // The `key` of a map that repeats another names fields of the documents in it.
+        let holds_documents = node.kind == Kind::Map && facts().any(|fact| matches!(fact, Fact::Repeats(_)));
+        let is_described =
+            node.kind != Kind::Dynamic && !holds_documents && !(node.kind == Kind::String && may_be_document);
         let mut faults = Vec::new();
         for fact in facts() {
             match fact {

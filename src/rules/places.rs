@@ -47,12 +47,15 @@ impl<'n: 's, 's> Search<'n, 's> {
         let Some((segment, rest)) = segments.split_first() else { return self.add(Some(node)) };
         let inner = node.within_lists();
         let is_lenient = self.standard == Standard::Lenient;
+        let holds_strings = inner.element().is_some_and(|value| value.kind == Kind::String);
         match (inner.kind, segment) {
             (Kind::String | Kind::Dynamic | Kind::Map, _) if is_lenient => self.add(None),
             (Kind::String | Kind::Dynamic, _) if !by_wildcard => return self.add(None),
+            (Kind::Map, Segment::AnyNames) if !by_wildcard && holds_strings => return self.add(None),
             (Kind::Map, Segment::Name(key)) => {
-                if let Some(value) = inner.element().filter(|_| !by_wildcard) {
-                    self.descend(key, value, rest, false);
+                // `*` cannot be misspelt.
+                if let Some(value) = inner.element().filter(|_| !by_wildcard || key == "*") {
+                    self.descend(key, value, rest, by_wildcard);
                 }
             }
             (_, Segment::Name(pattern)) => {
