@@ -1,6 +1,9 @@
 //! The diff of two lists: pairs their elements, compares each pair, and settles which moves are real.
 
 use std::cell::OnceCell;
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
 
 use super::fold::{Detail, Fold, Reorder};
 use super::paired::{Outcome, Paired};
@@ -8,7 +11,7 @@ use super::place::{Folding, Place};
 use super::result::Alignment;
 use super::tree::{Change, Edit, Elements, Pairing, Warning};
 use super::walk::Walk;
-use crate::align::{self, Key, moves};
+use crate::align::{self, Key, Pairs, moves};
 use crate::plan::paths::Step;
 use crate::policy::{self, OrderRuling, Placement, Verdict};
 use crate::value::{ABSENT, Value};
@@ -19,9 +22,16 @@ const MAX_STORED_ORDER: usize = 200;
 impl Walk<'_> {
     pub(super) fn list(&mut self, place: &Place, before: &[Value], after: &[Value]) -> Option<Change> {
         let key = Key::choose(&place.rules, before, after);
-        let pairs = align::pair(before, after, key.as_ref());
         let holds_objects = before.iter().chain(after).all(Value::is_object);
-        let mirrored = policy::mirrored(&self.difference(place)).filter(|_| place.folding == Folding::On);
+        let mirrored = policy::mirrored(&self.difference(place)).filter(|_| self.may_fold_whole(place));
+        let pairs = match place.original.filter(|_| mirrored.is_some()) {
+            // Then what is removed, added or moved here is just what is there, whatever else the elements hold.
+            Some(original) => {
+                let [old, new] = original.sides.map(Value::elements);
+                align::pair(old, new, Key::choose(&place.rules, old, new).as_ref())
+            }
+            None => with_respellings(align::pair(before, after, key.as_ref()), place, [before, after]),
+        };
         let list = Paired {
             is_mirrored: mirrored.is_some(),
             place,
@@ -140,6 +150,23 @@ impl Walk<'_> {
         let cause = "two blocks have the same key, and the last may win";
         (!within_keys.is_empty()).then(|| Warning::OrderMatters(cause.to_owned()))
     }
+}
+
+/// Also pairs `"a.example."` with `"a.example"`, so that a rule or a hint can speak of the two.
+fn with_respellings(mut pairs: Pairs, place: &Place, [before, after]: [&[Value]; 2]) -> Pairs {
+    let applies = |kind: &_| !place.notation.is_in_document() || place.rules.equal(*kind).is_some();
+    let has_leftovers = pairs.removed().next().is_some() && pairs.added().next().is_some();
+    for kind in policy::SPELLINGS.into_iter().filter(|kind| has_leftovers && applies(kind)) {
+        let mut waiting: HashMap<_, VecDeque<_>> = HashMap::default();
+        for (meaning, i) in pairs.removed().filter_map(|i| Some((policy::meaning(kind, &before[i])?, i))) {
+            waiting.entry(meaning).or_default().push_back(i);
+        }
+        let mut partner = |j: usize| waiting.get_mut(&policy::meaning(kind, &after[j])?)?.pop_front();
+        for (i, j) in pairs.added().filter_map(|j| Some((partner(j)?, j))).collect::<Vec<_>>() {
+            (pairs.of_before[i], pairs.of_after[j]) = (Some(j), Some(i));
+        }
+    }
+    pairs
 }
 
 /// `{a = "", b = ""} -> {a = null, b = null}` suggests a set that no rule knows: when one member of a set changes,

@@ -3,7 +3,9 @@
 //! `["a: 1\nb: 2\n"] -> ["a: 1\n", "b: 3\n"]` is one change, to `b`. If a document is sensitive, the paths that change
 //! are named as far as their keys are plain words, and no value is shown.
 
-use super::place::{Folding, Place};
+use std::slice;
+
+use super::place::{Folding, Place, Step};
 use super::tree::{Change, Edit};
 use super::walk::Walk;
 use crate::hcl::is_identifier;
@@ -19,30 +21,55 @@ impl Walk<'_> {
     /// `None` if the lists must be compared as they are, and `Some(None)` if they merge to the same.
     pub(super) fn merged(&mut self, place: &Place) -> Option<Option<Change>> {
         let excuse = policy::merged(&self.difference(place)).filter(|_| place.folding == Folding::On)?;
-        if place.before.holds_sensitive != place.after.holds_sensitive {
+        let Place { before, after, .. } = *place;
+        let is_secret = after.holds_sensitive;
+        // Concealing must cost neither an edit that Terraform shows, nor a mark that is lost.
+        let keeps_open_ones = before.sensitive == after.sensitive && open_texts(before).eq(open_texts(after));
+        if !(before.is_list() && after.is_list())
+            || before.holds_sensitive != is_secret
+            || (is_secret && !keeps_open_ones)
+        {
             return None;
         }
-        let (mut old, mut new) = (self.merge(place.before)?, self.merge(place.after)?);
-        if place.after.holds_sensitive {
+        let (mut old, mut new) = (self.merge(before.elements(), is_secret)?, self.merge(after.elements(), is_secret)?);
+        if is_secret {
             conceal(&mut old, &mut new);
         }
         if old.sensitive {
             return None;
         }
-        let change = if old.is_identical(&new) { None } else { self.compare(&place.document(&old, &new)) };
+        let change = self.compare_merged(place, &old, &new);
         self.fold(place, excuse);
-        Some(change.map(|change| Edit::Document { syntax: Syntax::Yaml, change: Box::new(change) }.into()))
+        Some(change)
     }
 
-    fn merge(&self, list: &Value) -> Option<Value<'static>> {
-        let mut merged = Value::object(Vec::new()).filter(|_| list.is_list())?;
-        for element in list.elements() {
+    /// The paths that change in one sensitive document of a list that could not be merged.
+    pub(super) fn secret_paths(&mut self, place: &Place) -> Option<Change> {
+        let is_secret = place.before.sensitive && place.after.sensitive && place.folding == Folding::On;
+        let list = place.parent.filter(|_| is_secret && matches!(place.step, Step::Element(..)))?;
+        policy::merged(&self.difference(list))?;
+        let [old, new] = [place.before, place.after].map(|side| self.merge(slice::from_ref(side), true));
+        let (mut old, mut new) = old.zip(new)?;
+        conceal(&mut old, &mut new);
+        // With no fold for its layout, the document must show a change, so nothing in it is folded either.
+        let place = Place { folding: Folding::Off, ..place.clone() };
+        (!old.sensitive).then(|| self.compare_merged(&place, &old, &new))?
+    }
+
+    fn compare_merged(&mut self, place: &Place, old: &Value, new: &Value) -> Option<Change> {
+        let change = (!old.is_identical(new)).then(|| self.compare(&place.document(old, new)))??;
+        Some(Edit::Document { syntax: Syntax::Yaml, change: Box::new(change) }.into())
+    }
+
+    fn merge(&self, documents: &[Value], is_secret: bool) -> Option<Value<'static>> {
+        let mut merged = Value::object(Vec::new())?;
+        for element in documents {
             let text = element.as_str()?;
             if text.trim().is_empty() {
                 continue;
             }
             let mut parsed = document::mapping(text)?;
-            if !list.holds_sensitive && !self.setting.secrets.survive_splitting(text, &parsed) {
+            if !is_secret && !self.setting.secrets.survive_splitting(text, &parsed) {
                 return None;
             }
             document::forget_spellings(&mut parsed);
@@ -50,6 +77,10 @@ impl Walk<'_> {
         }
         Some(merged)
     }
+}
+
+fn open_texts<'l>(list: &'l Value) -> impl Iterator<Item = Option<&'l str>> {
+    list.elements().iter().filter(|element| !list.sensitive && !element.sensitive).map(Value::as_str)
 }
 
 /// Maps merge by key, and anything else takes the place of what was there.

@@ -1,6 +1,7 @@
 //! Walks two values and asks the policy about each difference. Those with an excuse become folds, and the others a
 //! tree of changes.
 
+mod always_shown;
 mod fold;
 mod label;
 mod left_behind;

@@ -113,6 +113,7 @@ impl<'p> Place<'p> {
         Self {
             parent: Some(self),
             step: Step::Document,
+            folding: if rules.is_always_shown() { Folding::Off } else { self.folding },
             is_verbatim: self.is_verbatim || matches!(rules.treatment(), Some((Document::Verbatim, _))),
             before,
             after,

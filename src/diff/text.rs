@@ -26,7 +26,8 @@ impl Walk<'_> {
             return by_lines(Texts::new([before, after], secrets, CONTEXT_LINES), None);
         }
         // Only what changes is decoded for all to read, and nothing of a text that is itself a secret.
-        if let Some((encoding, [old, new])) = encoded::pair(before, after)
+        if !matches!(place.rules.treatment(), Some((Document::Text, rule)) if rule.is_own())
+            && let Some((encoding, [old, new])) = encoded::pair(before, after)
             && (is_multiline(&old) || is_multiline(&new))
             && old != new
             && [(before, &old), (after, &new)].iter().all(|(raw, text)| secrets.survive_decoding(raw, text))
@@ -49,11 +50,9 @@ impl Walk<'_> {
         let (before, after) = place.before.as_str().zip(place.after.as_str()).filter(|_| may_parse)?;
         let (syntax, old, new) = document::pair(before, after).filter(|(_, old, new)| old.is_identical(new))?;
         let layout = Layout::compare(syntax, [before, after], true);
-        let TextRuling::AsData(excuse) = policy::layout(&self.difference(&place.document(&old, &new)), syntax, layout)
-        else {
-            return None;
-        };
-        excuse.map(|excuse| self.fold(place, excuse))
+        let inner = place.document(&old, &new);
+        let TextRuling::AsData(excuse) = policy::layout(&self.difference(&inner), syntax, layout) else { return None };
+        excuse.filter(|_| inner.folding == Folding::On).map(|excuse| self.fold(place, excuse))
     }
 
     /// `None` if the strings must be compared as text, and `Some(None)` if all that differs is folded.
@@ -65,14 +64,16 @@ impl Walk<'_> {
         if !secrets.survive_splitting(before, &old) || !secrets.survive_splitting(after, &new) {
             return None;
         }
-        if policy::is_known_parsed(&self.difference(&place.document(&old, &new))) && place.folding == Folding::On {
+        let is_parsed =
+            |inner: &Place| policy::is_known_parsed(&self.difference(inner)) && inner.folding == Folding::On;
+        if is_parsed(&place.document(&old, &new)) {
             [&mut old, &mut new].into_iter().for_each(document::forget_spellings);
         }
         let inner = place.document(&old, &new);
         let is_same_data = old.is_identical(&new);
         let layout = Layout::compare(syntax, [before, after], is_same_data);
         let TextRuling::AsData(excuse) = policy::layout(&self.difference(&inner), syntax, layout) else { return None };
-        if excuse.is_some() && place.folding == Folding::Off {
+        if excuse.is_some() && inner.folding == Folding::Off {
             return None;
         }
         let change = if is_same_data { None } else { self.compare(&inner) };

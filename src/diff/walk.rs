@@ -236,7 +236,8 @@ impl<'w> Walk<'w> {
             return self.unknown(place);
         }
         let may_fold = place.folding == Folding::On;
-        if let Some(excuse) = may_fold.then(|| policy::value(&self.difference(place))).flatten() {
+        let excuse = may_fold.then(|| policy::value(&self.difference(place))).flatten();
+        if let Some(excuse) = excuse.filter(|_| self.may_fold_whole(place)) {
             self.fold(place, excuse);
             return None;
         }
@@ -250,6 +251,9 @@ impl<'w> Walk<'w> {
         }
         if is_secret && self.fold_secret_layout(place).is_some() {
             return None;
+        }
+        if let Some(change) = self.secret_paths(place) {
+            return Some(change);
         }
         let mut change: Change = if is_secret {
             Change { warning: self.mark_changed(place), ..self.whole_edit(place).into() }
@@ -300,13 +304,13 @@ impl<'w> Walk<'w> {
             has_unknown_inputs: self.setting.has_unknown_inputs,
             is_beside_write_only: place.parent.is_some_and(|block| self.has_write_only(block)),
         };
-        if let Some(excuse) = policy::unknown(&self.difference(place), &facts).filter(|_| place.folding == Folding::On)
-        {
+        let may_fold = self.may_fold_whole(place);
+        if let Some(excuse) = policy::unknown(&self.difference(place), &facts).filter(|_| may_fold) {
             self.fold(place, excuse);
             return None;
         }
         let mut change = Change::from(self.whole_edit(place));
-        if let Some(Written::Expression(waits_on) | Written::InExpression(waits_on)) = written {
+        if let Some(Written::Expression(waits_on) | Written::InExpression(waits_on)) = written.filter(|_| may_fold) {
             change.unknown = Incidental(Some(self.findings.unknowns.len()));
             let (path, fold_index) = (place.path(self.setting.secrets).clone(), self.findings.diff.folds.len());
             self.findings.unknowns.push(Unknown { path, waits_on, values: self.values(place), fold_index });

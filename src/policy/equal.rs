@@ -6,7 +6,7 @@ use super::excuse::{Doubt, Excuse, Reason};
 use super::facts::{Difference, Placement};
 use super::repeat::repeated;
 use super::spelling::spellings;
-use crate::rules::{Citation, DefaultRule, Equivalence};
+use crate::rules::{Citation, DefaultRule, Document, Equivalence};
 use crate::value::{self, Kind, Value};
 
 /// Built-in excuses come first, so that a project's rule is named only where it made the difference.
@@ -117,7 +117,10 @@ fn ignored_alone(difference: &Difference) -> Option<Excuse> {
 /// `["a: 1\nb: 2"] -> ["a: 1", "b: 2"]`: excuses how the documents are split and laid out, so the diff still compares
 /// what they merge to.
 pub(crate) fn merged(difference: &Difference) -> Option<Excuse> {
-    Some(Excuse::proven(Reason::Merged, Some(difference.in_force(difference.rules.merged())?)))
+    let is_read_as_text =
+        matches!(difference.rules.treatment(), Some((Document::Text | Document::Verbatim, rule)) if !rule.is_guess);
+    let rule = difference.in_force(difference.rules.merged()).filter(|_| !is_read_as_text)?;
+    Some(Excuse::proven(Reason::Merged, Some(rule)))
 }
 
 /// `retries = 0 -> null` in a block that moved. SDKv2 stores zero values, plans null for them at a new index, and keeps

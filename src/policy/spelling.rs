@@ -1,11 +1,15 @@
 //! Two spellings of one value: `"2m"` and `"120s"`, `"2Gi"` and `"2048Mi"`. Whether the API takes them for one is for
 //! a rule to say. All arithmetic is exact, and a number too large for it equals nothing.
 
-use crate::rules::Equivalence;
+use crate::rules::Equivalence::{
+    self, Case, DnsName, Duration, Empty, FinalNewline, Number, Quantity, Single, Whitespace,
+};
 use crate::value::Value;
 
 /// Every amount is held in units of ten to the minus this.
 const SCALE: u32 = 12;
+/// No longer text is worth reading as one.
+const MAX_NUMBER_BYTES: usize = 100;
 
 const GO_UNITS: [(&str, i128); 8] = [
     ("ns", 1),
@@ -22,28 +26,43 @@ const ISO_DAYS: [(&str, i128); 2] = [("W", 604_800 * SECOND), ("D", 86_400 * SEC
 const ISO_TIMES: [(&str, i128); 3] = [("H", 3_600 * SECOND), ("M", 60 * SECOND), ("S", SECOND)];
 const SECOND: i128 = 1_000_000_000;
 
+/// The most telling first.
+pub(crate) const SPELLINGS: [Equivalence; 7] = [Number, Duration, Quantity, Case, DnsName, FinalNewline, Whitespace];
+
+/// What all spellings of one value have in common.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) enum Meaning {
+    Amount(i128),
+    Text(String),
+}
+
 /// Each way in which two different values are the same, the most telling first.
 pub(crate) fn spellings<'v>(before: &'v Value, after: &'v Value) -> impl Iterator<Item = Equivalence> + use<'v> {
-    use Equivalence::{Case, DnsName, Duration, Empty, FinalNewline, Number, Quantity, Whitespace};
-    let is_empty = before.is_empty() && after.is_empty() && !before.equals(after);
-    // A secret in another spelling is another secret.
-    let is_open = !before.sensitive && !after.sensitive && !before.equals(after);
-    let texts = before.scalar_text().zip(after.scalar_text()).filter(|_| is_open);
+    let differs = !before.equals(after);
     let is_same = move |kind: &Equivalence| {
-        let Some((a, b)) = &texts else { return *kind == Empty && is_empty };
-        let by = |read: fn(&str) -> Option<i128>| read(a).is_some_and(|amount| Some(amount) == read(b));
-        match kind {
-            Number => by(|text| signed(text, |text| scaled(text, 0))),
-            Duration => by(|text| signed(text, duration)),
-            Quantity => by(|text| signed(text, quantity)),
-            Case => a != b && a.len() == b.len() && a.to_lowercase() == b.to_lowercase(),
-            DnsName => dns_name(a).zip(dns_name(b)).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b)),
-            FinalNewline => a != b && without_final_newline(a) == without_final_newline(b),
-            Whitespace => a != b && a.lines().map(unindented).eq(b.lines().map(unindented)),
-            Empty | Equivalence::Single => false,
-        }
+        // `true` and `"true"` differ in type alone, and only a number may.
+        let is_comparable =
+            matches!(kind, Number | Duration | Quantity) || before.as_str().and(after.as_str()).is_some();
+        differs && is_comparable && meaning(*kind, before).is_some_and(|old| Some(old) == meaning(*kind, after))
     };
-    [Empty, Number, Duration, Quantity, Case, DnsName, FinalNewline, Whitespace].into_iter().filter(is_same)
+    let empty = (differs && before.is_empty() && after.is_empty()).then_some(Empty);
+    empty.into_iter().chain(SPELLINGS.into_iter().filter(is_same))
+}
+
+pub(crate) fn meaning(kind: Equivalence, value: &Value) -> Option<Meaning> {
+    // A secret in another spelling is another secret.
+    let text = value.scalar_text().filter(|_| !value.sensitive)?;
+    Some(match kind {
+        Number => Meaning::Amount(signed(&text, |text| scaled(text, 0))?),
+        Duration => Meaning::Amount(signed(&text, duration)?),
+        Quantity => Meaning::Amount(signed(&text, quantity)?),
+        // The length tells the Kelvin sign from a `K`.
+        Case => Meaning::Text(format!("{} {}", text.len(), text.to_lowercase())),
+        DnsName => Meaning::Text(dns_name(&text)?.to_ascii_lowercase()),
+        FinalNewline => Meaning::Text(without_final_newline(&text).to_owned()),
+        Whitespace => Meaning::Text(text.lines().flat_map(|line| [unindented(line), "\n"]).collect()),
+        Empty | Single => return None,
+    })
 }
 
 /// A line without its indentation and its line end.
@@ -68,6 +87,9 @@ fn signed(text: &str, read: fn(&str) -> Option<i128>) -> Option<i128> {
 
 /// A decimal, which may have an exponent, times ten to the `power`. `010` may be octal, so it is none.
 fn scaled(text: &str, power: i32) -> Option<i128> {
+    if text.len() > MAX_NUMBER_BYTES {
+        return None;
+    }
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let digits = format!("{whole}{fraction}");
@@ -120,7 +142,6 @@ fn quantity(text: &str) -> Option<i128> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rules::Equivalence::{Case, DnsName, Duration, FinalNewline, Number, Quantity, Whitespace};
     use crate::value::Kind;
 
     #[test]

@@ -69,14 +69,20 @@ impl Row {
         let rules = rules.for_type(&rules.key("acme_thing", ""), Whose::Everyone);
         let [before, after, same_index] = [self.before, self.after, self.same_index].map(parsed);
         let beside = [r#"{"tags": {"a": 1}}"#, r#"{"tags": {"a": 2}}"#].map(parsed);
+        let cursor = rules.root().field(self.name);
+        let original = cursor.repeats().map(|(name, rule)| Original {
+            sides: beside.each_ref().map(|side| side.field(name)),
+            name,
+            rule,
+        });
         let excuse = ask(&Difference {
-            original: None,
+            original,
             before: &before,
             after: &after,
             same_index: &same_index,
             parent: Some(beside.each_ref()),
             resource: beside.each_ref(),
-            rules: &rules.root().field(self.name),
+            rules: &cursor,
             placement: self.placement,
             is_in_replacement: self.is_in_replacement,
             is_in_document: self.is_in_document,
@@ -141,12 +147,36 @@ fn values() {
         ("another value", row("4", "null").under("default = 3"), Real),
         ("a repeated map", row(r#"{"a": 1}"#, r#"{"a": 2}"#).under("repeats = 'tags'"), Noise),
         ("one that says more", row(r#"{"a": 1}"#, r#"{"a": 2, "b": 1}"#).under("repeats = 'tags'"), Real),
+        ("one that says something else", row(r#"{"a": 1}"#, r#"{"a": 3}"#).under("repeats = 'tags'"), Real),
+        ("ignored alone, as one field changes", row("1", "2").under("ignore = true\nalone = true"), Noise),
+        ("but not in a replacement", row("1", "2").under("ignore = true\nalone = true").replaced(), Real),
         ("one float64", row("33.299999999999997", "33.3"), Noise),
         ("no tolerance", row("33.3", "33.300001"), Real),
         ("ignored", row("1", "2").under("ignore = true"), Noise),
         ("but not in a replacement", row("1", "2").under("ignore = true").replaced(), Real),
     ] {
         assert_eq!(row.verdict(super::value), expected, "{situation}");
+    }
+}
+
+#[test]
+fn spellings() {
+    for (rule, before, same, other) in [
+        ("equal = ['duration']", r#""1h30m""#, r#""5400s""#, r#""5401s""#),
+        ("equal = ['duration']", r#""PT1H""#, r#""PT60M""#, r#""P60M""#),
+        ("equal = ['quantity']", r#""1Gi""#, r#""1024Mi""#, r#""1G""#),
+        ("equal = ['number']", r#""1.50""#, "1.5", r#""01.5""#),
+        ("equal = ['dns-name']", r#""a.example.""#, r#""A.example""#, r#""a.example..""#),
+        ("equal = ['final-newline']", r#""a\n""#, r#""a""#, r#""a\n\n""#),
+        ("equal = ['whitespace']", r#""a\n b""#, r#""a\r\n\tb""#, r#""a b""#),
+        ("equal = ['case']", r#""true""#, r#""True""#, "true"),
+        ("equal = ['empty']", "[]", "{}", "0"),
+    ] {
+        let verdict = |row: Row| row.verdict(super::value);
+        assert_eq!(verdict(row(before, same).under(rule)), Noise, "{rule}");
+        assert_eq!(verdict(row(before, same)), Real, "no {rule}");
+        assert_eq!(verdict(row(before, same).under(rule).replaced()), Real, "{rule} in a replacement");
+        assert_eq!(verdict(row(before, other).under(rule)), Real, "{rule} and {other}");
     }
 }
 
@@ -162,7 +192,17 @@ fn unknown_values() {
         ("or only the provider sets it", scalar().replaced().under("computed = 'only'"), None, false, Likely),
         ("the configuration sets it", scalar(), expression(), false, Real),
         ("the plan has no configuration", scalar(), None, false, Real),
-        ("a whole list of blocks", row("[{}]", "?"), Some(Written::UnsetOrDynamic), false, Real),
+        ("a whole list of blocks", row("[{}]", "?"), Some(Written::UnsetOrDynamic), true, Real),
+        ("that nothing unknown could feed", row("[{}]", "?"), Some(Written::UnsetOrDynamic), false, Likely),
+        ("but under SDKv2", row("[{}]", "?").under("sdkv2 = true"), Some(Written::UnsetOrDynamic), false, Real),
+        (
+            "in a repeat that a rule calls computed",
+            scalar().under("repeats = 'tags'\ncomputed = 'optional'"),
+            None,
+            true,
+            Likely,
+        ),
+        ("in any other repeat", scalar().under("repeats = 'tags'"), None, true, Real),
         ("in a dynamic block", scalar().under(optional), Some(Written::InDynamicBlock), true, Real),
         (
             "that is new at its index",

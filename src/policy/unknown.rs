@@ -55,13 +55,15 @@ fn is_left_to_provider(difference: &Difference, facts: &UnknownFacts) -> bool {
     let is_computed = rules.computed().is_some_and(|(_, rule)| !rule.is_guess);
     let has_no_old_value = matches!(difference.same_index.kind, Kind::Absent) || facts.is_in_set;
     let is_explained = is_computed && (has_no_old_value || !may_be_configured);
+    // A schema that does not call it computed leaves only the configuration.
+    let has_no_other_source = !may_be_configured && rules.schema.is_none();
     match facts.written {
         // A dynamic block whose `for_each` is unknown looks just like this, and may add the first block.
-        Some(Written::UnsetOrDynamic) if difference.before.is_blocks() => is_explained || !may_be_configured,
+        Some(Written::UnsetOrDynamic) if difference.before.is_blocks() => is_explained || has_no_other_source,
         Some(Written::UnsetOrDynamic) if could_be_blocks(difference) => is_explained || !facts.has_unknown_inputs,
         Some(Written::Unset | Written::UnsetOrDynamic) => true,
         // A single object that the configuration lacks is no block that a `for_each` could give.
-        Some(Written::InDynamicBlock) => is_explained || (!may_be_configured && !facts.is_in_list),
+        Some(Written::InDynamicBlock) => is_explained || (has_no_other_source && !facts.is_in_list),
         Some(Written::InExpression(_)) => is_computed && !may_be_configured,
         Some(Written::Expression(_) | Written::Constant) | None => false,
     }

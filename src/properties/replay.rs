@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::diff::tree::{Change, Edit, Element, Incidental, Item};
+use crate::diff::tree::{Change, Edit, Element, Item};
 use crate::diff::{Alignment, Diff, Fold};
 use crate::policy::Reason;
 use crate::secrets::{Masked, Shown};

@@ -15,6 +15,7 @@ mod folders;
 #[cfg(feature = "comment")]
 mod forge_mock;
 mod inputs;
+mod knowledge;
 #[cfg(feature = "comment")]
 mod labels;
 #[cfg(feature = "comment")]
