@@ -348,7 +348,7 @@ fn a_deferred_policy_is_expected_to_stay_the_same() {
 #[test]
 fn an_edit_to_a_deferred_policy_is_shown() {
     let sifted = sift(&deferred(allowing("kms:*")));
-    sifted.shows("\"kms:Decrypt\" -> \"kms:*\"").shows("this is what to expect");
+    sifted.shows("\"kms:Decrypt\" -> \"kms:*\"").shows("known after apply, and expected to change so");
     assert_eq!(relations(&sifted, "expected")[0]["changes"][0]["after"], "kms:*");
 }
 

@@ -20,7 +20,8 @@ fn outside_code(markdown: &str) -> String {
             _ => {}
         }
     }
-    text
+    // Inside a line of HTML, code is an element with no markup in it.
+    Regex::new("<code>([a-zA-Z0-9 ./_-]|&#[0-9]+;)*</code>").unwrap().replace_all(&text, "").into_owned()
 }
 
 fn fitted(sifted: &Sifted, max_bytes: usize) -> String {

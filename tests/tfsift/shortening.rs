@@ -71,7 +71,7 @@ fn a_comment_has_destructive_changes_first_and_none_in_green() {
     let markdown = sift(&mixed()).render(Format::Markdown);
     let headers: Vec<_> = markdown.lines().filter(|line| line.contains("resource \"")).collect();
     let header = |line: &&str| format!("{}{}", &line[..1], line.split('"').nth(1).unwrap());
-    assert_eq!(Vec::from_iter(headers.iter().map(header)), ["-acme_gone", "!acme_remade", "!acme_edited", "+acme_new"]);
+    assert_eq!(Vec::from_iter(headers.iter().map(header)), ["-acme_gone", "-acme_remade", "!acme_edited", "+acme_new"]);
 }
 
 #[test]

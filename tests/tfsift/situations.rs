@@ -145,7 +145,13 @@ fn an_unknown_is_the_providers_only_where_the_configuration_is_silent() {
     // A set lists its blocks in another order than the configuration does.
     let set_a = json!({"name": {"constant_value": "a"}, "id": {"references": ["var.x"]}});
     sift(&configured(plan(), json!({"member": [b, set_a]}))).is("real");
-    sift(&configured(update("acme_thing", blocks(["1", "2"]), json!({"member": "?"})), json!({}))).is("real");
+    // Only something unknown could feed a dynamic block that gives the whole list.
+    let mut whole = configured(update("acme_thing", blocks(["1", "2"]), json!({"member": "?"})), json!({}));
+    sift(&whole).is("likely");
+    let source = entry("acme_source.main", &["create"], json!(null), json!({"names": "?"}));
+    whole["resource_changes"].as_array_mut().unwrap().push(source);
+    whole["relevant_attributes"] = json!([{"resource": "acme_source.main", "attribute": ["names"]}]);
+    sift(&whole).is("real real");
 }
 
 #[test]
@@ -163,7 +169,7 @@ fn edits_far_apart_in_a_long_text_print_alone() {
     let text = |end: &str| {
         json!(format!("{end}\n{}{end}\n", (0..30_000).map(|at| format!("line {at}\n")).collect::<String>()))
     };
-    list("script", text("old"), text("new")).shows("(29994 unchanged lines hidden)");
+    list("script", text("old"), text("new")).shows("(29996 unchanged lines hidden)");
 }
 
 #[test]
