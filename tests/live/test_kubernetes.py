@@ -96,18 +96,21 @@ resource "helm_release" "web" {
   namespace     = local.namespace
   chart         = "./chart"
   wait          = false
-  values        = [for text in local.values : strcontains(text, "password") ? sensitive(text) : text]
+  values        = concat(local.values, [for text in local.secret_values : sensitive(text)])
   set           = [for each in local.set : { name = each[0], value = each[1] }]
   set_sensitive = [{ name = "token", value = local.token }]
 }
 """
 
+# Helm adds the label if it is missing, and the provider then fails for not having planned it.
 CHART = {
     "chart/Chart.yaml": "apiVersion: v2\nname: web\nversion: 1.0.0\n",
     "chart/templates/web.yaml": """
 apiVersion: apps/v1
 kind: Deployment
-metadata: {name: web}
+metadata:
+  name: web
+  labels: {app.kubernetes.io/managed-by: Helm}
 spec:
   replicas: {{ .Values.replicas }}
   selector: {matchLabels: {app: web}}
@@ -162,6 +165,7 @@ class Stack:
         for run in runs:
             assert run.returncode == 0, run.stderr
             assert not any(secret in run.stdout + run.stderr for secret in SECRETS), run.stdout
+        print(runs[0].stdout)  # `pytest -rP` shows it, for reading as a reviewer would.
         return Sifted(list(self.tfsift.verdicts(plan).values()), runs[0].stdout)
 
     def apply(self, path=DEPLOYMENT_PATH):
@@ -189,8 +193,8 @@ def stack(lab, cluster, tfsift):
     return Stack(lab, cluster, tfsift, namespace)
 
 
-def create_release(stack, renders, values=VALUES):
-    stack.create(RELEASE, renders, values=[values], set=SET, token="SECRET-token-one")
+def create_release(stack, renders, secret_values=()):
+    stack.create(RELEASE, renders, values=[VALUES], secret_values=secret_values, set=SET, token="SECRET-first")
 
 
 def test_a_deployment(stack):
@@ -229,7 +233,7 @@ def test_a_manifest(stack):
 
     edited = stack.plan(containers=[APP | {"image": "shop:v2.0"}])
     assert edited.verdicts == ["real"]
-    assert edited.text.count("v2.0") == 1, edited.text
+    assert [edited.text.count(word) for word in ("v2.0", "Deployment")] == [1, 1], edited.text
 
     inserted = stack.plan(containers=[PROXY, APP])
     assert [inserted.text.count(word) for word in ("relay:v7.0", "shop:v1.0")] == [1, 0], inserted.text
@@ -237,6 +241,16 @@ def test_a_manifest(stack):
     assert containers(after)[1:] == containers(before)
 
     assert stack.plan(containers=[APP, PROXY]).verdicts == ["real"]
+
+
+def test_a_respelled_quantity_in_a_manifest_shows_as_it_fails_to_apply(stack):
+    def limited(memory):
+        return [APP | {"resources": {"limits": {"memory": memory}}}]
+
+    stack.create(MANIFEST, containers=limited("1Gi"))
+
+    assert stack.plan(containers=limited("1024Mi")).verdicts == ["real"]
+    assert "inconsistent result" in stack.lab.attempt("terraform", "apply", "-no-color", "plan").stderr
 
 
 def test_a_secret_in_a_manifest(stack):
@@ -269,8 +283,8 @@ def test_noise_in_a_release(stack, renders):
 
 
 def test_secrets_in_a_release(stack):
-    create_release(stack, renders=True, values=VALUES + "password: SECRET-one\n")
+    create_release(stack, renders=True, secret_values=["password: SECRET-one\n"])
 
-    sifted = stack.plan(values=[VALUES + "password: SECRET-two\n"], token="SECRET-token-two")
+    sifted = stack.plan(secret_values=["password: SECRET-two\n"], token="SECRET-second")
     assert sifted.verdicts == ["real"]
-    assert "password" in sifted.text
+    assert [sifted.text.count(name) for name in ("password", "PASSWORD", "TOKEN")] == [1, 1, 1], sifted.text
