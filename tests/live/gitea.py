@@ -98,12 +98,12 @@ class Gitea:
             self.api("PUT", f"/repos/{REPO}/collaborators/{user}", {"permission": "write"})
             self.tokens[user] = self.token(user, "write:issue", "read:user")
 
-    def pull_request(self, path: str = "main.tf", content: str = "# changed\n") -> int:
+    def pull_request(self, path: str = "main.tf", content: str = "# changed\n", repo: str = REPO) -> int:
         branch = f"change-{secrets.token_hex(4)}"
         change = {"new_branch": branch, "content": base64.b64encode(content.encode()).decode()}
-        self.api("POST", f"/repos/{REPO}/contents/{path}", change)
+        self.api("POST", f"/repos/{repo}/contents/{path}", change)
         return int(
-            self.api("POST", f"/repos/{REPO}/pulls", {"title": branch, "head": branch, "base": "main"})["number"]
+            self.api("POST", f"/repos/{repo}/pulls", {"title": branch, "head": branch, "base": "main"})["number"]
         )
 
     def take_job(self) -> Json:

@@ -43,6 +43,9 @@ class PullRequest:
     def comments(self) -> list[Json]:
         return list(self.gitea.api("GET", f"/repos/{REPO}/issues/{self.number}/comments"))
 
+    def labels(self, repo: str = REPO) -> list[str]:
+        return sorted(label["name"] for label in self.gitea.api("GET", f"/repos/{repo}/issues/{self.number}/labels"))
+
     def holds(self, *texts: str) -> list[Json]:
         """There is exactly one comment for each text, in this order."""
         comments = self.comments()

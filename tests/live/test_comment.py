@@ -4,7 +4,7 @@ import secrets
 from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 
-from gitea import BOT, OTHER, OWNER, REPO, Gitea
+from gitea import BOT, OTHER, OWNER, PASSWORD, REPO, Gitea
 from places import CORPUS
 from plans import DOOMED, edit, oversized, plan
 from pull_request import PullRequest
@@ -152,3 +152,58 @@ def test_hostile_plans_render_as_plain_text(pr: PullRequest) -> None:
             assert hostile in page.code
         assert "mark-" not in page.prose
         assert "Approved" not in page.prose
+
+
+def test_keeps_one_label_and_leaves_others_alone(pr: PullRequest) -> None:
+    pr.number = pr.gitea.pull_request()
+    pr.gitea.api("POST", f"/repos/{REPO}/labels", {"name": "bug", "color": "#ee0701"})
+    pr.gitea.api("POST", f"/repos/{REPO}/issues/{pr.number}/labels", {"labels": ["bug"]})
+    pr.comment(edit("first"), "--labels", "--id", "envs/prod")
+    destroy = (CORPUS / "terraform-replace-both-orders/plan.json").read_text()
+    for text, status, label in (
+        (plan(), 0, "no-changes"),
+        (edit("first"), 0, "changes"),
+        (destroy, 0, "destroy"),
+        ("", 1, "failed"),
+        (plan(), 0, "no-changes"),
+    ):
+        assert "warning" not in pr.comment(text, "--skip-empty", "--labels", status=status).stderr
+        assert pr.labels() == sorted(["bug", "tfsift:envs/prod:changes", f"tfsift:{label}"])
+    defined = [label["name"] for label in pr.gitea.api("GET", f"/repos/{REPO}/labels")]
+    assert len(defined) == len(set(defined))
+
+
+def test_uses_an_organisations_label(pr: PullRequest) -> None:
+    repo = "company/infra"
+    pr.gitea.api("POST", "/orgs", {"username": "company"})
+    pr.gitea.api("POST", "/orgs/company/repos", {"name": "infra", "auto_init": True, "default_branch": "main"})
+    pr.gitea.api("PUT", f"/repos/{repo}/collaborators/{BOT}", {"permission": "write"})
+    pr.gitea.api("POST", "/orgs/company/labels", {"name": "tfsift:no-changes", "color": "#00aa00"})
+    pr.number = pr.gitea.pull_request(repo=repo)
+    for text, label in ((plan(), "tfsift:no-changes"), (edit("first"), "tfsift:changes")):
+        pr.comment(text, "--labels", repo=repo)
+        assert pr.labels(repo) == [label]
+    assert [label["name"] for label in pr.gitea.api("GET", f"/repos/{repo}/labels")] == ["tfsift:changes"]
+
+
+def test_a_jobs_token_sets_labels_or_warns_of_the_stale_one(pr: PullRequest) -> None:
+    workflow = "on: pull_request\njobs:\n  plan:\n    runs-on: test\n    steps:\n      - run: tfsift\n"
+    pr.number = pr.gitea.pull_request(".gitea/workflows/labels.yml", workflow)
+    token = pr.gitea.take_job()["token"]
+    assert "warning" not in pr.comment(plan(), "--labels=job/", token=token).stderr
+    assert pr.labels() == ["job/no-changes"]
+    message = pr.comment(edit("first"), "--labels=job/", token=token).stderr
+    # Gitea 1.25 answers 500 to the removal. A version without that fault must leave no warning and no stale label.
+    stale = ["job/no-changes"] if "a job's own token cannot remove one" in message else []
+    assert pr.labels() == ["job/changes", *stale]
+
+
+def test_a_reader_comments_and_is_warned_of_the_label(pr: PullRequest) -> None:
+    account = {"username": "reader", "email": "reader@example.com", "password": PASSWORD}
+    pr.gitea.api("POST", "/admin/users", account | {"must_change_password": False})
+    pr.gitea.api("PUT", f"/repos/{REPO}/collaborators/reader", {"permission": "read"})
+    message = pr.comment(edit("first"), "--labels", token=pr.gitea.token("reader", "write:issue", "read:user")).stderr
+    assert "warning: cannot set the label tfsift:changes" in message
+    assert "who may write to the repository" in message
+    pr.holds("first")
+    assert not pr.labels()

@@ -177,7 +177,7 @@ fn a_failure_to_label_is_a_warning() {
         mock.state().mishaps.push_back((remove, Mishap::Refuse(403, String::new())));
         let ran = post(&mock, forge, &["--labels"], &destroying());
         assert!(ran.status == 0 && ran.err.contains("warning: cannot set the label tfsift:destroy"), "{ran:?}");
-        assert!(ran.err.contains("403") && ran.err.contains("use a token with"), "{ran:?}");
+        assert!(ran.err.contains("403") && ran.err.contains("labels need a token with"), "{ran:?}");
         assert_eq!(mock.state().labels, ["tfsift:no-changes", "tfsift:destroy"]);
 
         let mock = labelled(&["tfsift:no-changes"]);

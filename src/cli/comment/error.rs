@@ -27,12 +27,11 @@ pub enum Error {
     Label { name: String, cause: RequestError, permission: &'static str },
 }
 
+/// A server error counts, as that is how Gitea refuses a job's token.
 fn label_advice(cause: &RequestError, permission: &str) -> String {
     match cause {
-        RequestError::Refused(..) | RequestError::Ignored | RequestError::SignIn(_) => {
-            format!("; use a token with {permission}")
-        }
-        _ => String::new(),
+        RequestError::NotDone(..) | RequestError::Fatal(_) => String::new(),
+        _ => format!("; labels need a token with {permission}"),
     }
 }
 

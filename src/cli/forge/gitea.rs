@@ -54,7 +54,7 @@ impl Forge for Gitea {
 
 impl Labels for Gitea {
     fn label_permission(&self) -> &'static str {
-        "the scope `write:issue`, of a user who may write to the repository"
+        "the scope `write:issue`, of a user who may write to the repository; on Gitea 1.25 a job's own token cannot remove one"
     }
 
     fn read_labels(&self, reply: &str) -> serde_json::Result<Vec<Label>> {
