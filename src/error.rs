@@ -17,6 +17,15 @@ pub enum Error {
         /// The cause and the next step.
         problem: String,
     },
+    /// An earlier plan cannot be read or has failed, so nothing can be held against it.
+    #[error("the earlier plan {name}: {problem}")]
+    #[non_exhaustive]
+    Earlier {
+        /// The name of its stack.
+        name: String,
+        /// The cause and the next step.
+        problem: String,
+    },
     /// A rule file, a rule from a flag or a provider schema is wrong.
     #[error("{name}: {problem}")]
     #[non_exhaustive]
@@ -36,6 +45,10 @@ impl Error {
         Self::Plan { name: escape(name), problem: escape(&problem.to_string()) }
     }
 
+    pub(crate) fn earlier(name: &str, problem: impl ToString) -> Self {
+        Self::Earlier { name: escape(name), problem: escape(&problem.to_string()) }
+    }
+
     pub(crate) fn rules(name: &str, problem: impl ToString) -> Self {
         Self::Rules { name: escape(name), problem: escape(&problem.to_string()) }
     }
@@ -53,6 +66,8 @@ pub(crate) enum Problem {
     /// Already in words.
     #[error("{0}")]
     Given(String),
+    #[error("it failed, so nobody can have approved it; give a plan that succeeded")]
+    Failed,
     #[error("cannot be read: {0}")]
     Unreadable(std::io::Error),
     #[error(

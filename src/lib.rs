@@ -48,6 +48,7 @@ mod rules;
 mod run;
 mod secrets;
 mod sift;
+mod since;
 mod value;
 
 use std::io::{self, Write};
@@ -57,7 +58,7 @@ pub use plan::Input;
 pub use render::{Format, Options};
 
 pub use report::totals::Counts;
-pub use report::{Report, Summary, Trust};
+pub use report::{Deny, Report, Summary, Trust};
 
 pub use rules::Rules;
 pub use run::Run;

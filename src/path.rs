@@ -47,6 +47,13 @@ impl Path {
         self.0.is_none()
     }
 
+    /// The names before its first element.
+    pub fn leading_names(&self) -> Vec<&Masked> {
+        let links = std::iter::successors(self.0.as_deref(), |(parent, _)| parent.0.as_deref());
+        let parts: Vec<_> = links.map(|(_, part)| part).collect();
+        parts.into_iter().rev().map_while(|part| if let Part::Name(name) = part { Some(name) } else { None }).collect()
+    }
+
     /// The names alone, as a rule has them.
     pub fn names(&self) -> Vec<&Masked> {
         let links = std::iter::successors(self.0.as_deref(), |(parent, _)| parent.0.as_deref());

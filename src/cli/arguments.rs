@@ -11,6 +11,8 @@ const EXAMPLES: &str = "\
 Examples:
   terraform show -json tfplan | tfsift     Print only the real changes
   tfsift tfplan                            The same; runs terraform or tofu for you
+  tfsift --plan -- -var-file=prod.tfvars   The same; also runs the plan
+  tfsift --since approved.json tfplan      Print only how it differs from an earlier plan
   tfsift --format markdown plans/          One report for a folder of plans
   tfsift explain plan.json                 List everything that was hidden, and why
   tfsift suggest plan.json                 Print rules for the likely noise
@@ -18,7 +20,8 @@ Examples:
 Exit status:
   0  done
   1  an error, or an errored plan
-  2  with --detailed-exitcode, something counts as a change";
+  2  with --detailed-exitcode, something counts as a change
+  3  --deny refuses a change";
 
 /// Trims a Terraform or OpenTofu plan to its real changes
 #[derive(Parser)]
@@ -28,7 +31,7 @@ pub struct Arguments {
     pub command: Option<Command>,
 
     #[command(flatten)]
-    pub plans: PlanPaths,
+    pub plans: PlanArguments,
 
     /// What to print
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -37,6 +40,14 @@ pub struct Arguments {
     /// Print one entry for each resource, with whole values
     #[arg(long, global = true)]
     pub full: bool,
+
+    /// Run `terraform plan`, with the flags that follow `--`, and sift that plan
+    #[arg(long, global = true)]
+    pub plan: bool,
+
+    /// Report only how the plan differs from this earlier plan, or folder of plans
+    #[arg(long, global = true, value_name = "OLD")]
+    pub since: Option<PathBuf>,
 
     /// The exit status of the command that planned; anything but 0 or 2 fails the report
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
@@ -70,7 +81,7 @@ pub struct Arguments {
     #[arg(long, global = true, value_enum, default_value_t = Trust::Proven)]
     pub trust: Trust,
 
-    /// Exit with 2 when something counts as a change
+    /// Exit with 2 when something counts as a change; with --since, one that the earlier plan lacks
     #[arg(long, global = true)]
     pub detailed_exitcode: bool,
 
@@ -86,24 +97,33 @@ pub struct Arguments {
     #[arg(long, global = true, value_name = "FILE")]
     pub outputs: Option<PathBuf>,
 
-    /// The program that reads a binary plan file [default: terraform, else tofu]
+    /// The program that plans, and reads a binary plan file [default: terraform, else tofu]
     #[arg(long, global = true, value_name = "PROGRAM", env = "TFSIFT_TERRAFORM", value_hint = ValueHint::CommandName)]
     pub terraform: Option<PathBuf>,
 }
 
-#[derive(Args)]
-pub struct PlanPaths {
+// These are not global, as clap would then drop the values given on one side of a subcommand.
+#[derive(Args, Default)]
+pub struct PlanArguments {
     /// Output of `terraform show -json`, a binary plan file or a folder of plans [default: standard input]
     #[arg(value_name = "PLAN")]
     pub paths: Vec<PathBuf>,
+
+    /// Exit with 3 if the plan does this; may be repeated
+    #[arg(long, value_enum, value_name = "KIND", value_delimiter = ',')]
+    pub deny: Vec<Deny>,
+
+    /// Let this resource or module pass --deny; takes * and ?, and may be repeated
+    #[arg(long, value_name = "ADDRESS")]
+    pub allow: Vec<String>,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// List every folded difference, with its reason and rule
-    Explain(PlanPaths),
+    Explain(PlanArguments),
     /// Print rules to paste for likely noise, and how to cure the noise at its source
-    Suggest(PlanPaths),
+    Suggest(PlanArguments),
     /// Print the rules in force, and where each comes from
     Rules {
         /// Only those for this resource type
@@ -119,7 +139,7 @@ pub enum Command {
     #[command(after_help = token_help())]
     Comment {
         #[command(flatten)]
-        plans: PlanPaths,
+        plans: PlanArguments,
 
         #[command(flatten)]
         flags: CommentFlags,
@@ -138,6 +158,12 @@ pub enum Format {
     Atlantis,
     PlanJson,
     Moved,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Deny {
+    Destroy,
+    DataLoss,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

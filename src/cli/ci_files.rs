@@ -48,6 +48,8 @@ fn outputs(report: &Report, trust: Trust) -> Result<String, Failure> {
     let summary = report.summary();
     let outputs = [
         ("has-changes", report.has_changes(trust).to_string()),
+        ("does-more", report.does_more(trust).to_string()),
+        ("denied", report.denied().count().to_string()),
         ("real", summary.real.to_string()),
         ("likely", summary.likely.to_string()),
         ("noise", summary.noise.to_string()),

@@ -1,19 +1,22 @@
 //! Does what the settings ask.
 
 use clap::CommandFactory;
-use tfsift::Report;
+use tfsift::{Format, Options, Report};
 
 use super::arguments::Arguments;
 #[cfg(feature = "comment")]
 use super::comment::Commenter;
 use super::exit::{Failure, Outcome};
 use super::settings::{Settings, Task};
-use super::terminal::print;
+use super::terminal::{Pipe, print};
 
 pub fn run(settings: &Settings) -> Result<Outcome, Failure> {
     match &settings.task {
         Task::Report(format) => {
             return deliver(settings, sift(settings), |sifted| match sifted {
+                Ok(report) if report.has_errors() && is_silent(*format) && settings.plans.is_planned() => {
+                    log_report(report)
+                }
                 Ok(report) => Ok(print(|out| report.render(*format, &settings.options, out))?),
                 Err(_) => Ok(()),
             });
@@ -48,6 +51,10 @@ fn deliver(
     sifted: Result<Report, Failure>,
     publish: impl FnOnce(Result<&Report, &Failure>) -> Result<(), Failure>,
 ) -> Result<Outcome, Failure> {
+    let sifted = sifted.map(|mut report| {
+        report.deny(&settings.gate.denied, &settings.gate.allowed);
+        report
+    });
     let written = settings.ci_files.write(sifted.as_ref().ok(), settings.options.trust);
     let published = publish(sifted.as_ref());
     published?;
@@ -61,19 +68,31 @@ fn sift(settings: &Settings) -> Result<Report, Failure> {
 }
 
 fn rewrite(settings: &Settings) -> Result<Report, Failure> {
+    let gathered = settings.plans.gather(&settings.rules)?;
     // This format has no room to say so.
-    if let Some(status) = settings.plans.failed_with() {
+    if let Some(status) = gathered.failed_with {
+        if settings.plans.is_planned() {
+            log_report(&gathered.sift()?)?;
+        }
         return Err(
             format!("the command that planned has failed with exit status {status}; fix that and plan again").into()
         );
     }
-    let rules = settings.rules.load()?;
     let mut reports = Vec::new();
-    for source in settings.plans.find(&settings.rules)? {
-        let input = source.read(settings.plans.terraform.as_deref()).map_err(|problem| source.failure(&problem))?;
-        reports.push(print(|out| tfsift::rewrite(&input, &rules, settings.options.trust, out))?);
+    for (source, input) in gathered.inputs {
+        let input = input.map_err(|problem| source.failure(&problem))?;
+        reports.push(print(|out| tfsift::rewrite(&input, &gathered.rules, settings.options.trust, out))?);
     }
     Ok(reports.into_iter().collect())
+}
+
+/// Whether it leaves out Terraform's errors.
+fn is_silent(format: Format) -> bool {
+    matches!(format, Format::Moved | Format::Suggestions | Format::Explanation)
+}
+
+fn log_report(report: &Report) -> Result<(), Failure> {
+    Ok(report.render(Format::Text, &Options::default(), Pipe(std::io::stderr().lock()))?)
 }
 
 #[cfg(feature = "comment")]

@@ -1,155 +1,152 @@
-//! From the PLAN arguments to named inputs, read in parallel and sifted together.
+//! Gathers all that a run sifts: its plans, read or made, the earlier ones, and what is known of the plan step.
 
-use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
-use tfsift::{Input, Report, Run};
+use tfsift::{Input, Report, Rules, Run};
 
 use super::exit::Failure;
-use super::folder::{COMMON_NAMES, Folder};
+use super::planner::{self, PlanFlags};
 use super::project::RuleSources;
-use super::terminal::shown;
-use super::terraform;
+use super::schemas;
+use super::sources::{self, Read, Source};
+use super::terminal::{one_line, shown};
 
-/// A run that ends sooner shows no progress.
-const PROGRESS_DELAY: Duration = Duration::from_millis(300);
-
-/// The PLAN arguments, the program that reads the binary ones, and what is known of how they were made.
 pub struct Plans {
-    pub paths: Vec<PathBuf>,
+    pub origin: Origin,
+    /// `--since`.
+    pub earlier: Option<PathBuf>,
+    /// The program that plans, and reads binary plans.
     pub terraform: Option<PathBuf>,
-    /// The exit status and the output of the command that planned.
-    pub status: Option<i32>,
-    pub log: Option<PathBuf>,
+}
+
+pub enum Origin {
+    /// The PLAN arguments, with the exit status and the output of the command that planned.
+    Files {
+        paths: Vec<PathBuf>,
+        status: Option<i32>,
+        log: Option<PathBuf>,
+    },
+    Plan(PlanFlags),
+}
+
+/// The plans of a run, not yet sifted.
+pub struct Gathered {
+    pub rules: Rules,
+    pub inputs: Vec<(Source, Result<Input, String>)>,
+    /// The status of a plan step that failed.
+    pub failed_with: Option<i32>,
+    /// Holds all else.
+    run: Run,
 }
 
 impl Plans {
-    /// Of a folder, it also says which rule file is in force.
-    pub fn find(&self, rules: &RuleSources) -> Result<Vec<Source>, Failure> {
-        find(&self.paths, rules)
-    }
-
-    pub fn failed_with(&self) -> Option<i32> {
-        self.status.filter(|status| !matches!(status, 0 | 2))
-    }
-
-    /// A lone source that cannot be read is a failure. One of several is reported beside the others.
-    pub fn sift(&self, rules: &RuleSources) -> Result<Report, Failure> {
-        let loaded = rules.load()?;
-        let mut run = Run::default();
-        self.status.into_iter().for_each(|status| run.set_plan_status(status));
-        if let Some(path) = &self.log {
-            let log = std::fs::read(path).map_err(|error| format!("{}: cannot be read: {error}", shown(path)))?;
-            run.set_plan_log(&encoding_rs::UTF_8.decode(&log).0);
+    /// What stands for the plans in the id of a comment.
+    #[cfg(feature = "comment")]
+    pub fn places(&self) -> &[PathBuf] {
+        match &self.origin {
+            Origin::Files { paths, .. } => paths,
+            Origin::Plan(flags) => flags.place().map_or(&[], std::slice::from_ref),
         }
-        let sources = match self.find(rules) {
-            // A command that failed may have written no plan at all, and that is the better message.
-            Err(_) if self.failed_with().is_some() => Vec::new(),
-            sources => sources?,
+    }
+
+    /// Whether tfsift makes the plan, and so is the only one to see Terraform's errors.
+    pub fn is_planned(&self) -> bool {
+        matches!(self.origin, Origin::Plan(_))
+    }
+
+    pub fn sift(&self, rules: &RuleSources) -> Result<Report, Failure> {
+        self.gather(rules)?.sift().map_err(|failure| match (failure.downcast_ref(), &self.earlier) {
+            (Some(tfsift::Error::Earlier { name, problem, .. }), Some(path)) => earlier_failure(path, name, problem),
+            _ => failure,
+        })
+    }
+
+    pub fn gather(&self, rule_sources: &RuleSources) -> Result<Gathered, Failure> {
+        let (mut rules, mut run) = (rule_sources.load()?, Run::default());
+        // First, as a long plan should not end in this failure, and may write over the earlier one.
+        let earlier = self.earlier.as_deref().map(|path| self.read_earlier(path)).transpose()?;
+        let (status, read) = match &self.origin {
+            Origin::Files { paths, status, log } => {
+                if let Some(path) = log {
+                    let log =
+                        std::fs::read(path).map_err(|error| format!("{}: cannot be read: {error}", shown(path)))?;
+                    run.set_plan_log(&encoding_rs::UTF_8.decode(&log).0);
+                }
+                let sources = match sources::find(paths, Some(rule_sources)) {
+                    // A command that failed may have written no plan at all, and that is the better message.
+                    Err(_) if status.is_some_and(is_failure) => Vec::new(),
+                    sources => sources?,
+                };
+                (*status, sources::read_all(sources, self.terraform.as_deref()))
+            }
+            Origin::Plan(flags) => self.plan(flags, &mut run)?,
         };
-        for (source, input) in sources.iter().zip(read_all(&sources, self.terraform.as_deref())) {
+        status.into_iter().for_each(|status| run.set_plan_status(status));
+        let mut earlier = earlier.unwrap_or_default();
+        // Plans are paired by their stack's name, but a file is meant for a lone plan whatever the two are called.
+        if let ([(old, input)], [(new, _)]) = (earlier.as_mut_slice(), read.as_slice())
+            && !(old.is_in_folder && new.is_in_folder)
+        {
+            input.rename(&new.name);
+        }
+        earlier.into_iter().for_each(|(_, input)| run.add_earlier(input));
+        let mut inputs = Vec::new();
+        for (source, read) in read {
+            if let Ok(Read { input, terraform: Some(terraform) }) = &read {
+                schemas::add_missing(&mut rules, input, terraform);
+            }
+            inputs.push((source, read.map(|read| read.input)));
+        }
+        Ok(Gathered { rules, inputs, failed_with: status.filter(|status| is_failure(*status)), run })
+    }
+
+    fn plan(&self, flags: &PlanFlags, run: &mut Run) -> Result<(Option<i32>, sources::AllRead), Failure> {
+        let planned = planner::plan(flags, self.terraform.as_deref())?;
+        run.set_plan_log(&planned.log);
+        for (name, value) in std::env::vars_os() {
+            if let Some(name) = name.to_string_lossy().strip_prefix("TF_VAR_") {
+                run.add_variable(name, &value.to_string_lossy());
+            }
+        }
+        flags.variables.iter().for_each(|(name, value)| run.add_variable(name, value));
+        let read = planned.plan.map(|(json, terraform)| Source::planned(flags.place(), &json, terraform));
+        Ok((Some(planned.status), Vec::from_iter(read)))
+    }
+
+    fn read_earlier(&self, path: &Path) -> Result<Vec<(Source, Input)>, Failure> {
+        let sources = sources::find(&[path.to_owned()], None).map_err(|failure| format!("--since {failure}"))?;
+        let mut inputs = Vec::new();
+        for (source, read) in sources::read_all(sources, self.terraform.as_deref()) {
+            let Read { input, .. } = read.map_err(|problem| earlier_failure(path, &source.name, &problem))?;
+            inputs.push((source, input));
+        }
+        Ok(inputs)
+    }
+}
+
+impl Gathered {
+    /// A lone source that cannot be read is a failure. One of several is reported beside the others.
+    pub fn sift(self) -> Result<Report, Failure> {
+        let (Self { rules, inputs, mut run, .. }, mut sources) = (self, Vec::new());
+        for (source, input) in inputs {
             match input {
                 Ok(input) => run.add(input),
                 Err(problem) => run.add_unreadable(&source.name, &problem),
             }
+            sources.push(source);
         }
-        run.sift(&loaded).map_err(|error| match sources.first() {
-            Some(only) => only.failure(&problem(error)),
-            None => error.into(),
+        run.sift(&rules).map_err(|error| match (error, sources.first()) {
+            (tfsift::Error::Plan { problem, .. }, Some(only)) => only.failure(&problem),
+            (error, _) => error.into(),
         })
     }
 }
 
-/// One file, or standard input.
-pub struct Source {
-    name: String,
-    /// `None` for standard input.
-    path: Option<PathBuf>,
+fn is_failure(status: i32) -> bool {
+    !matches!(status, 0 | 2)
 }
 
-fn find(paths: &[PathBuf], rules: &RuleSources) -> Result<Vec<Source>, Failure> {
-    if paths.is_empty() && io::stdin().is_terminal() {
-        return Err(
-            "no plan was given, and standard input is a terminal; run `terraform show -json tfplan | tfsift`".into()
-        );
-    }
-    let (mut sources, mut rule_files) = (Vec::new(), Vec::new());
-    for path in paths {
-        if path.as_os_str() == "-" {
-            sources.push(Source::stdin());
-        } else if path.is_dir() {
-            let (folder, base) = (Folder::read(path)?, if paths.len() == 1 { path } else { Path::new("") });
-            let name = |plan: &Path| with_slashes(&stack_name(plan.strip_prefix(base).unwrap_or(plan)));
-            sources.extend(folder.plans.into_iter().map(|plan| Source { name: name(&plan), path: Some(plan) }));
-            rule_files.extend(folder.rule_files);
-        } else {
-            let name = stack_name(path);
-            let name = if paths.len() == 1 { name.file_name().map_or(name.as_path(), Path::new) } else { &name };
-            sources.push(Source { name: with_slashes(name), path: Some(path.clone()) });
-        }
-    }
-    if paths.iter().any(|path| path.is_dir()) {
-        rules.announce(&rule_files);
-    }
-    sources.extend(paths.is_empty().then(Source::stdin));
-    Ok(sources)
-}
-
-fn stack_name(path: &Path) -> PathBuf {
-    let has_common_name = path.file_stem().is_some_and(|stem| COMMON_NAMES.iter().any(|name| stem == *name));
-    match path.parent().filter(|parent| has_common_name && parent.file_name().is_some()) {
-        Some(directory) => directory.to_owned(),
-        None if path.extension().is_some_and(|extension| extension == "json") => path.with_extension(""),
-        None => path.to_owned(),
-    }
-}
-
-/// Spells a path alike on every system, because names end up in comment markers.
-pub fn with_slashes(path: &Path) -> String {
-    path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
-impl Source {
-    fn stdin() -> Self {
-        Self { name: "stdin".to_owned(), path: None }
-    }
-
-    /// The error does not name the source; `failure` adds that.
-    pub fn read(&self, program: Option<&Path>) -> Result<Input, String> {
-        let Some(path) = &self.path else { return Input::read(&self.name, io::stdin().lock()).map_err(problem) };
-        let input = Input::open(&self.name, path).map_err(problem)?;
-        if !input.is_binary_plan() {
-            return Ok(input);
-        }
-        Input::read(&self.name, terraform::show_json(path, program)?.as_slice()).map_err(problem)
-    }
-
-    pub fn failure(&self, problem: &str) -> Failure {
-        let place = self.path.as_deref().map_or("standard input".to_owned(), shown);
-        format!("{place}: {problem}").into()
-    }
-}
-
-fn problem(error: tfsift::Error) -> String {
-    if let tfsift::Error::Plan { problem, .. } = error { problem } else { error.to_string() }
-}
-
-fn read_all(sources: &[Source], program: Option<&Path>) -> Vec<Result<Input, String>> {
-    let (started, done) = (Instant::now(), AtomicUsize::new(0));
-    let show_progress = |line: &str| {
-        if sources.len() > 1 && io::stderr().is_terminal() && started.elapsed() > PROGRESS_DELAY {
-            let _ = write!(io::stderr().lock(), "\r{line:40}\r");
-        }
-    };
-    let inputs = sources.par_iter().map(|source| {
-        let input = source.read(program);
-        show_progress(&format!("Read {} of {} plans", done.fetch_add(1, Ordering::Relaxed) + 1, sources.len()));
-        input
-    });
-    let inputs = inputs.collect();
-    show_progress("");
-    inputs
+fn earlier_failure(path: &Path, stack: &str, problem: &str) -> Failure {
+    let stack = if path.is_dir() { format!("{}: ", one_line(stack)) } else { String::new() };
+    format!("--since {}: {stack}{problem}", shown(path)).into()
 }

@@ -7,7 +7,9 @@
 //! | `arguments` | The flags as they are typed |
 //! | `comment` | Keeps one comment on a pull request |
 //! | `forge` | Each forge's API and CI |
-//! | `inputs`, `folder`, `project`, `terraform` | Find and read plans and rules |
+//! | `inputs` | Gathers all that a run sifts |
+//! | `planner` | Runs `terraform plan` |
+//! | `sources`, `folder`, `project`, `schemas`, `terraform` | Find and read plans, rules and schemas |
 //! | `ci_files` | Writes `--summary` and `--outputs` |
 //! | `exit` | Turns a result into the exit status |
 //! | `terminal` | Standard output and the log |
@@ -22,8 +24,11 @@ mod folder;
 #[cfg(feature = "comment")]
 mod forge;
 mod inputs;
+mod planner;
 mod project;
+mod schemas;
 mod settings;
+mod sources;
 mod terminal;
 mod terraform;
 

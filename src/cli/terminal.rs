@@ -1,11 +1,14 @@
 //! Standard output, and the log on standard error.
 
 use std::fmt::Display;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::Path;
 
 /// GitHub's limit on a comment, the tightest of the forges that tfsift posts to.
 pub const DEFAULT_MAX_BYTES: usize = 65_536;
+
+/// A longer line would wrap, and could not be written over.
+const PROGRESS_WIDTH: usize = 78;
 
 /// Writes to standard output.
 pub fn print<T>(write: impl FnOnce(&mut dyn Write) -> Result<T, tfsift::Error>) -> Result<T, tfsift::Error> {
@@ -30,6 +33,13 @@ impl<W: Write> Write for Pipe<W> {
 
 fn or_if_closed<T>(result: io::Result<T>, done: T) -> io::Result<T> {
     result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(done) } else { Err(error) })
+}
+
+/// Writes over the last progress, on a terminal alone. An empty text clears it.
+pub fn show_progress(text: &str) {
+    if io::stderr().is_terminal() {
+        let _ = write!(io::stderr(), "\r{text:PROGRESS_WIDTH$.PROGRESS_WIDTH$}\r");
+    }
 }
 
 pub fn log(message: impl Display) {

@@ -10,7 +10,7 @@ use super::value::{Length, STEP};
 use super::wording::{self, plural};
 use crate::policy::Verdict;
 use crate::report::totals::Counts;
-use crate::report::{Action, Headline, Importance, PlanReport, Resource, Summary, Trust};
+use crate::report::{Action, Headline, Importance, PlanReport, Resource, Subject, Summary, Trust};
 
 /// More noise resources than this are counted by type.
 const MAX_NAMED_NOISE: usize = 10;
@@ -60,6 +60,14 @@ impl Folded {
 }
 
 impl<'r> PlanOutline<'r> {
+    /// Whether there is nothing to say of it.
+    pub fn is_empty(self) -> bool {
+        match &self.plan.since {
+            Some(since) => since.differences.is_empty() && since.told.is_empty() && self.plan.notices.is_empty(),
+            None => self.plan.is_empty(),
+        }
+    }
+
     pub fn notices(self) -> impl Iterator<Item = Line> {
         self.plan.notices.iter().flat_map(|notice| {
             let (words, rest) = wording::notice(notice);
@@ -68,8 +76,19 @@ impl<'r> PlanOutline<'r> {
         })
     }
 
+    pub fn denials(self) -> impl Iterator<Item = Phrase> {
+        self.plan.denials.iter().map(|denial| wording::guard::denial(&self.plan.resources[denial.resource], denial.by))
+    }
+
+    /// How it differs from the earlier plan.
+    pub fn differences(self) -> impl Iterator<Item = Phrase> {
+        self.plan.since.iter().flat_map(|since| &since.differences).map(wording::since::difference)
+    }
+
     pub fn invocations(self) -> impl Iterator<Item = Entry> {
-        self.plan.invocations.iter().map(move |action| Entry::invocation(action, self.length))
+        self.plan
+            .told(Subject::Invocation, &self.plan.invocations)
+            .map(move |action| Entry::invocation(action, self.length))
     }
 
     pub fn deferred(self) -> impl Iterator<Item = Entry> {
@@ -82,7 +101,7 @@ impl<'r> PlanOutline<'r> {
     }
 
     pub fn drift(self) -> impl Iterator<Item = Entry> {
-        self.plan.drift.iter().map(move |resource| {
+        self.plan.told(Subject::Drift, &self.plan.drift).map(move |resource| {
             let heading = wording::drift_heading(resource);
             let mut entry = match resource.verdict() {
                 Verdict::Real => Entry::resource(resource, heading, self.length),
@@ -98,10 +117,10 @@ impl<'r> PlanOutline<'r> {
     }
 
     pub fn outputs(self) -> Option<Entry> {
-        let lines = change::fields(STEP, self.length, &self.plan.outputs);
-        (!lines.is_empty()).then(|| {
-            Entry::bare(Importance::Update, say![plural(self.plan.outputs.len(), "output"), " changed"], lines)
-        })
+        let outputs: Vec<_> = self.plan.told(Subject::Output, &self.plan.outputs).cloned().collect();
+        let lines = change::fields(STEP, self.length, &outputs);
+        (!lines.is_empty())
+            .then(|| Entry::bare(Importance::Update, say![plural(outputs.len(), "output"), " changed"], lines))
     }
 
     pub fn likely(self) -> impl Iterator<Item = Folded> {
@@ -136,7 +155,7 @@ impl<'r> PlanOutline<'r> {
 
     /// What is destroyed, then what is replaced, for a report that is too long to be searched for them.
     pub fn destruction(self) -> Vec<Line> {
-        let destroyed = self.plan.resources.iter().filter(|resource| resource.is_destroyed());
+        let destroyed = self.plan.told_resources().filter(|resource| resource.is_destroyed());
         let (gone, replaced): (Vec<_>, Vec<_>) = destroyed.partition(|resource| resource.action == Action::Delete);
         let lines = |title: &str, resources: &[&Resource]| match &wording::list(resources)[..] {
             [] => Vec::new(),
@@ -146,7 +165,8 @@ impl<'r> PlanOutline<'r> {
                 [Line::comment(Tone::Warning, COMMENT, title)].into_iter().chain(names).collect()
             }
         };
-        [lines("Destroyed:", &gone), lines("Replaced:", &replaced)].concat()
+        let (routine, replaced): (Vec<_>, Vec<_>) = replaced.into_iter().partition(|resource| resource.is_routine());
+        [lines("Destroyed:", &gone), lines("Replaced:", &replaced), lines("Routinely replaced:", &routine)].concat()
     }
 
     /// What the first screen of a long report must say.
@@ -164,7 +184,10 @@ impl<'r> PlanOutline<'r> {
         let result = match Headline::of(std::slice::from_ref(self.plan), trust) {
             Headline::Failed if self.plan.problem().is_some() => "UNREADABLE",
             Headline::Failed => "ERRORED",
-            Headline::Real(_) | Headline::OtherChanges => "changes",
+            _ if !self.plan.denials.is_empty() => "DENIED",
+            _ if self.plan.since.is_some() && self.plan.does_more(trust) => "does more",
+            _ if self.plan.since.is_some() => "no more",
+            Headline::Real { .. } | Headline::OtherChanges => "changes",
             Headline::Likely(_) => "likely noise",
             Headline::NoChanges => "no changes",
             Headline::OnlyNoise if self.plan.notices.is_empty() => "noise",

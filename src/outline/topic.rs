@@ -45,6 +45,8 @@ impl<'r> PlanOutline<'r> {
         let relations = &self.plan.relations;
         let cause = section.cause.map(|at| &relations.causes[at]);
         let followers: HashMap<_, _> = cause.iter().flat_map(|it| &it.followers).map(|it| (it.resource, it)).collect();
+        let first_rename =
+            section.topics.iter().find_map(|it| if let Topic::Rename(at) = it { Some(*at) } else { None });
         let entries =
             move |topic: &'r Topic| match topic {
                 Topic::Group(group) => {
@@ -58,7 +60,7 @@ impl<'r> PlanOutline<'r> {
                 Topic::Reads(reads) => self.reads(reads),
                 Topic::Shift(at) => self.shift(&relations.shifts[*at]),
                 Topic::Rename(at) => {
-                    let warning = (*at == 0).then(|| relation::rename_warning(relations));
+                    let warning = (first_rename == Some(*at)).then(|| relation::rename_warning(relations));
                     vec![Entry { warnings: Vec::from_iter(warning), ..self.rename(&relations.renames[*at]) }]
                 }
                 Topic::Move(at) => vec![moved(&relations.moves[*at])],

@@ -38,6 +38,11 @@ impl Input {
             .map_err(|problem| Error::plan(name, problem))
     }
 
+    /// Gives it another name.
+    pub fn rename(&mut self, name: &str) {
+        name.clone_into(&mut self.name);
+    }
+
     /// Whether this is the file of `terraform plan -out`, which only Terraform or OpenTofu can read: a zip, the
     /// bookmark of a run on HCP Terraform, or OpenTofu's encrypted plan.
     pub fn is_binary_plan(&self) -> bool {

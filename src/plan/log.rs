@@ -2,11 +2,15 @@
 
 use regex_lite::Regex;
 
+use super::events;
+
 /// One warning or error, unmasked.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Diagnostic {
     pub is_error: bool,
     pub text: String,
+    /// The same without the strings that it quotes from the source, for when no plan says which are secret.
+    pub cautious_text: Option<String>,
 }
 
 /// What ends a diagnostic that has no box around it, as with `-no-color`.
@@ -27,7 +31,12 @@ pub(super) fn without_colors(text: &str) -> std::borrow::Cow<'_, str> {
     COLOR.as_ref().filter(|_| text.contains('\x1b')).map_or(text.into(), |color| color.replace_all(text, ""))
 }
 
+/// From a log for people, one of `-json`, or both.
 pub(crate) fn diagnostics(log: &str) -> Vec<Diagnostic> {
+    events::diagnostics(log).into_iter().chain(printed(log)).collect()
+}
+
+fn printed(log: &str) -> Vec<Diagnostic> {
     let mut found: Vec<Diagnostic> = Vec::new();
     let (mut is_open, mut has_planned) = (false, false);
     for line in without_colors(log).lines() {
@@ -37,11 +46,11 @@ pub(crate) fn diagnostics(log: &str) -> Vec<Diagnostic> {
         let starts_plan = !has_planned && PLAN_STARTS.iter().any(|start| line.starts_with(start));
         has_planned |= starts_plan;
         if is_error || text.starts_with("Warning: ") || text == "Warnings:" {
-            found.push(Diagnostic { is_error, text: String::new() });
+            found.push(Diagnostic { is_error, text: String::new(), cautious_text: None });
             is_open = true;
         } else if boxed.is_none() {
             let is_progress = !has_planned && PROGRESS.iter().any(|words| line.contains(words));
-            is_open &= !(starts_plan || is_progress || line.starts_with(['╵', '─']));
+            is_open &= !(starts_plan || is_progress || line.starts_with(['╵', '─']) || line.starts_with("{\"@"));
         }
         if let Some(diagnostic) = found.last_mut().filter(|_| is_open && !text.trim().is_empty()) {
             diagnostic.text.extend([text, "\n"]);

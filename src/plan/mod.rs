@@ -2,6 +2,7 @@
 
 mod address;
 pub(crate) mod configuration;
+mod events;
 mod field;
 mod input;
 pub(crate) mod log;

@@ -3,6 +3,7 @@
 //! To add a format, give [`Format`] a variant and follow the compiler to the `match` below.
 
 mod atlantis;
+mod digests;
 mod explain;
 mod json;
 mod line;

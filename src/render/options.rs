@@ -38,6 +38,9 @@ pub struct Options {
     pub max_bytes: Option<usize>,
     /// A Markdown sentence that says where the whole report is, for when it is cut.
     pub whole_report: Option<String>,
+    /// The [`Report::digests`](crate::Report::digests) of the last push. [`Format::Markdown`] then opens with what is
+    /// new, altered and gone since.
+    pub last_push: Option<String>,
 }
 
 impl Options {

@@ -31,10 +31,14 @@ pub(super) fn write(
 ) -> io::Result<()> {
     let (plans, trust) = (report.plans.as_slice(), options.trust);
     let mut page = Page { write, lines_written: 0 };
-    for plan in plans.iter().filter(|plan| !plan.is_empty()) {
-        page.part((plans.len() > 1).then(|| Line::comment(Tone::Heading, 0, format!("===== {} =====", plan.name))))?;
-        page.plan(PlanOutline { plan, length: options.length() })?;
+    page.part(denials(plans))?;
+    for outline in plans.iter().map(|plan| PlanOutline { plan, length: options.length() }).filter(|it| !it.is_empty()) {
+        let name = &outline.plan.name;
+        page.part((plans.len() > 1).then(|| Line::comment(Tone::Heading, 0, format!("===== {name} ====="))))?;
+        page.plan(outline)?;
     }
+    let missing = report.missing_stacks.iter().map(|name| wording::since::missing_stack(name));
+    page.part(missing.map(|words| Line::comment(Tone::Warning, 2, words)))?;
     page.part(wording::own_rules(plans).iter().map(|note| Line::comment(Tone::Warning, 2, note)))?;
     page.part(if plans.len() > 1 { table(plans, trust) } else { Vec::new() })?;
     let totals: Vec<_> = wording::plan_line(plans).into_iter().chain(wording::real_line(plans)).collect();
@@ -46,7 +50,8 @@ pub(super) fn write(
         Headline::OnlyWarnings => Some(say!["Nothing to apply, but see the warning above."]),
         _ => None,
     };
-    page.part(totals.into_iter().chain(last).map(Line::summary))
+    let since = wording::since::verdict(report, trust).filter(|_| !report.has_errors()).map(|words| say![words, "."]);
+    page.part(totals.into_iter().chain(last).chain(since).map(Line::summary))
 }
 
 impl Page<'_> {
@@ -65,9 +70,10 @@ impl Page<'_> {
         let overview = outline.overview();
         let is_long = overview.is_some();
         self.part(outline.notices())?;
+        self.part(outline.differences().map(|words| Line::comment(Tone::Warning, 2, words)))?;
         self.part(overview)?;
         self.entries(outline.deferred())?;
-        if !plan.drift.is_empty() {
+        if outline.drift().next().is_some() {
             self.part([Line::summary(DRIFT)])?;
             self.entries(outline.drift())?;
             self.part([Line::summary(match plan.is_refresh_only {
@@ -88,6 +94,16 @@ impl Page<'_> {
         let is_long = is_long || (outline.length == Length::Short && self.lines_written - start > SCREEN_LINES);
         self.part(if is_long { outline.destruction() } else { Vec::new() })
     }
+}
+
+fn denials(plans: &[PlanReport]) -> Vec<Line> {
+    let title = wording::guard::denied(plans).map(|words| Line::comment(Tone::Warning, 0, say![words, ":"]));
+    let names = plans.iter().flat_map(|plan| {
+        let stack = (plans.len() > 1).then(|| say![plan.name.clone(), ": "]);
+        let line = move |words| Line::comment(Tone::Warning, 0, say!["  ", stack.clone(), words]);
+        PlanOutline { plan, length: Length::Short }.denials().map(line)
+    });
+    title.into_iter().chain(names).collect()
 }
 
 fn table(plans: &[PlanReport], trust: Trust) -> Vec<Line> {

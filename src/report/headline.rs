@@ -9,7 +9,11 @@ use crate::policy::Verdict;
 pub(crate) enum Headline {
     Failed,
     NoChanges,
-    Real(Counts),
+    /// The counts leave out the routine replacements.
+    Real {
+        counts: Counts,
+        routine: usize,
+    },
     /// Outputs, actions or the state change, but no resource really does.
     OtherChanges,
     /// Only likely noise counts as a change.
@@ -26,7 +30,12 @@ impl Headline {
         match () {
             () if plans.iter().any(PlanReport::has_failed) => Self::Failed,
             () if plans.iter().all(PlanReport::is_empty) => Self::NoChanges,
-            () if real > 0 => Self::Real(Counts::of(plans, Verdict::Real)),
+            () if real > 0 => {
+                let (all, routine) =
+                    (Counts::of(plans, Verdict::Real), resources().filter(|it| it.is_routine()).count());
+                let [add, destroy] = [all.add, all.destroy].map(|count| count.saturating_sub(routine));
+                Self::Real { counts: Counts { add, destroy, ..all }, routine }
+            }
             () if plans.iter().any(PlanReport::has_changes_beyond_resources) => Self::OtherChanges,
             () if resources().any(|resource| resource.counts(trust)) => Self::Likely(likely),
             () if likely + noise > 0 => Self::OnlyNoise,

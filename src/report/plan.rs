@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use super::guard::Denial;
 use super::notice::Notice;
 use super::relations::Relations;
 use super::resource::{Resource, Trust};
 use super::sections::Section;
+use super::since::{Since, Subject};
 use crate::diff::tree::Change;
 use crate::diff::{Fields, Fold};
 use crate::policy::Verdict;
@@ -21,6 +23,9 @@ pub(crate) struct PlanReport {
     pub drift: Vec<Resource>,
     pub is_refresh_only: bool,
     pub resources: Vec<Resource>,
+    pub denials: Vec<Denial>,
+    /// Set if it is held against an earlier run.
+    pub since: Option<Since>,
     pub relations: Relations,
     /// The real changes among `resources`, in the order in which they are read.
     pub sections: Vec<Section>,
@@ -87,8 +92,28 @@ impl PlanReport {
         self.resources.is_empty() && self.notices.is_empty() && !self.has_changes_beyond_resources()
     }
 
+    /// Without an earlier plan, whatever counts as a change is more.
+    pub fn does_more(&self, trust: Trust) -> bool {
+        let Some(since) = &self.since else { return self.has_changes(trust) };
+        since.differences.iter().any(|it| it.does_more(trust)) || self.notices.contains(&Notice::UnseenChange)
+    }
+
+    /// Whether people are told of this entry of a list. They are not of what an earlier plan had too.
+    pub fn is_told(&self, subject: Subject, at: usize) -> bool {
+        self.since.as_ref().is_none_or(|since| since.told.contains(&(subject, at)))
+    }
+
+    pub fn told<'l, T>(&'l self, subject: Subject, list: &'l [T]) -> impl Iterator<Item = &'l T> {
+        list.iter().enumerate().filter(move |(at, _)| self.is_told(subject, *at)).map(|(_, each)| each)
+    }
+
+    pub fn told_resources(&self) -> impl Iterator<Item = &Resource> {
+        self.told(Subject::Resource, &self.resources)
+    }
+
+    /// Of those that are told.
     pub fn with_verdict(&self, verdict: Verdict) -> impl Iterator<Item = &Resource> {
-        self.resources.iter().filter(move |resource| resource.verdict() == verdict)
+        self.told_resources().filter(move |resource| resource.verdict() == verdict)
     }
 
     pub fn folds(&self) -> impl Iterator<Item = (&Resource, &Fold)> {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Deref;
 
+use super::guard::Stakes;
 use crate::diff::tree::Edit;
 use crate::diff::{Diff, Fold};
 use crate::policy::{self, Reason, Verdict};
@@ -88,6 +89,7 @@ pub(crate) struct Resource {
     pub label: Box<[(Masked, Masked)]>,
     /// Where the secrets are marked whose copies are masked in it.
     pub copies_of: Box<[Masked]>,
+    pub stakes: Stakes,
     pub diff: Diff,
 }
 
@@ -153,13 +155,23 @@ impl Resource {
         !self.is_data && self.has_action("delete")
     }
 
+    /// Destroyed or replaced, and not as a matter of routine.
+    pub fn is_lost(&self) -> bool {
+        self.is_destroyed() && !self.is_routine()
+    }
+
+    /// What holds data is never replaced as a matter of routine.
+    pub fn is_routine(&self) -> bool {
+        self.stakes.routine.is_some() && !self.stakes.holds_data
+    }
+
     pub fn is_moved_or_imported(&self) -> bool {
         self.moved_from.is_some() || self.import.is_some()
     }
 
     pub fn importance(&self) -> Importance {
         match self.action {
-            action if action.is_replacement() => Importance::Replace,
+            action if action.is_replacement() && !self.is_routine() => Importance::Replace,
             Action::Create | Action::Read => Importance::Create,
             Action::Delete => Importance::Delete,
             _ => Importance::Update,

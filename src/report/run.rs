@@ -1,5 +1,6 @@
 //! The report of one run, over all of its plans.
 
+use super::guard::{Deny, denials};
 use super::plan::PlanReport;
 use super::resource::{Resource, Trust};
 use super::totals::{Counts, Summary};
@@ -10,12 +11,14 @@ use crate::policy::Verdict;
 #[non_exhaustive]
 pub struct Report {
     pub(crate) plans: Vec<PlanReport>,
+    /// Those that only the earlier run has a plan for.
+    pub(crate) missing_stacks: Vec<String>,
 }
 
 impl Report {
     /// A report of a plan that could not be read, to stand beside those that could.
     pub fn unreadable(name: &str, problem: &str) -> Self {
-        Self { plans: vec![PlanReport::unreadable(name, problem.to_owned())] }
+        Self { plans: vec![PlanReport::unreadable(name, problem.to_owned())], missing_stacks: Vec::new() }
     }
 
     /// Whether a plan errored or could not be read. Such a report is not safe to approve.
@@ -28,9 +31,26 @@ impl Report {
         self.plans.iter().any(|plan| plan.has_changes(trust))
     }
 
+    /// Whether it does anything that the plans of [`Run::add_earlier`](crate::Run::add_earlier) did not. With none of
+    /// those, it is the same as [`Report::has_changes`].
+    pub fn does_more(&self, trust: Trust) -> bool {
+        self.plans.iter().any(|plan| plan.does_more(trust))
+    }
+
     /// Whether anything is destroyed or replaced. A replacement that a rule calls routine does not count.
     pub fn is_destructive(&self) -> bool {
-        self.plans.iter().flat_map(|plan| &plan.resources).any(Resource::is_destroyed)
+        self.plans.iter().flat_map(|plan| &plan.resources).any(Resource::is_lost)
+    }
+
+    /// Refuses these kinds of change, but for the addresses that `allowed` names, with `*` and `?` as wildcards. The
+    /// report then opens with what is refused.
+    pub fn deny(&mut self, denied: &[Deny], allowed: &[String]) {
+        self.plans.iter_mut().for_each(|plan| plan.denials = denials(&plan.resources, denied, allowed));
+    }
+
+    /// The address of each resource that [`Report::deny`] refused, masked but not escaped.
+    pub fn denied(&self) -> impl Iterator<Item = &str> {
+        self.plans.iter().flat_map(|plan| plan.denials.iter().map(|denial| &**plan.resources[denial.resource].address))
     }
 
     /// Whether there is nothing to report: no change, no noise and no warning.
@@ -56,6 +76,11 @@ impl Report {
 
 impl FromIterator<Report> for Report {
     fn from_iter<I: IntoIterator<Item = Report>>(reports: I) -> Self {
-        Self { plans: reports.into_iter().flat_map(|report| report.plans).collect() }
+        let mut all = Self { plans: Vec::new(), missing_stacks: Vec::new() };
+        for report in reports {
+            all.plans.extend(report.plans);
+            all.missing_stacks.extend(report.missing_stacks);
+        }
+        all
     }
 }

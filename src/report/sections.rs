@@ -25,7 +25,8 @@ pub(crate) enum Topic {
     Move(usize),
 }
 
-pub(crate) fn sections(resources: &[Resource], relations: &Relations) -> Vec<Section> {
+/// A relation is told whole if any of its resources is.
+pub(crate) fn sections(resources: &[Resource], relations: &Relations, is_told: &dyn Fn(usize) -> bool) -> Vec<Section> {
     let mut is_taken = vec![false; resources.len()];
     let shifted = relations.shifts.iter().flat_map(|shift| &shift.members).map(|(_, member)| *member);
     let renamed = relations.renames.iter().flat_map(|rename| [rename.from, rename.to]);
@@ -38,7 +39,7 @@ pub(crate) fn sections(resources: &[Resource], relations: &Relations) -> Vec<Sec
         let is_brief = |at: &usize| {
             resources[*at].action == Action::Read && (documents.contains(at) || resources[*at].is_plain_read())
         };
-        let (reads, others): (Vec<_>, Vec<_>) = members.into_iter().partition(is_brief);
+        let (reads, others): (Vec<_>, Vec<_>) = members.into_iter().filter(|at| is_told(*at)).partition(is_brief);
         let mut told: Vec<_> = others.into_iter().map(|at| Told::new(at, &resources[at], relations)).collect();
         let shared = take_shared(resources, &mut told);
         let groups = group(resources, told).into_iter().map(Topic::Group);
@@ -47,14 +48,19 @@ pub(crate) fn sections(resources: &[Resource], relations: &Relations) -> Vec<Sec
     };
 
     let edited = (0..resources.len()).filter(|at| !is_taken[*at] && resources[*at].verdict() == Verdict::Real);
-    let edits = ((0..relations.shifts.len()).map(Topic::Shift))
-        .chain((0..relations.renames.len()).map(Topic::Rename))
+    let Relations { shifts, renames, moves, .. } = relations;
+    let shifts = (0..shifts.len()).filter(|at| shifts[*at].members.iter().any(|(_, member)| is_told(*member)));
+    let renames = (0..renames.len()).filter(|at| is_told(renames[*at].from) || is_told(renames[*at].to));
+    let moves = (0..moves.len()).filter(|at| moves[*at].resources.iter().any(|member| is_told(*member)));
+    let edits = (shifts.map(Topic::Shift))
+        .chain(renames.map(Topic::Rename))
         .chain(topics(edited.collect()))
-        .chain((0..relations.moves.len()).map(Topic::Move));
+        .chain(moves.map(Topic::Move));
     let consequences = relations.causes.iter().enumerate().map(|(at, cause)| {
         let mut members: Vec<_> = cause.followers.iter().map(|follower| follower.resource).collect();
         members.sort_by_key(|at| !resources[*at].is_destroyed());
         Section { cause: Some(at), topics: topics(members).collect() }
     });
+    let consequences = consequences.filter(|section| !section.topics.is_empty());
     [Section { cause: None, topics: edits.collect() }].into_iter().chain(consequences).collect()
 }

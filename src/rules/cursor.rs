@@ -205,8 +205,13 @@ impl<'r> Cursor<'r> {
         find!(self, Fact::HoldsData => ()).is_some()
     }
 
-    pub fn is_routine(&self) -> bool {
-        find!(self, Fact::Routine(is_routine) => *is_routine).is_some_and(|(is_routine, _)| is_routine)
+    /// The rule by which a replacement is routine: a built-in one, if the project only repeats it.
+    pub fn routine(&self) -> Option<&'r Arc<Citation>> {
+        let (_, winner) =
+            find!(self, Fact::Routine(is_routine) => *is_routine).filter(|(is_routine, _)| *is_routine)?;
+        let built_in =
+            self.claims().find(|claim| matches!(*claim.fact, Fact::Routine(true)) && !claim.citation.is_own());
+        Some(built_in.map_or(winner, |claim| &claim.citation))
     }
 
     /// The values with which this setting keeps the object from being deleted.

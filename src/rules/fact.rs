@@ -42,7 +42,12 @@ impl Fact {
     /// Of the facts that answer one question, only that of the winning rule counts. `None` if they all count.
     pub fn question(&self) -> Option<impl PartialEq + use<>> {
         match self {
-            Self::Default(_) | Self::Mask(_) | Self::Public(_) | Self::Effect(..) | Self::Protects(_) => None,
+            Self::Default(_)
+            | Self::Mask(_)
+            | Self::Public(_)
+            | Self::Effect(..)
+            | Self::Routine(_)
+            | Self::Protects(_) => None,
             Self::Equal(equivalence) => Some((discriminant(self), Some(*equivalence))),
             Self::IgnoreAlone => Some((discriminant(&Self::Ignore(true)), None)),
             _ => Some((discriminant(self), None)),

@@ -47,12 +47,13 @@ pub(crate) use type_rules::TypeRules;
 pub(crate) use wildcard::matches;
 
 use crate::error::Error;
-use crate::plan::decode;
+use crate::plan::{Input, Plan, decode, stream};
 use file::{Entry, Names};
 use memo::Memo;
 use schema::{Description, Schemas};
 use set::RuleSet;
 
+const BUILT_INTO_TERRAFORM: &str = "terraform.io/builtin/";
 const NOT_TEXT: &str = "this is not UTF-8 text, or UTF-16 with a byte-order mark; save it again as UTF-8";
 
 /// What is known of resource types: the built-in packs, and whatever is added to them.
@@ -61,6 +62,8 @@ pub struct Rules {
     /// From flags and the project's file.
     own: RuleSet,
     schemas: Vec<Schemas>,
+    /// Those that stand in for the table.
+    found_schemas: Vec<Schemas>,
     built_in_mask_patterns: Vec<Regex>,
     // The rest is worked out when first asked for, and again after anything is added.
     types: Memo<KnownType>,
@@ -104,6 +107,7 @@ impl Rules {
         Ok(Self {
             own: RuleSet::default(),
             schemas: Vec::new(),
+            found_schemas: Vec::new(),
             built_in_mask_patterns,
             types: Memo::default(),
             own_citations: OnceLock::new(),
@@ -137,11 +141,29 @@ impl Rules {
 
     /// Adds the output of `terraform providers schema -json`. It wins over the built-in table.
     pub fn add_schema(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        let text = decode(bytes).ok_or_else(|| Error::rules(name, NOT_TEXT))?;
-        let problem =
-            "this is not the whole output of `terraform providers schema -json`; run that and save its output";
         self.types = Memo::default();
-        self.schemas.push(serde_json::from_str(&text).map_err(|_| Error::rules(name, problem))?);
+        self.schemas.push(read_schemas(name, bytes)?);
+        Ok(())
+    }
+
+    /// Whether a plan in `input` changes a resource of a provider that no schema and no table describes.
+    pub fn lacks_schema_for(&self, input: &Input) -> bool {
+        let is_described = |provider: &str| {
+            table::has_provider(provider)
+                || provider.starts_with(BUILT_INTO_TERRAFORM)
+                || self.schemas.iter().chain(&self.found_schemas).any(|schemas| schemas.has_provider(provider))
+        };
+        let text = input.text().unwrap_or_default();
+        let found = stream::plans(&text);
+        let mut entries = found.iter().flat_map(|found| &found.plan).flat_map(Plan::reported);
+        entries.any(|entry| !is_described(&entry.provider_name))
+    }
+
+    /// Adds that output for the providers that the table lacks. As it may be that of another stack's version of a
+    /// provider, it proves no more than the table does.
+    pub fn add_missing_schema(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        self.types = Memo::default();
+        self.found_schemas.push(read_schemas(name, bytes)?);
         Ok(())
     }
 
@@ -200,7 +222,8 @@ impl Rules {
     fn describe(&self, provider: &str, is_data: bool, type_name: &str) -> Option<Description> {
         let in_table = table::find(provider, is_data, type_name);
         let Some(root) = self.schemas.iter().find_map(|schemas| schemas.find(provider, is_data, type_name)) else {
-            return in_table;
+            let found = || self.found_schemas.iter().find_map(|schemas| schemas.find(provider, is_data, type_name));
+            return in_table.or_else(|| Some(Description::new(found()?, Layer::Table, "schema".to_owned())));
         };
         // Only the table knows which types with the `id` of SDKv2 have left it.
         let has_sdkv2_id = root.field("id").is_some_and(|id| id.computed == Some(Computed::Optional));
@@ -227,4 +250,10 @@ impl Rules {
     pub(crate) fn own_mask_sources(&self) -> Vec<String> {
         self.own.mask_sources.iter().cloned().collect()
     }
+}
+
+fn read_schemas(name: &str, bytes: &[u8]) -> Result<Schemas, Error> {
+    let text = decode(bytes).ok_or_else(|| Error::rules(name, NOT_TEXT))?;
+    let problem = "this is not the whole output of `terraform providers schema -json`; run that and save its output";
+    serde_json::from_str(&text).map_err(|_| Error::rules(name, problem))
 }

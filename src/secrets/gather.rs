@@ -14,7 +14,7 @@ use crate::error::Problem;
 use crate::plan::configuration::{Call, Module};
 use crate::plan::{Change, Plan};
 use crate::rules::{Cursor, Rules, TypeRules, Whose};
-use crate::value::{self, ABSENT, Raw, Value, marks_any};
+use crate::value::{self, ABSENT, Kind, Raw, Value, marks_any};
 
 /// Something in a plan that may hold secrets.
 struct Holder<'p> {
@@ -52,6 +52,16 @@ pub(crate) fn gather<'p, 'r>(
         |found: &Vec<_>| found.contains(&None).then(|| Problem::BadValue("a sensitive part of the plan".to_owned()));
     let problems = found.iter().map(problem).collect();
     (SecretIndex::new(found.into_iter().flatten().flatten().flatten().collect(), rules.mask_patterns(whose)), problems)
+}
+
+impl SecretIndex<'_> {
+    /// Takes each text for a secret, unless it is plainly harmless.
+    pub fn of_texts<'t>(texts: impl Iterator<Item = &'t str>) -> Self {
+        let list = Value::new(Kind::List(texts.map(|text| Value::new(Kind::String(text.into()))).collect()));
+        let mut secrets = Vec::new();
+        collect(&list, Context::marked(&list, ""), &mut secrets);
+        Self::new(secrets.into_iter().map(|secret| (secret, Origin::from("a variable"))).collect(), &[])
+    }
 }
 
 impl Holder<'_> {

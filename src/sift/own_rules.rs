@@ -44,7 +44,8 @@ pub(super) fn effects(
             .iter()
             .for_each(|fold| *folded_anyway.entry((fold.path.names(), &fold.excuse)).or_default() += 1);
         let is_altered = (&with.diff.fields, &with.diff.effects) != (&without.diff.fields, &without.diff.effects)
-            || with.diff.folds.len() != without.diff.folds.len();
+            || with.diff.folds.len() != without.diff.folds.len()
+            || with.is_routine() != without.is_routine();
         let count = effects.len();
         for fold in &with.diff.folds {
             let cited = fold.excuse.relied_on().filter(|rule| rule.is_own());

@@ -1,6 +1,7 @@
 //! One entry of a plan to one resource of the report.
 
 use super::open::Opened;
+use super::stakes::stakes;
 use crate::diff::{Alignment, Diff, Fields, Findings, Fold, Folding, Setting, Unknown};
 use crate::path::Path;
 use crate::plan::{Importing, ResourceChange};
@@ -60,6 +61,7 @@ pub(super) fn resource(index: usize, entry: &ResourceChange, values: &Opened, se
         action_reason: entry.action_reason.as_ref().map(|reason| Masked::from(reason).into()),
         import: entry.change.importing.as_ref().map(import),
         label: label(entry, before, after, setting),
+        stakes: stakes(action, values, setting),
         copies_of: secrets.origins(),
         diff,
     };

@@ -4,11 +4,14 @@ use std::process::Command;
 
 use tfsift::{Format, Options, Report};
 
+use super::digest_line;
 use crate::cli::exit::Failure;
 use crate::cli::forge::api::encode;
 use crate::cli::forge::ci::Ci;
 use crate::cli::terminal::one_line;
 
+/// Digests may take one in this many bytes from the report. Longer ones are posted only if there is room to spare.
+const DIGESTS_SHARE: usize = 10;
 const MAX_TITLE_CHARS: usize = 120;
 /// Parts that most default ids share, which the title leaves out.
 const USUAL_ID_PARTS: [&str; 5] = [".", "default", "stdin", "tfplan", "plan.json"];
@@ -46,22 +49,26 @@ impl Template {
         }
     }
 
-    /// `_earlier` is the text of our own earlier comment, if that is known.
+    /// `earlier` is the text of our own earlier comment, if that is known.
     pub fn fill(
         &self,
         report: &Report,
         options: &Options,
         max_bytes: usize,
-        _earlier: Option<&str>,
+        earlier: Option<&str>,
     ) -> Result<String, Failure> {
+        let earlier = earlier.and_then(digest_line::read);
+        let digests = digest_line::write(report, earlier);
+        let room = max_bytes.saturating_sub(self.marker.len() + "\n\n".len() + self.title.len() + self.footer.len());
+        let reserved = if digests.len() <= room / DIGESTS_SHARE { digests.len() } else { 0 };
         let mut options = options.clone();
-        options.max_bytes =
-            Some(max_bytes.saturating_sub(self.marker.len() + "\n\n".len() + self.title.len() + self.footer.len()));
+        (options.max_bytes, options.last_push) = (Some(room - reserved), earlier.map(str::to_owned));
         options.whole_report = Some(self.whole_report.clone());
         let mut markdown = Vec::new();
         report.render(Format::Markdown, &options, &mut markdown)?;
+        let digests = if markdown.len() + digests.len() <= room { digests } else { String::new() };
         let titled = String::from_utf8(markdown)?.replacen('\n', &format!("{}\n", self.title), 1);
-        Ok(format!("{}\n\n{titled}{}", self.marker, self.footer))
+        Ok(format!("{}\n{digests}\n{titled}{}", self.marker, self.footer))
     }
 }
 

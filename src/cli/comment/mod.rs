@@ -2,6 +2,7 @@
 
 mod body;
 mod destination;
+mod digest_line;
 mod error;
 pub mod flags;
 mod id;

@@ -2,10 +2,12 @@
 
 mod change;
 mod fold;
+pub(crate) mod guard;
 mod number;
 mod plan;
 pub(crate) mod relation;
 mod resource;
+pub(crate) mod since;
 
 pub(crate) use change::{hint, label, mark, place, warning};
 pub(crate) use fold::{folds, reason, renewed, why_folded};

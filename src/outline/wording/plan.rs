@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::guard::denied;
 use super::number::plural;
 use crate::outline::phrase::{Phrase, say};
 use crate::policy::Verdict;
@@ -18,8 +19,9 @@ pub(crate) const NO_CHANGES: &str = "No changes. Your infrastructure matches the
 pub(crate) fn headline(plans: &[PlanReport], trust: Trust) -> Phrase {
     let words = match Headline::of(plans, trust) {
         Headline::Failed => return say!["The plan failed: do not approve"],
+        _ if let Some(words) = denied(plans) => return words,
         Headline::NoChanges => say![NO_CHANGES],
-        Headline::Real(counts) => real_counts(counts),
+        Headline::Real { counts, routine } => real_counts(counts, routine),
         Headline::OtherChanges => say!["Changes, though no resource really changes"],
         Headline::Likely(count) => say!["No certain change; check ", count, " likely noise"],
         Headline::OnlyNoise => say!["No real changes, only noise"],
@@ -101,10 +103,11 @@ pub(crate) fn quoted(notice: &Notice) -> &[Masked] {
 }
 
 /// In the words of the `Plan:` line, with the destroys first and no zeros.
-fn real_counts(Counts { import, add, change, destroy, forget, .. }: Counts) -> Phrase {
+fn real_counts(Counts { import, add, change, destroy, forget, .. }: Counts, routine: usize) -> Phrase {
     let all = [
         (destroy, " to destroy"),
         (change, " to change"),
+        (routine, " to replace as a matter of routine"),
         (add, " to add"),
         (import, " to import"),
         (forget, " to forget"),

@@ -139,7 +139,7 @@ pub(crate) fn rename_warning(relations: &Relations) -> Phrase {
 
 /// What is destroyed, in one line. `None` if nothing is.
 pub(crate) fn overview(plan: &PlanReport) -> Option<Phrase> {
-    let destroyed: Vec<_> = plan.resources.iter().filter(|resource| resource.is_destroyed()).collect();
+    let destroyed: Vec<_> = plan.told_resources().filter(|resource| resource.is_lost()).collect();
     let verb = match destroyed.iter().filter(|resource| resource.action == Action::Delete).count() {
         0 => " will replace ",
         count if count == destroyed.len() => " will destroy ",

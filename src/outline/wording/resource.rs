@@ -34,6 +34,7 @@ pub(crate) fn heading(resource: &Resource, is_opentofu: bool) -> (Phrase, Vec<Ph
     remarks.extend(
         resource.deposed.as_ref().map(|_| say!["(left over from a partially-failed replacement of this instance)"]),
     );
+    remarks.extend(resource.is_routine().then(|| say!["(a replacement is how this type is updated)"]));
     remarks.extend(moved_from(resource));
     if let Some(import) = &resource.import {
         remarks.push(say!["(imported", import_source(import).map(|source| say![" from ", source]), ")"]);

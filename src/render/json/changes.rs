@@ -10,7 +10,7 @@ use crate::secrets::{Masked, Shown};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(super) struct Change {
+pub(in crate::render) struct Change {
     path: String,
     /// `create`, `update`, `delete` or `move`.
     action: &'static str,
@@ -23,7 +23,7 @@ pub(super) struct Change {
     before_sensitive: bool,
     /// Whether `after` is masked, wholly or in part.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    after_sensitive: bool,
+    pub after_sensitive: bool,
     /// Whether `after` is known only after apply, wholly or in part.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     after_unknown: bool,
@@ -33,7 +33,7 @@ pub(super) struct Change {
     note: Option<String>,
 }
 
-pub(super) fn changes(fields: &[(Masked, tree::Change)]) -> Vec<Change> {
+pub(in crate::render) fn changes(fields: &[(Masked, tree::Change)]) -> Vec<Change> {
     let mut changes = Vec::new();
     Scope::default().fields(fields, &mut changes);
     changes

@@ -1,7 +1,8 @@
 //! The report as JSON. These types are the format; their comments feed its JSON Schema.
 
-mod changes;
+pub(super) mod changes;
 mod relations;
+mod since;
 
 use serde::Serialize;
 
@@ -12,6 +13,7 @@ use crate::report::totals::Counts;
 use crate::report::{self, PlanReport, Summary, Trust};
 use changes::{Change, changes};
 use relations::Relations;
+use since::Since;
 
 /// The report of `tfsift --format json`. Later versions may add fields.
 #[derive(Serialize)]
@@ -21,6 +23,12 @@ pub(super) struct Report<'r> {
     summary: Summary,
     /// Whether anything counts as a change under `--trust`.
     has_changes: bool,
+    /// With `--since`: whether anything is done that the earlier plans did not do, under `--trust`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    does_more: Option<bool>,
+    /// With `--since`: the stacks that have only an earlier plan.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    missing_stacks: Vec<&'r str>,
     /// Terraform's own counts.
     counts: Counts,
     /// The same without noise and likely noise.
@@ -47,6 +55,12 @@ struct Plan<'r> {
     /// Each path starts with the output's name.
     outputs: Vec<Change>,
     invocations: Vec<Invocation<'r>>,
+    /// With `--since`: how it differs from the earlier plan.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    since: Option<Since<'r>>,
+    /// What `--deny` refuses.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    denied: Vec<Denial<'r>>,
     #[serde(flatten)]
     relations: Relations<'r>,
 }
@@ -76,8 +90,22 @@ struct Resource<'r> {
     /// What applying the update does besides, such as "restarts the pods".
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     effects: Vec<&'r str>,
+    /// A rule says that destroying it loses data.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    holds_data: bool,
+    /// It is replaced, and a rule says that this is how its type is updated.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    routine: bool,
     changes: Vec<Change>,
     hidden: Vec<Hidden<'r>>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Denial<'r> {
+    address: &'r str,
+    /// `destroy` or `data-loss`.
+    by: &'static str,
 }
 
 #[derive(Serialize)]
@@ -107,6 +135,8 @@ pub(super) fn report(report: &report::Report, trust: Trust) -> Report<'_> {
         format_version: "1.0",
         summary: report.summary(),
         has_changes: report.has_changes(trust),
+        does_more: report.plans.iter().any(|plan| plan.since.is_some()).then(|| report.does_more(trust)),
+        missing_stacks: report.missing_stacks.iter().map(String::as_str).collect(),
         counts: Counts::of(&report.plans, Verdict::Noise),
         real_counts: Counts::of(&report.plans, Verdict::Real),
         plans: report.plans.iter().map(plan).collect(),
@@ -124,7 +154,13 @@ fn plan(plan: &PlanReport) -> Plan<'_> {
         triggered_by: action.trigger.as_ref().map(|(resource, _)| &***resource),
         arguments: changes(&action.arguments.changes()),
     });
+    let denied = plan.denials.iter().map(|denial| Denial {
+        address: &plan.resources[denial.resource].address,
+        by: wording::guard::deny_word(denial.by),
+    });
     Plan {
+        since: plan.since.as_ref().map(Since::of),
+        denied: denied.collect(),
         name: &plan.name,
         errored: plan.has_failed(),
         error: plan.problem(),
@@ -153,6 +189,8 @@ fn resource(resource: &report::Resource) -> Resource<'_> {
         actions: resource.actions.iter().map(|action| &**action).collect(),
         verdict: verdict(resource.verdict()),
         effects: resource.effects(),
+        holds_data: resource.stakes.holds_data,
+        routine: resource.is_routine(),
         changes: changes(&resource.diff.fields.changes()),
         hidden: resource.diff.folds.iter().map(hidden).collect(),
     }

@@ -17,9 +17,12 @@ const KEYS_PER_LINE: usize = 50;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Priority {
     FirstNotice,
+    Denied,
     Destroyed,
     Notice,
     Stack,
+    /// What is new, altered or gone since an earlier plan or push.
+    Difference,
     /// The name of a change whose details do not fit.
     Name,
     Replace,
@@ -41,7 +44,9 @@ impl Priority {
         match self {
             Self::FirstNotice | Self::Notice => "warnings",
             Self::Destroyed => "names of destroyed resources",
+            Self::Denied => "names of denied changes",
             Self::Stack => "stacks",
+            Self::Difference => "differences from before",
             Self::Name | Self::Alike | Self::CreateName => "names of changes",
             Self::Replace => "details of replacements",
             Self::Update => "details of updates",

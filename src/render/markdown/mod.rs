@@ -2,13 +2,14 @@
 
 mod escape;
 mod fit;
+mod last_push;
 
 use foldhash::HashMap;
 
 use super::options::Options;
 use crate::outline::wording::{self, plural};
 use crate::outline::{COLUMNS, Entry, Line, Marker, Phrase, PlanOutline, say};
-use crate::report::{Action, Importance, Report, Trust};
+use crate::report::{Action, Importance, Report, Resource, Subject, Trust};
 use escape::{code, fenced, html_code, prose};
 use fit::{Name, Part, Priority, Section};
 
@@ -17,6 +18,8 @@ const ADDRESSES_PER_BLOCK: usize = 100;
 pub(super) fn document(report: &Report, options: &Options) -> String {
     let plans = report.plans.as_slice();
     let mut head = format!("### {}\n\n", prose(&wording::headline(plans, options.trust)));
+    let since = wording::since::verdict(report, options.trust).filter(|_| !report.has_errors());
+    head.extend(since.map(|words| format!("**{}.**\n\n", prose(&words))));
     head.extend(wording::real_line(plans).map(|line| format!("**{}**\n\n", prose(&line))));
     head.extend(wording::plan_line(plans).map(|line| format!("{}\n\n", prose(&line))));
     head.extend(wording::own_rules(plans).iter().map(|note| format!("> {}\n\n", prose(note))));
@@ -29,16 +32,22 @@ pub(super) fn document(report: &Report, options: &Options) -> String {
             options.trust,
         );
     }
+    let missing = report.missing_stacks.iter().map(|name| prose(&wording::since::missing_stack(name)));
+    page.differences.extend(missing.map(|words| Part::new(Priority::Difference, Stack(None).item(&words))));
     let table = format!("| Stack | {} |\n|---|--:|--:|--:|--:|--:|---|\n", COLUMNS.join(" | "));
     let noise = format!("<details><summary>Noise: {}</summary>\n\n", plural(page.quiet_resources, "resource"));
-    let mut sections = vec![
+    let mut sections = vec![Section::new("", page.denials, "\n")];
+    sections.extend(last_push::section(report, options));
+    sections.extend([
         Section::new("", page.notices, "\n"),
+        Section::new("#### Since the earlier plan\n\n", page.differences, "\n"),
         Section::new(&table, page.stacks, "\n"),
         Section::names("#### Destroyed\n\n", page.destroyed),
         Section::names("#### Replaced\n\n", page.replaced),
-    ];
+    ]);
     sections.append(&mut page.changes);
     sections.extend([
+        Section::names("#### Routinely replaced\n\n", page.routine),
         Section::new("#### Outputs\n\n", page.outputs, ""),
         Section::new("#### Changed outside of Terraform\n\n", page.drift, ""),
         Section::new("#### Likely noise\n\n", page.likely, "\n"),
@@ -50,10 +59,13 @@ pub(super) fn document(report: &Report, options: &Options) -> String {
 
 #[derive(Default)]
 struct Page<'r> {
+    denials: Vec<Part>,
     notices: Vec<Part>,
+    differences: Vec<Part>,
     stacks: Vec<Part>,
     destroyed: Vec<Name<'r>>,
     replaced: Vec<Name<'r>>,
+    routine: Vec<Name<'r>>,
     /// One for each plan.
     changes: Vec<Section>,
     outputs: Vec<Part>,
@@ -131,6 +143,9 @@ fn changes(outline: PlanOutline, stack: Stack, trust: Trust) -> Section {
 impl<'r> Page<'r> {
     fn add(&mut self, outline: PlanOutline<'r>, stack: Stack, trust: Trust) {
         let plan = outline.plan;
+        self.denials.extend(outline.denials().map(|words| Part::new(Priority::Denied, stack.item(&prose(&words)))));
+        let differences = outline.differences().map(|words| stack.item(&prose(&words)));
+        self.differences.extend(differences.map(|item| Part::new(Priority::Difference, item)));
         for (at, notice) in plan.notices.iter().enumerate() {
             let priority = if at == 0 { Priority::FirstNotice } else { Priority::Notice };
             let (words, rest) = wording::notice(notice);
@@ -153,8 +168,14 @@ impl<'r> Page<'r> {
             causes.extend(destroyed.map(|follower| (follower.resource, words.clone())));
         }
         let renames: HashMap<_, _> = plan.relations.renames.iter().map(|rename| (rename.from, rename.to)).collect();
-        for (at, resource) in plan.resources.iter().enumerate().filter(|(_, resource)| resource.is_destroyed()) {
-            let names = if resource.action == Action::Delete { &mut self.destroyed } else { &mut self.replaced };
+        let is_listed =
+            |(at, resource): &(usize, &Resource)| resource.is_destroyed() && plan.is_told(Subject::Resource, *at);
+        for (at, resource) in plan.resources.iter().enumerate().filter(is_listed) {
+            let names = match resource.action {
+                Action::Delete => &mut self.destroyed,
+                _ if resource.is_routine() => &mut self.routine,
+                _ => &mut self.replaced,
+            };
             let forced_by = Phrase::join(&resource.diff.forced_by, ", ");
             let remark = match renames.get(&at) {
                 Some(to) => say![", and created again as ", &plan.resources[*to].address],
@@ -163,7 +184,11 @@ impl<'r> Page<'r> {
             names.push(Name {
                 prefix: stack.prefix(),
                 address: &resource.address,
-                item: prose(&say![wording::name(resource), remark]),
+                item: prose(&say![
+                    wording::name(resource),
+                    resource.stakes.holds_data.then_some(" (holds data)"),
+                    remark
+                ]),
             });
         }
 

@@ -1,0 +1,50 @@
+//! How a plan differs from an earlier one, as JSON.
+
+use serde::Serialize;
+
+use crate::outline::wording::since::word;
+use crate::report::{self, Subject};
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+pub(super) struct Since<'r> {
+    differences: Vec<Difference<'r>>,
+    /// How many changes both plans make.
+    same: usize,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct Difference<'r> {
+    /// `resource`, `drift`, `output` or `invocation`.
+    kind: &'static str,
+    /// Of an output, its name.
+    address: &'r str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    deposed: Option<&'r str>,
+    /// `new`, `altered`, `reduced` or `gone`.
+    standing: &'static str,
+    /// Where it does more or, if it is reduced, less.
+    paths: Vec<String>,
+    /// All that it does more is likely noise, which `--trust likely` lets pass.
+    only_likely: bool,
+}
+
+impl<'r> Since<'r> {
+    pub fn of(since: &'r report::Since) -> Self {
+        let difference = |it: &'r report::Difference| Difference {
+            kind: match it.subject {
+                Subject::Resource => "resource",
+                Subject::Drift => "drift",
+                Subject::Output => "output",
+                Subject::Invocation => "invocation",
+            },
+            address: &it.name,
+            deposed: it.deposed.as_deref(),
+            standing: word(it.standing),
+            paths: it.paths.iter().map(ToString::to_string).collect(),
+            only_likely: it.is_only_likely,
+        };
+        Self { differences: since.differences.iter().map(difference).collect(), same: since.same }
+    }
+}

@@ -1,0 +1,66 @@
+//! What a change puts at stake, and which changes a pipeline refuses for it.
+
+use super::resource::Resource;
+use crate::path::Path;
+use crate::plan::Address;
+use crate::rules::matches;
+
+/// A kind of change that a pipeline can refuse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Deny {
+    /// Destroying or replacing anything, but for a replacement that a built-in rule calls routine.
+    Destroy,
+    /// Destroying or replacing something that holds data, or turning its deletion protection off.
+    DataLoss,
+}
+
+/// What the rules say of losing a resource.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Stakes {
+    pub holds_data: bool,
+    /// Set if this is a replacement, and that is how the type is updated.
+    pub routine: Option<Routine>,
+    /// The settings that no longer keep its data from being deleted.
+    pub unprotected: Box<[Path]>,
+}
+
+/// Who calls a replacement routine.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Routine {
+    BuiltIn,
+    /// The project's file alone, which a pull request can edit.
+    Own,
+}
+
+/// A resource that is refused.
+#[derive(Debug)]
+pub(crate) struct Denial {
+    pub resource: usize,
+    pub by: Deny,
+}
+
+impl Deny {
+    fn covers(self, resource: &Resource) -> bool {
+        let stakes = &resource.stakes;
+        match self {
+            Self::Destroy => resource.is_destroyed() && stakes.routine != Some(Routine::BuiltIn),
+            Self::DataLoss => stakes.holds_data && (resource.is_destroyed() || !stakes.unprotected.is_empty()),
+        }
+    }
+}
+
+pub(super) fn denials(resources: &[Resource], denied: &[Deny], allowed: &[String]) -> Vec<Denial> {
+    let denial = |(at, resource): (usize, &Resource)| {
+        let by = [Deny::DataLoss, Deny::Destroy].into_iter().find(|by| denied.contains(by) && by.covers(resource))?;
+        (!is_allowed(&Address::new(&resource.address), allowed)).then_some(Denial { resource: at, by })
+    };
+    resources.iter().enumerate().filter_map(denial).collect()
+}
+
+/// As with `-target`, the name of a resource stands for its instances, and that of a module for all that is in it.
+fn is_allowed(address: &Address, allowed: &[String]) -> bool {
+    let mut instances = address.module().with_callers().chain([address.owned()]);
+    let is_named = |name: &Address| allowed.iter().any(|pattern| matches(pattern, name.as_str()));
+    instances.any(|instance| is_named(&instance) || is_named(&instance.without_last_key()))
+}
