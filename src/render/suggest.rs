@@ -56,7 +56,9 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
         let Fields::Changed(changes) = &resource.diff.fields else { continue };
         for (name, change) in changes {
             find_hints(change, &mut vec![name], &mut |names, kind| {
-                hints.entry((&*resource.type_name, path(names), kind)).or_insert(resource);
+                if let Some(path) = path(names) {
+                    hints.entry((&*resource.type_name, path, kind)).or_insert(resource);
+                }
             });
         }
     }
@@ -121,9 +123,9 @@ fn advice(type_name: &str, topic: &Topic, resource: &Resource, folds: &[&Fold]) 
                 return lines;
             };
             cure_order(reorder, fold).iter().for_each(|line| say(line));
-            if fold.excuse.doubt() == Some(&Doubt::NoRule) {
+            if let Some(path) = path(names).filter(|_| fold.excuse.doubt() == Some(&Doubt::NoRule)) {
                 say("Paste this only once you know that their order means nothing to the API:");
-                settings.push(format!("path = {}", path(names)));
+                settings.push(format!("path = {path}"));
                 settings.extend((!reorder.key.is_empty()).then(|| {
                     format!("key = [{}]", reorder.key.iter().map(|field| string(field)).collect::<Vec<_>>().join(", "))
                 }));
@@ -136,8 +138,10 @@ fn advice(type_name: &str, topic: &Topic, resource: &Resource, folds: &[&Fold]) 
         }
         Topic::Layout(names) => {
             say("To cure it, write the document with jsonencode or yamlencode, which keep one layout.");
-            say("Paste this only if the API parses the document, and no program receives its text:");
-            settings.extend([format!("path = {}", path(names)), "document = \"parsed\"".to_owned()]);
+            if let Some(path) = path(names) {
+                say("Paste this only if the API parses the document, and no program receives its text:");
+                settings.extend([format!("path = {path}"), "document = \"parsed\"".to_owned()]);
+            }
         }
         Topic::Unknowns => say("No rule can prove an unknown value unchanged; `--trust likely` accepts these.\n\
              For the provider's author: give computed attributes that an update keeps the UseStateForUnknown plan modifier.\n\
@@ -172,7 +176,9 @@ fn string(text: &str) -> String {
     escape_json(&serde_json::Value::from(text).to_string())
 }
 
-fn path(names: &[&Masked]) -> String {
+/// `None` if a rule cannot name it and nothing else.
+fn path(names: &[&Masked]) -> Option<String> {
+    let is_literal = |name: &&Masked| !name.is_empty() && !name.contains(['*', '?', '"']) && !name.hides_something();
     let segment = |name: &&Masked| if name.contains(['.', '[']) { format!("\"{name}\"") } else { name.to_string() };
-    string(&names.iter().map(segment).collect::<Vec<_>>().join("."))
+    names.iter().all(is_literal).then(|| string(&names.iter().map(segment).collect::<Vec<_>>().join(".")))
 }
