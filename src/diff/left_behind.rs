@@ -25,7 +25,9 @@ impl Walk<'_> {
         {
             return None;
         }
-        let is_optional = matches!(place.rules.computed(), Some((Computed::Optional, _)));
+        // A provider that hides the server's default does so by keeping what the index held.
+        let is_optional =
+            matches!(place.rules.computed(), Some((Computed::Optional, _))) || place.rules.defaults().next().is_some();
         match self.written(place) {
             // A dynamic block may have given the same blocks.
             Some(Written::UnsetOrDynamic) if place.after.is_blocks() => {
