@@ -56,7 +56,7 @@ impl Pairs {
     }
 
     /// Pairs the leftovers of each class, first with first.
-    pub(super) fn join_in_order<C: Hash + Eq>(
+    pub fn join_in_order<C: Hash + Eq>(
         &mut self,
         of_before: impl Fn(usize) -> Option<C>,
         of_after: impl Fn(usize) -> Option<C>,

@@ -159,7 +159,7 @@ impl Matcher<'_, '_> {
         let of_old = |at: usize| {
             let parents =
                 texts(at).into_iter().filter_map(|text| owners.get(&text)).filter(|all| all.len() <= MAX_CANDIDATES);
-            parents.flatten().map(|parent| hash_of(parent)).collect()
+            parents.flatten().map(hash_of).collect()
         };
         let parents: HashMap<_, _> = self.new.iter().map(|new| (new.resource, self.parents(new.resource))).collect();
         self.join([&of_old, &|at| parents[&at].iter().map(hash_of).collect()])

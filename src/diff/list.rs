@@ -1,9 +1,6 @@
 //! The diff of two lists: pairs their elements, compares each pair, and settles which moves are real.
 
 use std::cell::OnceCell;
-use std::collections::VecDeque;
-
-use foldhash::HashMap;
 
 use super::fold::{Detail, Fold, Reorder};
 use super::paired::{Outcome, Paired};
@@ -157,14 +154,7 @@ fn with_respellings(mut pairs: Pairs, place: &Place, [before, after]: [&[Value];
     let applies = |kind: &_| !place.notation.is_in_document() || place.rules.equal(*kind).is_some();
     let has_leftovers = pairs.removed().next().is_some() && pairs.added().next().is_some();
     for kind in policy::SPELLINGS.into_iter().filter(|kind| has_leftovers && applies(kind)) {
-        let mut waiting: HashMap<_, VecDeque<_>> = HashMap::default();
-        for (meaning, i) in pairs.removed().filter_map(|i| Some((policy::meaning(kind, &before[i])?, i))) {
-            waiting.entry(meaning).or_default().push_back(i);
-        }
-        let mut partner = |j: usize| waiting.get_mut(&policy::meaning(kind, &after[j])?)?.pop_front();
-        for (i, j) in pairs.added().filter_map(|j| Some((partner(j)?, j))).collect::<Vec<_>>() {
-            (pairs.of_before[i], pairs.of_after[j]) = (Some(j), Some(i));
-        }
+        pairs.join_in_order(|i| policy::meaning(kind, &before[i]), |j| policy::meaning(kind, &after[j]));
     }
     pairs
 }

@@ -33,7 +33,10 @@ fn find_unprotected(
     if before.equals(after) || rules.is_exhausted() {
         return;
     }
-    if rules.protecting_values().any(|value| protects(value, before) && !protects(value, after)) {
+    let protects = |value| rules.protecting_values().any(|protecting| has_value(value, protecting));
+    // Some providers protect by default.
+    let was_left_on = before.is_null() && !after.is_missing() && rules.protecting_values().any(|value| value == "true");
+    if (protects(before) || was_left_on) && !protects(after) {
         found.push(path.clone());
     }
     // All that is in an unknown block is unknown too.
@@ -48,6 +51,6 @@ fn find_unprotected(
 }
 
 /// A flag such as `force_destroy` is off while it is unset.
-fn protects(protecting: &str, value: &Value) -> bool {
+fn has_value(value: &Value, protecting: &str) -> bool {
     value.scalar_text().map_or(value.is_missing() && protecting == "false", |text| text == protecting)
 }

@@ -141,6 +141,8 @@ fn the_summary_and_the_outputs_are_added_beside_any_format() {
     let markdown = pipe(&["--format", "markdown", "--trust", "likely"], &plan).out;
     let outputs = r#"earlier=1
 has-changes=false
+does-more=false
+denied=0
 real=0
 likely=1
 noise=0

@@ -89,8 +89,8 @@ fn shift(scene: &Scene, name: &str, mut members: Vec<Member>) -> Option<Shift> {
 
     let mut family = Family { scene, members: &members, touched: HashSet::default(), whole: HashSet::default() };
     let mut instances = Vec::new();
-    for at in 0..members.len() {
-        let sides = scene.sides(members[at].1)?;
+    for (at, (_, member)) in members.iter().enumerate() {
+        let sides = scene.sides(*member)?;
         if has(at) != [true; 2] {
             family
                 .whole
