@@ -215,9 +215,9 @@ impl<'r> Cursor<'r> {
     }
 
     /// The values with which this setting keeps the object from being deleted.
-    pub fn protecting_values(&self) -> impl Iterator<Item = &'r str> {
-        self.claims().filter_map(|claim| match &*claim.fact {
-            Fact::Protects(value) => Some(value.as_str()),
+    pub fn protecting_values(&self, with_own: bool) -> impl Iterator<Item = &'r str> {
+        self.claims().filter_map(move |claim| match &*claim.fact {
+            Fact::Protects(value) if with_own || !claim.citation.is_own() => Some(value.as_str()),
             _ => None,
         })
     }

@@ -33,10 +33,9 @@ fn find_unprotected(
     if before.equals(after) || rules.is_exhausted() {
         return;
     }
-    let protects = |value| rules.protecting_values().any(|protecting| has_value(value, protecting));
-    // Some providers protect by default.
-    let was_left_on = before.is_null() && !after.is_missing() && rules.protecting_values().any(|value| value == "true");
-    if (protects(before) || was_left_on) && !protects(after) {
+    // A project's values must not turn the loss of a built-in one into a change of protection.
+    let values = |with_own: bool| Vec::from_iter(rules.protecting_values(with_own));
+    if [false, true].into_iter().any(|with_own| is_turned_off([before, after], &values(with_own))) {
         found.push(path.clone());
     }
     // All that is in an unknown block is unknown too.
@@ -48,6 +47,13 @@ fn find_unprotected(
     for at in 0..before.elements().len().max(after.elements().len()) {
         find_unprotected([before.element(at), or_unknown(after.element(at))], &rules.element(), path, secrets, found);
     }
+}
+
+fn is_turned_off([before, after]: [&Value; 2], protecting: &[&str]) -> bool {
+    let protects = |value| protecting.iter().any(|protecting| has_value(value, protecting));
+    // Some providers protect by default.
+    let was_left_on = before.is_null() && !after.is_missing() && protecting.contains(&"true");
+    (protects(before) || was_left_on) && !protects(after)
 }
 
 /// A flag such as `force_destroy` is off while it is unset.

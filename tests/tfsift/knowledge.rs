@@ -38,6 +38,14 @@ fn omits(sifted: &Sifted, unwanted: &str) {
 mod spellings {
     use super::*;
 
+    #[test]
+    fn no_rule_is_suggested_for_a_key_that_it_cannot_name_alone() {
+        let sized = |size: &str| json!({"": size, "*": size, "a.b": size});
+        let suggested = sift(&edit(sized("2Gi"), sized("2048Mi"))).render(Format::Suggestions);
+        let paths: Vec<_> = suggested.lines().filter(|line| line.starts_with("path = ")).collect();
+        assert_eq!(paths, [r#"path = "setting.\"a.b\"""#]);
+    }
+
     /// The `equal`, its hint, a value, another spelling of it, and values that only come close.
     const ROWS: [(&str, &str, &str, &str, &[&str]); 8] = [
         ("duration", "the same duration", "1h30m", "90m0s", &["1h31m", "90", "-90m", "1h30M", "1h 30m"]),

@@ -10,6 +10,7 @@ mod cases;
 mod command;
 #[cfg(feature = "comment")]
 mod comment;
+mod deny;
 mod docs;
 mod folders;
 #[cfg(feature = "comment")]
@@ -19,16 +20,21 @@ mod knowledge;
 #[cfg(feature = "comment")]
 mod labels;
 #[cfg(feature = "comment")]
+mod last_push;
+#[cfg(feature = "comment")]
 mod network;
 mod never_clean;
 mod packs;
 mod plan_json;
+#[cfg(unix)]
+mod planning;
 mod posted;
 #[cfg(feature = "comment")]
 mod replies;
 mod rules;
 mod secrets;
 mod shortening;
+mod since;
 mod situations;
 mod snapshots;
 mod support;
