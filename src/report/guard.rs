@@ -2,8 +2,7 @@
 
 use super::resource::Resource;
 use crate::path::Path;
-use crate::plan::Address;
-use crate::rules::matches;
+use crate::rules::AddressIndex;
 
 /// A kind of change that a pipeline can refuse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,16 +50,10 @@ impl Deny {
 }
 
 pub(super) fn denials(resources: &[Resource], denied: &[Deny], allowed: &[String]) -> Vec<Denial> {
+    let allowed = AddressIndex::of(allowed);
     let denial = |(at, resource): (usize, &Resource)| {
         let by = [Deny::DataLoss, Deny::Destroy].into_iter().find(|by| denied.contains(by) && by.covers(resource))?;
-        (!is_allowed(&Address::new(&resource.address), allowed)).then_some(Denial { resource: at, by })
+        (!allowed.covers(&resource.address)).then_some(Denial { resource: at, by })
     };
     resources.iter().enumerate().filter_map(denial).collect()
-}
-
-/// As with `-target`, the name of a resource stands for its instances, and that of a module for all that is in it.
-fn is_allowed(address: &Address, allowed: &[String]) -> bool {
-    let mut instances = address.module().with_callers().chain([address.owned()]);
-    let is_named = |name: &Address| allowed.iter().any(|pattern| matches(pattern, name.as_str()));
-    instances.any(|instance| is_named(&instance) || is_named(&instance.without_last_key()))
 }

@@ -1,4 +1,4 @@
-//! Which of the rules' `address` patterns cover a resource.
+//! Which patterns of addresses, from rules or from `--allow`, cover a resource.
 //!
 //! A pattern that leaves out the last instance keys covers every instance, as with Terraform's `-target`:
 //!
@@ -17,9 +17,21 @@ pub(crate) struct Scope(Vec<usize>);
 
 /// One `T` for each pattern.
 #[derive(Default)]
-pub(super) struct AddressIndex<T> {
+pub(crate) struct AddressIndex<T> {
     numbers: NameIndex<usize>,
     items: Vec<T>,
+}
+
+impl AddressIndex<()> {
+    pub fn of(patterns: &[String]) -> Self {
+        let mut index = Self::default();
+        patterns.iter().for_each(|pattern| *index.get_or_add(pattern));
+        index
+    }
+
+    pub fn covers(&self, address: &str) -> bool {
+        !self.scope(address).0.is_empty()
+    }
 }
 
 impl<T: Default> AddressIndex<T> {

@@ -38,7 +38,7 @@ use std::sync::{Arc, OnceLock};
 
 use regex_lite::Regex;
 
-pub(crate) use address::Scope;
+pub(crate) use address::{AddressIndex, Scope};
 pub(crate) use citation::{Citation, Layer};
 pub(crate) use cursor::Cursor;
 pub(crate) use fact::{Computed, Conditions, DefaultRule, Document, Equivalence, Order};
