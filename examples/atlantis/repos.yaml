@@ -9,12 +9,7 @@ workflows:
     plan:
       steps:
         - init
-        # Stands in for the built-in plan step, whose output cannot be hidden.
-        # What you would put in extra_args goes after "plan".
-        - run:
-            command: tfsift-atlantis plan
-            output: hide
-        - show
+        # Stands in for the built-in plan and show steps. Add tfsift's flags, such as --deny data-loss,
+        # then "--" and what you would put in extra_args.
         # --no-config: a pull request must not choose what its own review hides.
-        - run: tfsift --no-config --format atlantis "$SHOWFILE"
-        - run: tfsift-atlantis warnings
+        - run: tfsift-atlantis report --no-config

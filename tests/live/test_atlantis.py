@@ -1,6 +1,6 @@
-"""Runs the steps of examples/atlantis/repos.yaml as Atlantis would, with real Terraform.
+"""Runs the steps of examples/atlantis/repos.yaml with real Terraform, under a mock of Atlantis 0.47.1.
 
-Each case is also planned with the built-in step's command line. The two plans
+Each of CASES is also planned with the built-in step's command line. The two plans
 must be the same, and Atlantis must find the same summary in both outputs.
 """
 
@@ -8,7 +8,8 @@ import json
 import re
 import shlex
 import shutil
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 import pytest
@@ -17,6 +18,7 @@ from lab import Files, Lab, write
 from places import ROOT
 
 EXAMPLE = ROOT / "examples" / "atlantis"
+DOCS = ROOT / "docs" / "atlantis.md"
 VERSION = "1.99.0"  # Only a name: the project's version is whichever is on PATH.
 
 # What Atlantis searches a plan's output for.
@@ -31,6 +33,20 @@ STEP = re.compile(
                | run:\n\s+command:\ (?P<hidden>.+)\n\s+output:\ hide )\n""",
     re.VERBOSE,
 )
+
+WORKFLOW = (EXAMPLE / "repos.yaml").read_text()
+# Servers hold copies of this one.
+SEPARATE_STEPS = """
+    plan:
+      steps:
+        - init
+        - run:
+            command: tfsift-atlantis plan
+            output: hide
+        - show
+        - run: tfsift --no-config --format atlantis "$SHOWFILE"
+        - run: tfsift-atlantis warnings
+"""
 
 CONFIG = """
 variable "text" { default = "plain" }
@@ -67,8 +83,12 @@ class Case:
     name: str
     files: Files = field(default_factory=dict)  # beside, or in place of, CONFIG as main.tf
     comment: tuple[str, ...] = ()  # what follows `atlantis plan --`
+    flags: tuple[str, ...] = ()  # tfsift's, from the server
     extra_args: tuple[str, ...] = ()
+    workflow: str = WORKFLOW
+    directory: str = "."  # of the project in the repository: this, or the name of the lab's working directory
     applied: bool = False  # CONFIG is applied first
+    applied_text: str = "plain"
     workspace: str = "default"
     tool: str = "terraform"
     versioned: bool = True  # the tool is on PATH with its version in its name
@@ -109,6 +129,7 @@ CASES = [
         extra_args=("-lock-timeout=1s",),
         comment=("-var", "text=from comment"),
         shows=("from staging",),
+        hides=("Created and switched",),
     ),
     Case("warning", UNDECLARED, shows=(STRAY, '"stray"')),
     Case("compact warning", UNDECLARED, comment=("-compact-warnings",), shows=("Value for undeclared variable",)),
@@ -121,19 +142,26 @@ CASES = [
         shows=("Warning: Provider development overrides", STRAY),
         hides=("Refreshing", "used the selected providers"),
     ),
-    Case("warning that quotes summaries", {"check.tf": CHECK}, summary=FOUR_ADDED, shows=("\n│ - last words",)),
+    Case("warning that quotes summaries", {"check.tf": CHECK}, summary=FOUR_ADDED, shows=("│ - last words",)),
     Case(
         "warning that quotes summaries, without colour",
         {"check.tf": CHECK},
         comment=("-no-color",),
         summary=FOUR_ADDED,
-        shows=("\n│ - last words",),
+        shows=("│ - last words",),
     ),
     Case(
         "value that quotes summaries",
         {"terraform.tfvars": f'text = "{LOOKALIKES}"\n'},
         summary=FOUR_ADDED,
         shows=("- last words",),
+    ),
+    Case(
+        "noise only, which is still applied",
+        applied=True,
+        applied_text='{"a":1}',
+        comment=('-var=text={"a": 1}',),
+        shows=("Likely noise: terraform_data.text", "Real: 0 to add, 0 to change, 0 to destroy"),
     ),
     Case("empty plan", applied=True, shows=("No changes.",)),
     Case("empty plan with a warning", UNDECLARED, applied=True, shows=("No changes.", STRAY)),
@@ -144,11 +172,7 @@ CASES = [
         shows=('greeting = "hello"',),
     ),
     Case("pull request's rules are not read", {".tfsift.toml": "not TOML"}, shows=('"plain"',)),
-    Case(
-        "show's warning lands in the JSON file",
-        env={"TF_CLI_CONFIG_FILE": "missing.tfrc"},
-        shows=('"plain"',),
-    ),
+    Case("warning before every command", env={"TF_CLI_CONFIG_FILE": "missing.tfrc"}, shows=('"plain"',)),
     Case(
         "OpenTofu",
         STAGING,
@@ -159,6 +183,27 @@ CASES = [
     ),
 ]
 
+CASES += [
+    replace(case, name=f"separate steps: {case.name}", workflow=SEPARATE_STEPS)
+    for case in CASES
+    if "warning" in case.name or case.comment or case.name == "empty plan"
+]
+
+SECRET = "hunter2-Zq81xLm0"
+LOGIN = """
+variable "password" { sensitive = true }
+resource "terraform_data" "login" {
+  lifecycle {
+    precondition {
+      condition     = var.password == ""
+      error_message = "cannot log in with ${nonsensitive(var.password)}"
+    }
+  }
+}
+"""
+DENY = ("--deny", "destroy")
+DROP_A = r'-var=names=["b, c", "caf\u00e9"]'
+
 FAILING = [
     Case(
         "failing plan",
@@ -167,6 +212,34 @@ FAILING = [
     ),
     Case("variable without a value", {"bad.tf": 'variable "needed" {}\n'}, shows=("No value for required variable",)),
     Case("argument that Atlantis garbles", comment=("-var", "text=café"), shows=("only ASCII arguments",)),
+    Case(
+        "error that quotes a secret",
+        {"login.tf": LOGIN, "terraform.tfvars": f'password = "{SECRET}"\n'},
+        shows=("cannot log in with (sensitive",),
+        hides=(SECRET,),
+    ),
+    Case(
+        "denied destroy",
+        applied=True,
+        flags=DENY,
+        comment=(DROP_A,),
+        shows=('#   terraform_data.each["a"] is destroyed', 'each["a"] will be destroyed', "a comment cannot"),
+    ),
+    Case(
+        "allowance in a comment",
+        applied=True,
+        flags=DENY,
+        comment=(DROP_A, "--allow", "*"),
+        shows=("flag provided but not defined: -allow",),
+    ),
+    Case(
+        "denied plan that a comment saves elsewhere",
+        applied=True,
+        flags=DENY,
+        comment=(DROP_A, "-out=other.tfplan"),
+        shows=("Denied: 1 change",),
+    ),
+    Case("misspelt guard", flags=("--deny", "destory"), shows=("destory",)),
 ]
 
 
@@ -177,10 +250,13 @@ class Step:
     is_hidden: bool
 
 
-def read_steps() -> list[Step]:
-    """The plan stage. Reads only the YAML that the example uses, and refuses the rest."""
-    text = re.sub(r"(?m)^\s*#.*\n", "", (EXAMPLE / "repos.yaml").read_text())
-    listed = text.partition("    plan:\n      steps:\n")[2]
+def without_comments(yaml: str) -> str:
+    return re.sub(r"(?m)^ *#.*\n", "", yaml)
+
+
+def read_steps(workflow: str) -> list[Step]:
+    """The plan stage. Reads only the YAML that the examples use, and refuses the rest."""
+    listed = without_comments(workflow).partition("    plan:\n      steps:\n")[2]
     assert listed, listed
     assert not STEP.sub("", listed), listed
     return [
@@ -199,17 +275,20 @@ class Project:
 
     def __init__(self, lab: Lab, case: Case) -> None:
         self.lab, self.case = lab, case
+        self.commit = "1" * 40
         self.plan_file = lab.work / f"my project-{case.workspace}.tfplan"
         self.show_file = self.plan_file.with_suffix(".json")
         self.recorded = lab.root / "arguments"
         if case.applied:
-            lab.apply(case.tool, {"main.tf": CONFIG})
+            lab.apply(case.tool, {"main.tf": CONFIG.replace('"plain"', json.dumps(case.applied_text))})
         write(lab.work, {"main.tf": CONFIG, **case.files})
+        self.clone = lab.work if case.directory == "." else lab.work.parent
+        (self.clone / ".git").mkdir()
 
         self.tool = str(shutil.which(case.tool))
         recorder = lab.bin / (case.tool + VERSION if case.versioned else case.tool)
         recorder.write_text(
-            f'#!/bin/sh\n[ "$1" != plan ] || printf "%s\\n" "$@" >{shlex.quote(str(self.recorded))}\n'
+            f'#!/bin/sh\ncase plan in "$1" | "$2") printf "%s\\n" "$@" >{shlex.quote(str(self.recorded))} ;; esac\n'
             f'exec {shlex.quote(self.tool)} "$@"\n'
         )
         recorder.chmod(0o755)
@@ -228,25 +307,38 @@ class Project:
             "ATLANTIS_TERRAFORM_VERSION": VERSION,
             "COMMENT_ARGS": escape(case.comment),
             "DIR": str(self.lab.work),
+            "HEAD_COMMIT": self.commit,
             "PLANFILE": str(self.plan_file),
+            "REPO_REL_DIR": case.directory,
             "SHOWFILE": str(self.show_file),
             "WORKSPACE": case.workspace,
             **case.env,
         }
         outputs = []
-        for step in read_steps():
+        for step in read_steps(case.workflow):
             if step.is_builtin and step.command == "init":
                 self.terraform("init", "-input=false")
             elif step.is_builtin:
                 self.show_file.write_text(self.terraform("show", "-json", str(self.plan_file)), encoding="utf-8")
             else:
-                command = f"{step.command} {shlex.join(case.extra_args)}" if step.is_hidden else step.command
-                result = self.lab.attempt("sh", "-c", command, env=env, merge=True)
+                result = self.lab.attempt("sh", "-c", self.configured(step.command), env=env, merge=True)
                 if result.status != 0:
                     return False, ANSI.sub("", result.stdout)
                 if result.stdout and not step.is_hidden:
                     outputs.append(ANSI.sub("", result.stdout))
         return True, "\n".join(outputs).strip()
+
+    def configured(self, command: str) -> str:
+        """With the server's own flags."""
+        case = self.case
+        if command.startswith("tfsift-atlantis report"):
+            return f"{command} {shlex.join([*case.flags, *(['--', *case.extra_args] if case.extra_args else [])])}"
+        return f"{command} {shlex.join(case.extra_args)}" if command == "tfsift-atlantis plan" else command
+
+    def push(self, commit: str, files: Files) -> tuple[bool, str]:
+        self.commit = commit * 40
+        write(self.lab.work, files)
+        return self.run_workflow()
 
     def builtin_arguments(self) -> list[str]:
         case = self.case
@@ -263,6 +355,13 @@ def summaries(output: str) -> list[str]:
     return COUNTS.findall(output) + NO_CHANGES.findall(output) + re.findall(DRIFT, output)
 
 
+def deciding(arguments: list[str], directory: Path) -> list[str]:
+    """Without those that say only where and how the result is written, or name the project's own directory."""
+    out = arguments.index("-out")
+    idle = ("-json", f"-chdir={directory}")
+    return [argument for argument in arguments[:out] + arguments[out + 2 :] if argument not in idle]
+
+
 def check_text(case: Case, posted: str) -> None:
     for text in case.shows:
         assert text in posted
@@ -276,11 +375,14 @@ def test_plan(case: Case, lab: Lab) -> None:
     succeeded, posted = project.run_workflow()
     assert succeeded, posted
     assert project.recorded.exists(), "the workflow did not plan with the project's version"
-    assert project.recorded.read_text().splitlines() == project.builtin_arguments()
+    recorded = project.recorded.read_text().splitlines()
+    assert deciding(recorded, lab.work) == deciding(project.builtin_arguments(), lab.work)
     assert lab.run(project.tool, "workspace", "show").strip() == case.workspace
     assert not (lab.work / "ran").exists(), "a shell evaluated the comment"
 
     ours = project.planned()
+    if case.workflow == WORKFLOW:
+        assert json.loads(project.show_file.read_text()).items() >= {k: v for k, v in ours.items() if v}.items()
     theirs = project.terraform(*project.builtin_arguments())
     assert ours == project.planned()
     assert summaries(posted) == ([case.summary] if case.summary else summaries(theirs))
@@ -289,7 +391,93 @@ def test_plan(case: Case, lab: Lab) -> None:
 
 
 @pytest.mark.parametrize("case", FAILING, ids=lambda case: case.name)
-def test_failure(case: Case, lab: Lab) -> None:
+def test_failure_leaves_no_plan_to_apply(case: Case, lab: Lab) -> None:
+    """Atlantis keeps whatever a failed step leaves, and only since 0.46 refuses to apply it."""
+    project = Project(lab, case)
+    project.plan_file.write_text("an earlier plan")
+    succeeded, posted = project.run_workflow()
+    assert not succeeded, posted
+    check_text(case, posted)
+    assert not list(lab.work.glob("*.tfplan*"))
+
+
+def test_separate_steps_fail_with_the_plan(lab: Lab) -> None:
+    case = replace(FAILING[0], workflow=SEPARATE_STEPS)
     succeeded, posted = Project(lab, case).run_workflow()
     assert not succeeded, posted
     check_text(case, posted)
+
+
+def test_server_allows_a_destroy(lab: Lab) -> None:
+    case = Case("", applied=True, flags=(*DENY, "--allow", "terraform_data.each*"), comment=(DROP_A,))
+    succeeded, posted = (project := Project(lab, case)).run_workflow()
+    assert succeeded, posted
+    assert 'each["a"] will be destroyed' in posted
+    assert "1 destroyed" in project.terraform("apply", "-input=false", str(project.plan_file))
+
+
+def test_comment_cannot_plan_another_directory(lab: Lab) -> None:
+    case = Case("", {"other/main.tf": 'resource "terraform_data" "other" {}\n'}, comment=("-chdir=other",))
+    succeeded, posted = Project(lab, case).run_workflow()
+    assert succeeded, posted
+    assert summaries(posted) == [FOUR_ADDED]
+
+
+def text_is(text: str) -> Files:
+    return {"terraform.tfvars": f'text = "{text}"\n'}
+
+
+QUEUE = {"queue.tf": 'resource "terraform_data" "queue" {}\n'}
+
+
+@pytest.mark.parametrize("directory", [".", "work"])
+def test_second_push_opens_with_what_changed(directory: str, lab: Lab) -> None:
+    project = Project(
+        lab, Case("", {"same.tf": 'resource "terraform_data" "same" {}\n'}, applied=True, directory=directory)
+    )
+    _, first = project.push("a", text_is("small"))
+    assert "Since" not in first
+
+    _, second = project.push("b", {**text_is("large"), **QUEUE})
+    opening, _, whole = second.partition("\n\n# The whole plan:\n")
+    assert opening.splitlines() == [
+        "# Since the plan of commit aaaaaaaaaa:",
+        "#   New: terraform_data.queue is created",
+        "#   Altered: terraform_data.text, in input",
+        "#   Does more than the earlier plan: 1 new, 1 altered, 1 the same.",
+    ]
+    assert "terraform_data.same" in whole
+    assert summaries(second) == ["Plan: 2 to add, 1 to change, 0 to destroy."]
+
+    [kept] = (project.clone / ".git").rglob("*.json")
+    assert kept.stat().st_mode & 0o077 == project.show_file.stat().st_mode & 0o077 == 0
+
+
+def test_failed_and_denied_plans_are_not_compared_with(lab: Lab) -> None:
+    project = Project(lab, Case("", applied=True, flags=DENY))
+    assert project.push("a", text_is("small"))[0]
+    assert not project.push("b", {"terraform.tfvars": "names = 1\n"})[0]
+    assert not project.push("c", {"terraform.tfvars": "names = []\n"})[0]
+    succeeded, posted = project.push("d", text_is("plain"))
+    assert succeeded, posted
+    assert "commit aaaaaaaaaa:\n#   Gone: terraform_data.text is no longer updated\n" in posted
+    assert summaries(posted) == ["No changes. Your infrastructure matches the configuration."]
+
+
+def test_unreadable_earlier_plan_costs_only_the_opening(lab: Lab) -> None:
+    project = Project(lab, Case("", applied=True))
+    first = project.push("a", text_is("small"))
+    [kept] = (project.clone / ".git").rglob("*.json")
+    kept.write_text("{")
+    assert project.push("b", {}) == first
+    assert "commit bbbbbbbbbb:" in project.push("c", {})[1]
+
+
+def test_docs_give_the_workflow_and_a_guard_that_works(lab: Lab) -> None:
+    whole, guarded = re.findall(r"(?ms)^( *)```yaml\n(.*?)^ *```", DOCS.read_text())
+    assert re.sub(rf"(?m)^{whole[0]}", "", whole[1]) == without_comments(WORKFLOW)
+
+    workflow = re.sub(r"- run: .*\n", guarded[1], WORKFLOW)
+    succeeded, posted = Project(lab, Case("", applied=True, workflow=workflow, comment=(DROP_A,))).run_workflow()
+    assert not succeeded, posted
+    assert "Denied: 1 change" in posted
