@@ -144,7 +144,7 @@ fn what_was_unknown_may_be_known() {
 }
 
 #[test]
-fn an_unknown_value_admits_no_edit_that_the_configuration_shows() {
+fn an_unknown_value_admits_neither_another_reference_nor_a_new_argument() {
     let creating = |value: Value, written| configured(doing(&["create"], json!(null), json!({"open": value})), written);
     let from = |name: &str| json!({"open": {"references": [name]}});
     assert_eq!(standings(&creating(json!("?"), from("acme_a.x")), &creating(json!("?"), from("acme_b.x"))), "altered");
