@@ -6,8 +6,12 @@ branding:
 
 inputs:
   plan:
-    description: Output of `terraform show -json`, a binary plan file or a folder of plans; several go one on a line
-    required: true
+    description: Output of `terraform show -json`, a binary plan file or a folder of plans; several go one on a line. Give this or `run-plan`
+  run-plan:
+    description: Whether to run `terraform plan` and sift that plan, in a directory that is already initialised
+    default: "false"
+  plan-flags:
+    description: Flags for that plan, one on a line and without shell quotes, such as `-var-file=prod.tfvars`
   working-directory:
     description: Where tfsift runs. Other paths are relative to it
     default: .
@@ -24,6 +28,20 @@ inputs:
   skip-empty:
     description: Whether to post nothing new for an empty plan; an earlier comment is still replaced
     default: "false"
+  labels:
+    description: Whether to keep one of the labels no-changes, noise, changes, destroy and failed on the pull request
+    default: "false"
+  label-prefix:
+    description: What those labels start with; by default `tfsift:`
+  since:
+    description: An earlier plan, or folder of plans; only what differs from it is reported
+  fail-if-more:
+    description: Whether to fail if the plan does something that the one in `since` did not
+    default: "false"
+  deny:
+    description: Fail if the plan does this, `destroy` or `data-loss`; several go one on a line, or between commas
+  allow:
+    description: Resources or modules that pass `deny`, one on a line; takes * and ?
   trust:
     description: Which verdicts count as no change, `proven` or `likely`
     default: proven
@@ -35,12 +53,18 @@ inputs:
   schema:
     description: The output of `terraform providers schema -json`; several go one on a line
   terraform:
-    description: The program that reads a binary plan file; by default terraform, else tofu
+    description: The program that plans, and reads a binary plan file; by default terraform, else tofu
 
 outputs:
   has-changes:
     description: "`true` if anything counts as a change under `trust`, else `false`"
     value: ${{ steps.sift.outputs.has-changes }}
+  does-more:
+    description: "`true` if the plan does something that the one in `since` did not; without `since`, as `has-changes`"
+    value: ${{ steps.sift.outputs.does-more }}
+  denied:
+    description: The number of changes that `deny` refuses
+    value: ${{ steps.sift.outputs.denied }}
   real:
     description: The number of resources that really change
     value: ${{ steps.sift.outputs.real }}
@@ -71,14 +95,23 @@ runs:
       id: sift
       shell: bash
       working-directory: ${{ inputs.working-directory }}
-      run: bash "$GITHUB_ACTION_PATH/action/sift.sh"
+      # A cancelled run signals only the step's first process, and Terraform must hear of it to release its lock.
+      run: exec bash "$GITHUB_ACTION_PATH/action/sift.sh"
       env:
         INPUT_PLAN: ${{ inputs.plan }}
+        INPUT_RUN_PLAN: ${{ inputs.run-plan }}
+        INPUT_PLAN_FLAGS: ${{ inputs.plan-flags }}
         INPUT_ID: ${{ inputs.id }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_PR: ${{ inputs.pr }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_SKIP_EMPTY: ${{ inputs.skip-empty }}
+        INPUT_LABELS: ${{ inputs.labels }}
+        INPUT_LABEL_PREFIX: ${{ inputs.label-prefix }}
+        INPUT_SINCE: ${{ inputs.since }}
+        INPUT_FAIL_IF_MORE: ${{ inputs.fail-if-more }}
+        INPUT_DENY: ${{ inputs.deny }}
+        INPUT_ALLOW: ${{ inputs.allow }}
         INPUT_TRUST: ${{ inputs.trust }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_NO_CONFIG: ${{ inputs.no-config }}

@@ -42,7 +42,7 @@ build() {
 
 if command -v tfsift >/dev/null; then
   # --version alone would succeed; an unknown flag before it does not.
-  if tfsift --outputs=unused --version >/dev/null 2>&1; then exit 0; fi
+  if tfsift --outputs=unused --deny=destroy --version >/dev/null 2>&1; then exit 0; fi
   echo "::notice::tfsift: the tfsift on PATH is older than this Action, so the Action's own is installed ahead of it"
 fi
 

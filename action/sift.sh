@@ -3,14 +3,26 @@
 # macOS runners have Bash 3.2.
 set -euo pipefail
 
+complain() {
+  echo "::error::tfsift: $1"
+}
+
+fail() {
+  complain "$1"
+  exit 1
+}
+
 # is_on NAME VALUE
 is_on() {
   case $2 in
     true) return 0 ;;
     false) return 1 ;;
   esac
-  echo "::error::tfsift: the input $1 must be true or false"
-  exit 1
+  fail "the input $1 must be true or false"
+}
+
+is_given() {
+  [[ $1 == *[![:space:]]* ]]
 }
 
 # add_lines PREFIX TEXT: one argument for each line that is not blank.
@@ -33,6 +45,9 @@ if is_on comment "${INPUT_COMMENT:-true}"; then
   if is_restricted; then arguments+=(--skip-if=no-token --skip-if=read-only); fi
   if [[ -n ${INPUT_PR:-} ]]; then arguments+=("--pr=$INPUT_PR"); fi
   if is_on skip-empty "${INPUT_SKIP_EMPTY:-false}"; then arguments+=(--skip-empty); fi
+  if is_on labels "${INPUT_LABELS:-false}"; then arguments+=("--labels${INPUT_LABEL_PREFIX:+=$INPUT_LABEL_PREFIX}"); fi
+elif is_on labels "${INPUT_LABELS:-false}"; then
+  fail "a label is set along with the comment, so the input labels needs comment: true"
 fi
 # tfsift keeps TFSIFT_TOKEN from Terraform and its providers, but does not know this name.
 unset INPUT_TOKEN
@@ -42,7 +57,30 @@ add_lines --config= "${INPUT_CONFIG:-}"
 add_lines --schema= "${INPUT_SCHEMA:-}"
 add_lines --terraform= "${INPUT_TERRAFORM:-}"
 if is_on no-config "${INPUT_NO_CONFIG:-false}"; then arguments+=(--no-config); fi
-arguments+=(--)
-add_lines "" "${INPUT_PLAN:-}"
+
+# An expression that finds nothing gives an empty input, which must not open a gate.
+since=${INPUT_SINCE:-} deny=${INPUT_DENY:-}
+deny=${deny//,/$'\n'}
+if [[ $since == *[![:space:]]*$'\n'*[![:space:]]* ]]; then fail "the input since takes one plan, or one folder of plans"; fi
+add_lines --since= "$since"
+if is_on fail-if-more "${INPUT_FAIL_IF_MORE-false}"; then
+  is_given "$since" || fail "fail-if-more needs the earlier plan, but the input since is empty"
+  arguments+=(--detailed-exitcode)
+fi
+if is_given "${INPUT_ALLOW:-}" && ! is_given "$deny"; then fail "allow makes exceptions to deny, but the input deny is empty"; fi
+add_lines --deny= "$deny"
+add_lines --allow= "${INPUT_ALLOW:-}"
+
+if is_on run-plan "${INPUT_RUN_PLAN:-false}"; then
+  if is_given "${INPUT_PLAN:-}"; then fail "give the input plan or run-plan: true, not both"; fi
+  arguments+=(--plan --)
+  add_lines "" "${INPUT_PLAN_FLAGS:-}"
+else
+  if is_given "${INPUT_PLAN_FLAGS:-}"; then fail "the input plan-flags needs run-plan: true"; fi
+  # The step that should have named the plan may have failed. So tfsift still runs, to replace the comment, and fails.
+  is_given "${INPUT_PLAN:-}" || complain "there is no plan; give the input plan, or run-plan: true"
+  arguments+=(--)
+  add_lines "" "${INPUT_PLAN:-}"
+fi
 
 exec tfsift "${arguments[@]}" </dev/null

@@ -25,19 +25,16 @@ jobs:
         with:
           terraform_wrapper: false
 
-      - name: Plan
+      - run: terraform init -input=false
         working-directory: infra
-        run: |
-          terraform init -input=false
-          terraform plan -input=false -out=tfplan
 
-      # It runs after a failed plan too, so that the last good one does not stand for this commit.
+      # It runs after a failed init too, so that the last good plan does not stand for this commit.
       - uses: OWNER/tfsift@main
         id: tfsift
         if: ${{ !cancelled() }}
         with:
           working-directory: infra
-          plan: tfplan
+          run-plan: true
 
       - name: Flag a destructive plan
         if: fromJSON(steps.tfsift.outputs.counts || '{}').destroy > 0

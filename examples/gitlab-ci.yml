@@ -35,8 +35,8 @@ plan:
     entrypoint: [""]
   script:
     - cd infra
-    # A failed plan is posted too, so that the last good one does not stand for this commit.
+    # tfsift runs after a failed init too, so that the last good plan does not stand for this commit.
     - status=0
-    - terraform init -input=false && terraform plan -input=false -out=tfplan || status=$?
-    - '"$CI_PROJECT_DIR/.tools/bin/tfsift" comment tfplan'
+    - terraform init -input=false || status=$?
+    - '"$CI_PROJECT_DIR/.tools/bin/tfsift" comment --plan'
     - test "$status" = 0

@@ -5,8 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from html.parser import HTMLParser
 
 from gitea import BOT, OTHER, OWNER, PASSWORD, REPO, Gitea
+from lab import Lab
 from places import CORPUS
-from plans import DOOMED, edit, oversized, plan
+from plans import DOOMED, edit, oversized, plan, resource
 from pull_request import PullRequest
 
 
@@ -49,6 +50,56 @@ def test_updates_in_place(pr: PullRequest) -> None:
     [second] = pr.holds("second")
     assert second["id"] == first["id"]
     assert "first" not in second["body"]
+
+
+def test_an_update_opens_with_what_changed_since_the_last_push(pr: PullRequest) -> None:
+    same = resource("same", "old", "new")
+    pr.comment(plan(same, resource("edited", "old", "first"), resource("dropped", None, "new")))
+    [first] = pr.holds("first")
+    assert "last push" not in first["body"]
+    assert "digests" not in Rendered(pr.gitea, first["body"]).prose
+
+    # A failed plan in between does not count as a push.
+    pr.comment(plan(errored=True), status=1)
+    [failed] = pr.holds("do not approve")
+    assert "last push" not in failed["body"]
+
+    second = plan(same, resource("edited", "old", "second"), resource("doomed", "old", None))
+    pr.comment(second)
+    [comment] = pr.holds("**Since the last push:** 1 new, 1 altered, 1 gone, 1 the same.")
+    opening = comment["body"].split("####")[0]
+    for line in ("New: `terraform_data.doomed`", "Altered: `terraform_data.edited`", "Gone: `terraform_data.dropped`"):
+        assert line in opening
+    assert "terraform_data.same" in comment["body"].removeprefix(opening)
+    pr.comment(second)
+    pr.holds("nothing is new, altered or gone")
+
+
+def test_an_update_says_that_it_cannot_see_a_secret(pr: PullRequest, lab: Lab) -> None:
+    config = 'variable "key" { sensitive = true }\nresource "terraform_data" "app" { input = var.key }'
+    lab.apply("terraform", {"main.tf": config, "terraform.tfvars": 'key = "the-applied-secret"'})
+    bodies = []
+    for secret in ("the-first-secret", "the-second-secret"):
+        lab.run("terraform", "plan", f"-var=key={secret}", "-out=tfplan")
+        pr.comment(lab.run("terraform", "show", "-json", "tfplan"))
+        bodies += [comment["body"] for comment in pr.holds("tfsift:digests")]
+    first, second = bodies
+    assert first.splitlines()[1] == second.splitlines()[1]
+    assert "masked" in next(line for line in second.splitlines() if "Since the last push" in line)
+    assert "-secret" not in first + second
+
+
+def test_a_comment_without_digests_is_still_edited(pr: PullRequest) -> None:
+    # The first is as the first release posted it.
+    for second_line in ("", "<!-- tfsift:digests 1:damaged -->\n"):
+        earlier = pr.say(BOT, f"<!-- tfsift:v1 id=app -->\n{second_line}\n### 1 to change\n")
+        pr.comment(edit("first"), "--id=app")
+        [comment] = pr.holds("first")
+        assert comment["id"] == earlier["id"]
+        assert "last push" not in comment["body"]
+        pr.comment(edit("second"), "--id=app")
+        pr.holds("1 altered")
+        pr.gitea.api("DELETE", f"/repos/{REPO}/issues/comments/{earlier['id']}")
 
 
 def test_keeps_two_ids_apart(pr: PullRequest) -> None:

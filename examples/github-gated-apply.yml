@@ -1,0 +1,90 @@
+# Save as .github/workflows/terraform.yml. Replace OWNER/tfsift with the repository that holds tfsift, `infra` with
+# your directory and PLANS with a private bucket, and add your credentials to each job.
+name: Terraform
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+env:
+  # A plan holds secrets. Guard this place as you guard the state.
+  PLANS: s3://YOUR-BUCKET/plans/infra
+
+defaults:
+  run:
+    working-directory: infra
+
+# A newer push cancels a review, and never an apply.
+concurrency:
+  group: terraform-${{ github.ref }}
+  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
+
+jobs:
+  review:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    permissions:
+      contents: read
+      issues: write
+      pull-requests: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+
+      - uses: hashicorp/setup-terraform@v4
+        with:
+          terraform_wrapper: false
+
+      - run: terraform init -input=false
+
+      - uses: OWNER/tfsift@main
+        if: ${{ !cancelled() }}
+        with:
+          working-directory: infra
+          run-plan: true
+          plan-flags: -out=tfplan
+          no-config: true
+          deny: data-loss
+          labels: true
+
+      # The tree's hash names every file of the commit, and a merge keeps it unless main has moved.
+      - name: Keep the plan for these very files
+        run: |
+          terraform show -json tfplan >reviewed.json
+          aws s3 cp reviewed.json "$PLANS/$(git rev-parse 'HEAD^{tree}').json"
+
+  apply:
+    if: github.event_name == 'push'
+    runs-on: ubuntu-latest
+    environment: production
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+
+      - uses: hashicorp/setup-terraform@v4
+        with:
+          terraform_wrapper: false
+
+      - run: terraform init -input=false
+
+      - name: Fetch the plan that was reviewed for these very files
+        run: aws s3 cp "$PLANS/$(git rev-parse 'HEAD^{tree}').json" reviewed.json
+
+      - uses: OWNER/tfsift@main
+        with:
+          working-directory: infra
+          run-plan: true
+          plan-flags: -out=tfplan
+          no-config: true
+          since: reviewed.json
+          fail-if-more: true
+          comment: false
+
+      - name: Apply the plan that passed
+        run: terraform apply -input=false tfplan
