@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-TIMEOUT_SECONDS = 60
+# Terraform checks the aws provider's 1.3 GB before each command.
+TIMEOUT_SECONDS = 180
 
 # With the host spelt out, OpenTofu takes the same copies as Terraform.
 PROVIDERS = """

@@ -58,7 +58,11 @@ def changed_words(lines: list[str]) -> set[str]:
 def missing_values(theirs: list[str], ours: list[str], is_short: bool) -> Iterator[str]:
     shown = attributes(ours)
     folded = WORD.findall(" ".join(line for line in ours if line.lstrip().startswith(FOLDS)))
-    for name, lines in attributes(theirs).items():
+    written = attributes(theirs)
+    for name, lines in written.items():
+        # The short report leaves out an `output` that only repeats `input`.
+        if is_short and name == "output" and changed_words(lines) - {name} <= changed_words(written.get("input", [])):
+            continue
         turns_unknown = any(line.endswith(" (known after apply)") for line in lines)
         # `output` will be a copy of `input`, so tfsift masks it if that holds a secret.
         is_masked = any(line.endswith("= (sensitive value)") for line in shown[name])

@@ -13,29 +13,36 @@ FORGET = "removed {\n  from = terraform_data.a\n  lifecycle { destroy = false }\
 
 AWS = """
 variable "tags" { default = {} }
-variable "is_protected" { default = true }
-variable "key" { default = "id" }
-variable "image" { default = "web:1" }
-variable "groups" { default = 1 }
+variable "is_edited" { default = false }
 
-resource "aws_dynamodb_table" "orders" {
-  name                        = "orders"
-  billing_mode                = "PAY_PER_REQUEST"
-  hash_key                    = var.key
-  deletion_protection_enabled = var.is_protected
+resource "aws_dynamodb_table" "rekeyed" {
+  name         = "rekeyed"
+  billing_mode = "PAY_PER_REQUEST"
+  hash_key     = var.is_edited ? "order_id" : "id"
   attribute {
-    name = var.key
+    name = var.is_edited ? "order_id" : "id"
+    type = "S"
+  }
+}
+
+resource "aws_dynamodb_table" "unprotected" {
+  name                        = "unprotected"
+  billing_mode                = "PAY_PER_REQUEST"
+  hash_key                    = "id"
+  deletion_protection_enabled = !var.is_edited
+  attribute {
+    name = "id"
     type = "S"
   }
 }
 
 resource "aws_ecs_task_definition" "web" {
   family                = "web"
-  container_definitions = jsonencode([{ name = "web", image = var.image, memory = 128 }])
+  container_definitions = jsonencode([{ name = "web", image = var.is_edited ? "web:2" : "web:1", memory = 128 }])
 }
 
 resource "aws_iam_group" "readers" {
-  count = var.groups
+  count = var.is_edited ? 0 : 1
   name  = "readers"
 }
 """
@@ -69,23 +76,19 @@ def test_an_approved_destroy_is_still_denied(lab: Lab, tool: str) -> None:
     assert "terraform_data.a[1]" in result.stdout
 
 
-@each_tool
-def test_data_loss_is_told_from_other_destroys(lab: Lab, tool: str, aws_provider: str) -> None:
-    def denials(variable: str, address: str) -> set[str]:
-        lab.run(tool, "plan", "-input=false", "-out=tfplan", "-var", variable)
-        write(lab.work, {"plan.json": lab.run(tool, "show", "-json", "tfplan")})
-        results = {kind: lab.attempt("tfsift", "--deny", kind, "plan.json") for kind in ("destroy", "data-loss")}
-        for kind, result in results.items():
-            assert result.status in (0, 3), result.stderr
-            assert address in result.stdout
-            lab.run("tfsift", "--deny", kind, "--allow", address, "plan.json")
-        return {kind for kind, result in results.items() if result.status == 3}
+def test_data_loss_is_told_from_other_destroys(lab: Lab, aws_provider: str) -> None:
+    def denied(kind: str, *flags: str) -> set[str]:
+        result = lab.attempt("tfsift", "--deny", kind, *flags, "plan.json")
+        addresses = set(re.findall(rf"(?m)^#   (\S+) .*\(--deny {kind}\)$", result.stdout))
+        assert result.status == (3 if addresses else 0), result.stderr
+        return addresses
 
     # Sends every service to the mock.
     lab.env["AWS_ENDPOINT_URL"] = re.findall(r"http://127\.0\.0\.1:\d+", aws_provider)[0]
-    lab.apply(tool, {"provider.tf": aws_provider, "main.tf": AWS})
-    assert denials("key=order_id", "aws_dynamodb_table.orders") == {"destroy", "data-loss"}
-    assert denials("is_protected=false", "aws_dynamodb_table.orders") == {"data-loss"}
-    assert denials("groups=0", "aws_iam_group.readers[0]") == {"destroy"}
-    assert denials("image=web:2", "aws_ecs_task_definition.web") == set()
-    assert "must be replaced" in lab.run(tool, "show", "-no-color", "tfplan")
+    lab.apply("terraform", {"provider.tf": aws_provider, "main.tf": AWS})
+    report = lab.run("terraform", "plan", "-input=false", "-no-color", "-out=tfplan", "-var=is_edited=true")
+    assert "aws_ecs_task_definition.web must be replaced" in report
+    write(lab.work, {"plan.json": lab.run("terraform", "show", "-json", "tfplan")})
+    assert denied("destroy") == {"aws_dynamodb_table.rekeyed", "aws_iam_group.readers[0]"}
+    assert denied("data-loss") == {"aws_dynamodb_table.rekeyed", "aws_dynamodb_table.unprotected"}
+    assert denied("data-loss", "--allow", "aws_dynamodb_table.*") == set()

@@ -16,6 +16,7 @@ order = "ignore"
 key = ["name"]
 reason = "routes are looked up by name"
 """
+IGNORE_OUTPUT = '[[rule]]\nresource = "terraform_data"\npath = "output"\nignore = true\n'
 
 
 def data(name: str, value: str, rest: str = "") -> str:
@@ -79,8 +80,12 @@ def test_the_same_plan_again_passes(stack: Stack) -> None:
 
 def test_added_noise_passes(stack: Stack) -> None:
     stack.apply(app(1) + routes("a", "b", "c"))
-    report = stack.gate(0, app(2) + routes("a", "b", "c"), app(2) + routes("c", "a", "b"))
-    assert "terraform_data" not in report
+    # The reorder is proven, but that `output` is recomputed is only likely noise.
+    report = stack.gate(2, app(2) + routes("a", "b", "c"), app(2) + routes("c", "a", "b"))
+    assert "terraform_data.routes is updated (likely noise)" in report
+    stack.since(0, "old.json", "new.json", "--trust", "likely")
+    write(stack.lab.work, {".tfsift.toml": RULES + IGNORE_OUTPUT})
+    assert "terraform_data" not in stack.since(0, "old.json", "new.json").stdout
     stack.since(2, "old.json", "new.json", "--no-config")
 
 
