@@ -21,8 +21,8 @@ pub(super) type Origin = Arc<str>;
 pub(crate) struct SecretIndex<'r> {
     /// Sorted.
     secrets: Vec<(String, Origin)>,
-    /// The secrets that start with these bytes.
-    by_start: HashMap<[u8; MIN_LENGTH], Range<usize>>,
+    /// The secrets that have this [`start`].
+    by_start: HashMap<u64, Range<usize>>,
     patterns: &'r [Regex],
     pattern_origin: Origin,
 }
@@ -40,8 +40,8 @@ impl<'r> SecretIndex<'r> {
         secrets.dedup_by(|a, b| a.0 == b.0);
         let mut by_start: HashMap<_, Range<usize>> = HashMap::default();
         for (at, (secret, _)) in secrets.iter().enumerate() {
-            if let Some(start) = secret.as_bytes().first_chunk() {
-                by_start.entry(*start).or_insert(at..at).end = at + 1;
+            if let Some(start) = start(secret.as_bytes()) {
+                by_start.entry(start).or_insert(at..at).end = at + 1;
             }
         }
         Self { secrets, by_start, patterns, pattern_origin: "a mask_pattern".into() }
@@ -93,7 +93,7 @@ impl<'r> SecretIndex<'r> {
 
     /// The longest secret that `text` starts with.
     fn longest_at(&self, mut text: &[u8]) -> Option<&(String, Origin)> {
-        let candidates = &self.secrets[self.by_start.get(text.first_chunk()?)?.clone()];
+        let candidates = &self.secrets[self.by_start.get(&start(text)?)?.clone()];
         loop {
             // If the secret that sorts just before the text does not start it, only a part that they share can.
             let nearest =
@@ -104,6 +104,11 @@ impl<'r> SecretIndex<'r> {
             text = &text[..nearest.0.bytes().zip(text).take_while(|(a, b)| a == *b).count()];
         }
     }
+}
+
+/// The first bytes as a number, which is quick to hash at every position of a text.
+fn start(text: &[u8]) -> Option<u64> {
+    text.first_chunk::<MIN_LENGTH>().copied().map(u64::from_ne_bytes)
 }
 
 #[cfg(test)]

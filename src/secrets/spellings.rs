@@ -119,16 +119,24 @@ fn utf16(text: &[u8], emit: Emit) {
     }
 }
 
-/// Both alphabets.
+/// Both alphabets. A table, as a processor cannot predict the branches of a `match` on random text.
 fn sextet(byte: u8) -> Option<u8> {
-    match byte {
-        b'A'..=b'Z' => Some(byte - b'A'),
-        b'a'..=b'z' => Some(byte - b'a' + 26),
-        b'0'..=b'9' => Some(byte - b'0' + 52),
-        b'+' | b'-' => Some(62),
-        b'/' | b'_' => Some(63),
-        _ => None,
-    }
+    const SEXTETS: [Option<u8>; 256] = {
+        let (mut table, mut byte) = ([None; 256], 0);
+        while byte <= b'z' {
+            table[byte as usize] = match byte {
+                b'A'..=b'Z' => Some(byte - b'A'),
+                b'a'..=b'z' => Some(byte - b'a' + 26),
+                b'0'..=b'9' => Some(byte - b'0' + 52),
+                b'+' | b'-' => Some(62),
+                b'/' | b'_' => Some(63),
+                _ => None,
+            };
+            byte += 1;
+        }
+        table
+    };
+    SEXTETS[usize::from(byte)]
 }
 
 /// Every run of base64, which may be wrapped over indented lines, without its first `SKIPPED` characters. Those may
