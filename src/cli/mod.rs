@@ -35,6 +35,7 @@ mod terraform;
 use std::process::ExitCode;
 
 use clap::Parser;
+use clap::error::ContextKind;
 
 use arguments::Arguments;
 use exit::{Failure, Outcome};
@@ -47,9 +48,20 @@ pub fn main() -> ExitCode {
 fn run() -> Result<Outcome, Failure> {
     match Arguments::try_parse() {
         Ok(arguments) => commands::run(&Settings::resolve(arguments)?),
-        Err(usage) => {
-            let _ = usage.print();
-            Ok(if usage.use_stderr() { Outcome::BadUsage } else { Outcome::Done })
-        }
+        Err(usage) => match unknown_choice(&usage) {
+            Some(sentence) => Err(sentence.into()),
+            None => {
+                let _ = usage.print();
+                Ok(if usage.use_stderr() { Outcome::BadUsage } else { Outcome::Done })
+            }
+        },
     }
+}
+
+/// One sentence for a value that is not among a flag's choices, where clap would print a paragraph.
+fn unknown_choice(usage: &clap::Error) -> Option<String> {
+    let flag = usage.get(ContextKind::InvalidArg)?;
+    let given = terminal::one_line(&usage.get(ContextKind::InvalidValue)?.to_string());
+    let choices = usage.get(ContextKind::ValidValue)?.to_string();
+    (!choices.is_empty()).then(|| format!("{flag} cannot be '{given}'; give one of: {choices}"))
 }

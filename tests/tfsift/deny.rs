@@ -120,6 +120,18 @@ fn the_report_names_them_first_and_the_status_ranks_below_an_error() {
         3
     );
     assert_eq!(pipe(&["--deny", "destroy", "--plan-status", "1"], &plan).status, 1);
-    let unknown = pipe(&["--deny", "destory"], &plan);
-    assert!(unknown.status == 1 && unknown.out.is_empty() && unknown.err.contains("data-loss"), "{unknown:?}");
+}
+
+#[test]
+fn an_unknown_choice_gets_one_sentence_and_passes_no_gate() {
+    let plan = doing("aws_db_instance.main", &["create"]).to_string();
+    for (flag, given, sentence) in [
+        ("--deny", "destory", "--deny <KIND> cannot be 'destory'; give one of: destroy, data-loss"),
+        ("--deny", "destroy,all\n##[x", "--deny <KIND> cannot be 'all # #[x'; give one of: destroy, data-loss"),
+        ("--deny", "", "--deny <KIND> cannot be ''; give one of: destroy, data-loss"),
+        ("--trust", "all", "--trust <TRUST> cannot be 'all'; give one of: proven, likely"),
+    ] {
+        let ran = pipe(&[flag, given], &plan);
+        assert!(ran.status == 1 && ran.out.is_empty() && ran.err == format!("tfsift: {sentence}\n"), "{ran:?}");
+    }
 }
