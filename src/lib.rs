@@ -51,10 +51,10 @@ mod sift;
 mod since;
 mod value;
 
-use std::io::{self, Write};
+use std::io::Write;
 
 pub use error::Error;
-pub use plan::Input;
+pub use plan::{Input, Stack};
 pub use render::{Format, Options};
 
 pub use report::totals::Counts;
@@ -62,33 +62,17 @@ pub use report::{Deny, Report, Summary, Trust};
 
 pub use rules::Rules;
 pub use run::Run;
-use run::sift_text;
-use sift::Purpose;
 
 /// Sifts every plan in `input`. For several inputs use a [`Run`], so that they share their secrets.
 ///
 /// It is an error if none can be read. Where only some can, the others are in the report; see [`Report::has_errors`].
 pub fn sift(input: &Input, rules: &Rules) -> Result<Report, Error> {
-    let text = input.text().map_err(|problem| Error::plan(&input.name, problem))?;
-    Ok(sift_text(&input.name, &text, rules, Purpose::Report)?.0)
+    Run::of(input).sift(rules)
 }
 
-/// Sifts `input` and writes each plan in Terraform's own JSON format, with freely ordered blocks in matching order and
-/// noise turned into no-ops. Like its input, and unlike every [`Format`], this holds secrets.
-///
-/// If any plan cannot be read, nothing is written.
-pub fn rewrite(input: &Input, rules: &Rules, trust: Trust, mut out: impl Write) -> Result<Report, Error> {
-    let text = input.text().map_err(|problem| Error::plan(&input.name, problem))?;
-    let (report, originals) = sift_text(&input.name, &text, rules, Purpose::Rewrite)?;
-    if let Some(error) = report.plans.iter().find_map(|plan| Some(Error::plan(&plan.name, plan.problem()?))) {
-        return Err(error);
-    }
-    for (plan, original) in report.plans.iter().zip(originals) {
-        rewrite::rewrite(&original, plan, trust, &mut out).map_err(io::Error::from)?;
-        writeln!(out)?;
-    }
-    out.flush()?;
-    Ok(report)
+/// The same for [`Run::rewrite`].
+pub fn rewrite(input: &Input, rules: &Rules, trust: Trust, out: impl Write) -> Result<Report, Error> {
+    Run::of(input).rewrite(rules, trust, out)
 }
 
 /// Run with `INSTA_UPDATE=always` to write the schema again.

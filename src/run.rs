@@ -1,12 +1,14 @@
 //! All the inputs of one run, sifted together.
 
+use std::io::{self, Write};
+
 use rayon::prelude::*;
 
 use crate::error::{Error, Problem};
 use crate::plan::stream::Found;
 use crate::plan::{self, Input};
-use crate::report::Report;
-use crate::rewrite::Original;
+use crate::report::{Report, Trust};
+use crate::rewrite::{self, Original};
 use crate::rules::Rules;
 use crate::sift::{self, Named, Planning, Purpose};
 
@@ -22,6 +24,10 @@ pub struct Run {
 }
 
 impl Run {
+    pub(crate) fn of(input: &Input) -> Self {
+        Self { inputs: vec![Ok(input.clone())], ..Self::default() }
+    }
+
     /// Adds the plans in an input.
     pub fn add(&mut self, input: Input) {
         self.inputs.push(Ok(input));
@@ -58,50 +64,81 @@ impl Run {
     /// reason; or if an earlier plan cannot be read or has failed. Any other failure is in the report; see
     /// [`Report::has_errors`].
     pub fn sift(&self, rules: &Rules) -> Result<Report, Error> {
+        self.run(rules, Purpose::Report, |_, _| Ok(()))
+    }
+
+    /// Sifts, and writes each plan in Terraform's own JSON format, with freely ordered blocks in matching order and
+    /// noise turned into no-ops. Like its input, and unlike every [`Format`](crate::Format), this holds secrets.
+    ///
+    /// That format has no room to say that a plan is missing. So it is an error if one cannot be read, and nothing is
+    /// written if the command that planned has failed; see [`Report::has_errors`].
+    pub fn rewrite(&self, rules: &Rules, trust: Trust, mut out: impl Write) -> Result<Report, Error> {
+        self.run(rules, Purpose::Rewrite, |report, originals| {
+            if self.planning.has_failed() {
+                return Ok(());
+            }
+            for plan in &report.plans {
+                if let Some(problem) = plan.problem() {
+                    return Err(Error::plan(&plan.name, problem));
+                }
+            }
+            // The plan step's warnings may stand first, as a plan of their own.
+            let plans = &report.plans[report.plans.len() - originals.len()..];
+            for (plan, original) in plans.iter().zip(originals) {
+                rewrite::rewrite(original, plan, trust, &mut out).map_err(io::Error::from)?;
+                writeln!(out)?;
+            }
+            Ok(out.flush()?)
+        })
+    }
+
+    /// The one road from inputs to a report. `finish` is given the report while the plans' JSON is still at hand.
+    fn run(
+        &self,
+        rules: &Rules,
+        purpose: Purpose,
+        finish: impl FnOnce(&Report, &[Original]) -> Result<(), Error>,
+    ) -> Result<Report, Error> {
         let texts: Vec<_> = (self.inputs.par_iter())
             .map(|input| match input {
-                Ok(input) => (&input.name, input.text()),
+                Ok(input) => (&input.stack.name, input.text()),
                 Err((name, problem)) => (name, Err(Problem::Given(problem.clone()))),
             })
             .collect();
-        let plans = texts.par_iter().flat_map_iter(|(name, text)| match text {
-            Ok(text) => named(name, plan::stream::plans(text)),
-            Err(problem) => named(name, vec![Found::failed(Problem::Given(problem.to_string()))]),
-        });
+        let plans: Vec<_> = (texts.par_iter())
+            .flat_map_iter(|(name, text)| match text {
+                Ok(text) => named(name, plan::stream::plans(text)),
+                Err(problem) => named(name, vec![Found::failed(Problem::Given(problem.to_string()))]),
+            })
+            .collect();
+
         let earlier_texts =
-            self.earlier.iter().map(|input| input.text().map_err(|problem| Error::earlier(&input.name, problem)));
+            self.earlier.iter().map(|input| input.text().map_err(|problem| Error::earlier(&input.stack.name, problem)));
         let earlier_texts = earlier_texts.collect::<Result<Vec<_>, _>>()?;
         let earlier = (&self.earlier, &earlier_texts).into_par_iter();
         let earlier: Vec<_> =
-            earlier.flat_map_iter(|(input, text)| named(&input.name, plan::stream::plans(text))).collect();
+            earlier.flat_map_iter(|(input, text)| named(&input.stack.name, plan::stream::plans(text))).collect();
         if let Some(error) = earlier.iter().find_map(|each| Some(Error::earlier(&each.name, each.fault()?))) {
             return Err(error);
         }
-        let (report, _) = sift::run(&plans.collect::<Vec<_>>(), &earlier, &self.planning, rules, Purpose::Report);
-        match texts.as_slice() {
-            [(name, _)] => readable(name, report),
-            _ => Ok(report),
-        }
+
+        let (report, alignments) = sift::run(&plans, &earlier, &self.planning, rules, purpose);
+        let report = match texts.as_slice() {
+            [(name, _)] => readable(name, report)?,
+            _ => report,
+        };
+
+        let originals: Vec<_> = plans
+            .iter()
+            .zip(alignments)
+            .map(|(plan, alignments)| Original { json: plan.found.json, alignments })
+            .collect();
+        finish(&report, &originals)?;
+        Ok(report)
     }
 }
 
-/// The report of one text, and the JSON of each of its plans.
-pub(crate) fn sift_text<'t>(
-    name: &str,
-    text: &'t str,
-    rules: &Rules,
-    purpose: Purpose,
-) -> Result<(Report, Vec<Original<'t>>), Error> {
-    let plans = named(name, plan::stream::plans(text));
-    let texts: Vec<_> = plans.iter().map(|plan| plan.found.json).collect();
-    let (report, alignments) = sift::run(&plans, &[], &Planning::default(), rules, purpose);
-    Ok((
-        readable(name, report)?,
-        texts.into_iter().zip(alignments).map(|(json, alignments)| Original { json, alignments }).collect(),
-    ))
-}
-
-fn named<'t>(name: &str, found: Vec<Found<'t>>) -> Vec<Named<'t>> {
+pub(crate) fn named<'t>(name: &str, found: Vec<Found<'t>>) -> Vec<Named<'t>> {
     let is_alone = found.len() == 1;
     let name_of = |at: usize, found: &Found| match found.unit {
         Some(unit) => unit.to_owned(),

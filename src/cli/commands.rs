@@ -1,7 +1,7 @@
 //! Does what the settings ask.
 
 use clap::CommandFactory;
-use tfsift::{Format, Options, Report};
+use tfsift::{Format, Options, Report, Run};
 
 use super::arguments::Arguments;
 #[cfg(feature = "comment")]
@@ -21,7 +21,13 @@ pub fn run(settings: &Settings) -> Result<Outcome, Failure> {
                 Err(_) => Ok(()),
             });
         }
-        Task::Rewrite => return deliver(settings, rewrite(settings), |_| Ok(())),
+        Task::Rewrite => {
+            return deliver(settings, rewrite(settings), |sifted| match sifted {
+                // This format has no room for the errors.
+                Ok(report) if report.has_errors() => log_report(report),
+                _ => Ok(()),
+            });
+        }
         #[cfg(feature = "comment")]
         Task::Comment(commenter) => return comment(settings, commenter),
         Task::ListRules { resource_type } => {
@@ -64,26 +70,11 @@ fn deliver(
 }
 
 fn sift(settings: &Settings) -> Result<Report, Failure> {
-    settings.plans.sift(&settings.rules)
+    settings.plans.run(&settings.rules, Run::sift)
 }
 
 fn rewrite(settings: &Settings) -> Result<Report, Failure> {
-    let gathered = settings.plans.gather(&settings.rules)?;
-    // This format has no room to say so.
-    if let Some(status) = gathered.failed_with {
-        if settings.plans.is_planned() {
-            log_report(&gathered.sift()?)?;
-        }
-        return Err(
-            format!("the command that planned has failed with exit status {status}; fix that and plan again").into()
-        );
-    }
-    let mut reports = Vec::new();
-    for (source, input) in gathered.inputs {
-        let input = input.map_err(|problem| source.failure(&problem))?;
-        reports.push(print(|out| tfsift::rewrite(&input, &gathered.rules, settings.options.trust, out))?);
-    }
-    Ok(reports.into_iter().collect())
+    settings.plans.run(&settings.rules, |run, rules| print(|out| run.rewrite(rules, settings.options.trust, out)))
 }
 
 /// Whether it leaves out Terraform's errors.

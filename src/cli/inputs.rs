@@ -2,13 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use tfsift::{Input, Report, Rules, Run};
+use tfsift::{Input, Report, Rules, Run, Stack};
 
 use super::exit::Failure;
+use super::known_secrets;
 use super::planner::{self, PlanFlags};
 use super::project::RuleSources;
 use super::schemas;
 use super::sources::{self, Read, Source};
+use super::stack;
 use super::terminal::{one_line, shown};
 
 pub struct Plans {
@@ -30,13 +32,10 @@ pub enum Origin {
 }
 
 /// The plans of a run, not yet sifted.
-pub struct Gathered {
-    pub rules: Rules,
-    pub inputs: Vec<(Source, Result<Input, String>)>,
-    /// The status of a plan step that failed.
-    pub failed_with: Option<i32>,
-    /// Holds all else.
+struct Gathered {
+    rules: Rules,
     run: Run,
+    sources: Vec<Source>,
 }
 
 impl Plans {
@@ -54,14 +53,30 @@ impl Plans {
         matches!(self.origin, Origin::Plan(_))
     }
 
-    pub fn sift(&self, rules: &RuleSources) -> Result<Report, Failure> {
-        self.gather(rules)?.sift().map_err(|failure| match (failure.downcast_ref(), &self.earlier) {
-            (Some(tfsift::Error::Earlier { name, problem, .. }), Some(path)) => earlier_failure(path, name, problem),
-            _ => failure,
+    /// The configuration that is planned, or else the one in the working directory.
+    pub fn stack(&self) -> Stack {
+        match &self.origin {
+            Origin::Files { .. } => stack::in_directory(Path::new(""), &[]),
+            Origin::Plan(flags) => stack::in_directory(&flags.directory, &flags.variable_files),
+        }
+    }
+
+    /// Gathers the run and gives it to `sift`. A lone source that cannot be read is a failure, while one of several is
+    /// reported beside the others.
+    pub fn run(
+        &self,
+        rule_sources: &RuleSources,
+        sift: impl FnOnce(&Run, &Rules) -> Result<Report, tfsift::Error>,
+    ) -> Result<Report, Failure> {
+        let Gathered { rules, run, sources } = self.gather(rule_sources)?;
+        sift(&run, &rules).map_err(|error| match (&error, sources.as_slice(), &self.earlier) {
+            (tfsift::Error::Plan { problem, .. }, [only], _) => only.failure(problem),
+            (tfsift::Error::Earlier { name, problem, .. }, _, Some(path)) => earlier_failure(path, name, problem),
+            _ => error.into(),
         })
     }
 
-    pub fn gather(&self, rule_sources: &RuleSources) -> Result<Gathered, Failure> {
+    fn gather(&self, rule_sources: &RuleSources) -> Result<Gathered, Failure> {
         let (mut rules, mut run) = (rule_sources.load()?, Run::default());
         // First, as a long plan should not end in this failure, and may write over the earlier one.
         let earlier = self.earlier.as_deref().map(|path| self.read_earlier(path)).transpose()?;
@@ -90,25 +105,31 @@ impl Plans {
             input.rename(&new.name);
         }
         earlier.into_iter().for_each(|(_, input)| run.add_earlier(input));
-        let mut inputs = Vec::new();
+        let mut sources = Vec::new();
         for (source, read) in read {
-            if let Ok(Read { input, terraform: Some(terraform) }) = &read {
-                schemas::add_missing(&mut rules, input, terraform);
+            match read {
+                Ok(Read { mut input, terraform }) => {
+                    if let Some(terraform) = terraform {
+                        schemas::add_missing(&mut rules, &input, &terraform);
+                    }
+                    if self.is_planned() {
+                        input.stack = self.stack();
+                        input.rename(&source.name);
+                    }
+                    run.add(input);
+                }
+                Err(problem) => run.add_unreadable(&source.name, &problem),
             }
-            inputs.push((source, read.map(|read| read.input)));
+            sources.push(source);
         }
-        Ok(Gathered { rules, inputs, failed_with: status.filter(|status| is_failure(*status)), run })
+        let given = if let Origin::Plan(flags) = &self.origin { &flags.variables[..] } else { &[] };
+        known_secrets::add_to(&mut run, &self.stack(), given);
+        Ok(Gathered { rules, run, sources })
     }
 
     fn plan(&self, flags: &PlanFlags, run: &mut Run) -> Result<(Option<i32>, sources::AllRead), Failure> {
         let planned = planner::plan(flags, self.terraform.as_deref())?;
         run.set_plan_log(&planned.log);
-        for (name, value) in std::env::vars_os() {
-            if let Some(name) = name.to_string_lossy().strip_prefix("TF_VAR_") {
-                run.add_variable(name, &value.to_string_lossy());
-            }
-        }
-        flags.variables.iter().for_each(|(name, value)| run.add_variable(name, value));
         let read = planned.plan.map(|(json, terraform)| Source::planned(flags.place(), &json, terraform));
         Ok((Some(planned.status), Vec::from_iter(read)))
     }
@@ -121,24 +142,6 @@ impl Plans {
             inputs.push((source, input));
         }
         Ok(inputs)
-    }
-}
-
-impl Gathered {
-    /// A lone source that cannot be read is a failure. One of several is reported beside the others.
-    pub fn sift(self) -> Result<Report, Failure> {
-        let (Self { rules, inputs, mut run, .. }, mut sources) = (self, Vec::new());
-        for (source, input) in inputs {
-            match input {
-                Ok(input) => run.add(input),
-                Err(problem) => run.add_unreadable(&source.name, &problem),
-            }
-            sources.push(source);
-        }
-        run.sift(&rules).map_err(|error| match (error, sources.first()) {
-            (tfsift::Error::Plan { problem, .. }, Some(only)) => only.failure(&problem),
-            (error, _) => error.into(),
-        })
     }
 }
 

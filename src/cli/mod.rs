@@ -9,7 +9,7 @@
 //! | `forge` | Each forge's API and CI |
 //! | `inputs` | Gathers all that a run sifts |
 //! | `planner` | Runs `terraform plan` |
-//! | `sources`, `folder`, `project`, `schemas`, `terraform` | Find and read plans, rules and schemas |
+//! | `sources`, `folder`, `project`, `schemas`, `stack`, `known_secrets`, `terraform` | Find and read plans, and what goes with them |
 //! | `ci_files` | Writes `--summary` and `--outputs` |
 //! | `exit` | Turns a result into the exit status |
 //! | `terminal` | Standard output and the log |
@@ -24,11 +24,13 @@ mod folder;
 #[cfg(feature = "comment")]
 mod forge;
 mod inputs;
+mod known_secrets;
 mod planner;
 mod project;
 mod schemas;
 mod settings;
 mod sources;
+mod stack;
 mod terminal;
 mod terraform;
 

@@ -55,7 +55,7 @@ impl Settings {
             Some(Command::Suggest(_)) => Task::Report(Format::Suggestions),
             #[cfg(feature = "comment")]
             Some(Command::Comment { flags, .. }) => {
-                Task::Comment(Box::new(Commenter::resolve(&flags, plans.places(), arguments.max_bytes)))
+                Task::Comment(Box::new(Commenter::resolve(&flags, &plans, arguments.max_bytes)))
             }
             Some(Command::Rules { check: true, .. }) => Task::CheckRules { with_packs: arguments.no_config },
             Some(Command::Rules { resource_type, .. }) => Task::ListRules { resource_type },

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
+use super::stack::Stack;
 use super::stream;
 use crate::error::{Error, Problem};
 
@@ -17,10 +19,12 @@ const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 const PLAN_TRACES: [&str; 3] = ["\"format_version\"", "\"planned_values\"", "\"resource_changes\""];
 
 /// The output of `terraform show -json`, as it was saved: one plan or several, with any log lines around them.
+#[derive(Clone)]
 #[non_exhaustive]
 pub struct Input {
-    pub(crate) name: String,
-    bytes: Vec<u8>,
+    /// What its plans are of.
+    pub stack: Stack,
+    bytes: Arc<Vec<u8>>,
 }
 
 impl Input {
@@ -40,7 +44,7 @@ impl Input {
 
     /// Gives it another name.
     pub fn rename(&mut self, name: &str) {
-        name.clone_into(&mut self.name);
+        name.clone_into(&mut self.stack.name);
     }
 
     /// Whether this is the file of `terraform plan -out`, which only Terraform or OpenTofu can read: a zip, the
@@ -77,7 +81,7 @@ impl Input {
         if limited.limit() == 0 && limited.into_inner().read_exact(&mut [0]).is_ok() {
             return Err(Problem::TooLarge);
         }
-        Ok(Self { name: name.to_owned(), bytes })
+        Ok(Self { stack: Stack::named(name), bytes: Arc::new(bytes) })
     }
 
     pub(crate) fn text(&self) -> Result<Cow<'_, str>, Problem> {

@@ -9,6 +9,7 @@ pub(crate) mod log;
 mod model;
 mod parse;
 pub(crate) mod paths;
+mod stack;
 pub(crate) mod stream;
 
 pub(crate) use address::Address;
@@ -16,3 +17,4 @@ pub(crate) use field::Word;
 pub use input::Input;
 pub(crate) use input::decode;
 pub(crate) use model::*;
+pub use stack::Stack;

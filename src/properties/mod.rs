@@ -50,9 +50,10 @@ proptest! {
         let change = edited(&before, throws);
         let after = change.1.value(&json!(replay::UNKNOWN));
         let plan = tree::plan(&[change]);
-        let (report, originals) = RULES.with(|rules| crate::sift_text("plan", &plan, &rules[usize::from(all_sets)], Purpose::Rewrite)).unwrap();
+        let plans = crate::run::named("plan", crate::plan::stream::plans(&plan));
+        let (report, alignments) = RULES.with(|rules| crate::sift::run(&plans, &[], &Default::default(), &rules[usize::from(all_sets)], Purpose::Rewrite));
         let diff = &report.plans[0].resources[0].diff;
-        let applied = replay::apply(diff, &originals[0].alignments[0], &before.value(&json!(null)));
+        let applied = replay::apply(diff, &alignments[0][0], &before.value(&json!(null)));
         prop_assert!(replay::explain(&applied, &after, &mut diff.folds.iter().collect(), &[]), "{applied} is not {after}");
     }
 

@@ -6,7 +6,7 @@ use super::resource::{Resource, Trust};
 use super::totals::{Counts, Summary};
 use crate::policy::Verdict;
 
-/// The result of sifting one plan or many. Collect several reports to get one.
+/// The result of sifting one plan or many.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Report {
@@ -71,16 +71,5 @@ impl Report {
     /// The number of resources with each verdict.
     pub fn summary(&self) -> Summary {
         Summary::of(self.plans.iter().flat_map(|plan| &plan.resources))
-    }
-}
-
-impl FromIterator<Report> for Report {
-    fn from_iter<I: IntoIterator<Item = Report>>(reports: I) -> Self {
-        let mut all = Self { plans: Vec::new(), missing_stacks: Vec::new() };
-        for report in reports {
-            all.plans.extend(report.plans);
-            all.missing_stacks.extend(report.missing_stacks);
-        }
-        all
     }
 }

@@ -18,6 +18,10 @@ pub(crate) struct Planning {
 }
 
 impl Planning {
+    pub fn has_failed(&self) -> bool {
+        self.failed_with.is_some() || self.diagnostics.iter().any(|diagnostic| diagnostic.is_error)
+    }
+
     /// Among several plans nobody knows which one it is about, so it stands as one of its own.
     pub(super) fn add_to(&self, plans: &mut Vec<PlanReport>, parsed: &[&Plan], secrets: &Secrets) {
         // Only a plan says that a variable is no secret, and it leaves out those that are ephemeral.

@@ -12,12 +12,11 @@ mod skip;
 mod thread;
 mod upsert;
 
-use std::path::PathBuf;
-
 use tfsift::{Format, Options, Report};
 
 use super::exit::Failure;
 use super::forge;
+use super::inputs::Plans;
 use super::terminal::{DEFAULT_MAX_BYTES, log, log_with_prefix, one_line, print};
 use body::Template;
 use destination::Destination;
@@ -44,11 +43,11 @@ pub struct Commenter {
 }
 
 impl Commenter {
-    pub fn resolve(flags: &CommentFlags, plans: &[PathBuf], max_bytes: Option<usize>) -> Self {
+    pub fn resolve(flags: &CommentFlags, plans: &Plans, max_bytes: Option<usize>) -> Self {
         let (forge, ci) = forge::detect(flags.forge.as_deref());
         let Id { current: id, former, stack } = match flags.id.clone().filter(|id| !id.is_empty()) {
             Some(id) => Id { former: id.clone(), stack: id.clone(), current: id },
-            None => id::default(plans),
+            None => id::default(plans.places()),
         };
         let limit = forge.map_or(Some(DEFAULT_MAX_BYTES), |forge| forge.max_bytes());
         Self {

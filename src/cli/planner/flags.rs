@@ -1,4 +1,4 @@
-//! The flags for `terraform plan`, and the three of them that tfsift needs to know.
+//! The flags for `terraform plan`, and those of them that tfsift needs to know.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -13,6 +13,8 @@ pub struct PlanFlags {
     pub out: Option<PathBuf>,
     /// From `-var`.
     pub variables: Vec<(String, String)>,
+    /// From `-var-file`.
+    pub variable_files: Vec<PathBuf>,
     /// All but `-chdir`.
     pub passed: Vec<OsString>,
 }
@@ -28,7 +30,9 @@ impl PlanFlags {
             let text = word.to_string_lossy().into_owned();
             let (flag, joined) = text.split_once('=').map_or((&*text, None), |(flag, value)| (flag, Some(value)));
             let flag = flag.strip_prefix("--").or(flag.strip_prefix('-')).unwrap_or_default();
-            let apart = (joined.is_none() && matches!(flag, "chdir" | "out" | "var")).then(|| words.next()).flatten();
+            let apart = (joined.is_none() && matches!(flag, "chdir" | "out" | "var" | "var-file"))
+                .then(|| words.next())
+                .flatten();
             let value = apart.clone().or(joined.map(OsString::from)).unwrap_or_default();
             match flag {
                 "chdir" => {
@@ -36,6 +40,7 @@ impl PlanFlags {
                     continue;
                 }
                 "out" => flags.out = Some(PathBuf::from(value)).filter(|out| !out.as_os_str().is_empty()),
+                "var-file" => flags.variable_files.push(value.into()),
                 "var" => flags
                     .variables
                     .extend(value.to_string_lossy().split_once('=').map(|(name, value)| (name.into(), value.into()))),

@@ -1,0 +1,28 @@
+//! What a directory and the environment say of the stack that is planned there.
+
+use std::path::{self, Path, PathBuf};
+use std::{env, fs};
+
+use tfsift::Stack;
+
+/// `directory` is empty for the working directory. The stack's own is absolute.
+pub fn in_directory(directory: &Path, variable_files: &[PathBuf]) -> Stack {
+    let directory = path::absolute(Path::new(".").join(directory)).unwrap_or_default();
+    let mut stack = Stack::default();
+    stack.workspace = Some(workspace(&directory));
+    stack.variable_files = variable_files.to_vec();
+    stack.directory = Some(directory);
+    stack
+}
+
+/// As Terraform chooses it: by `TF_WORKSPACE`, or else by what `terraform workspace select` wrote.
+fn workspace(directory: &Path) -> String {
+    let data = variable("TF_DATA_DIR").unwrap_or_else(|| ".terraform".to_owned());
+    let selected = || fs::read_to_string(directory.join(data).join("environment")).ok();
+    let name = variable("TF_WORKSPACE").or_else(selected).unwrap_or_default();
+    if name.trim().is_empty() { "default" } else { name.trim() }.to_owned()
+}
+
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
