@@ -21,6 +21,6 @@ pub(crate) use facts::{Difference, Original, Placement, Written};
 pub(crate) use order::{OrderRuling, moves_within_keys, order};
 pub(crate) use repeat::{adds_nothing, mirrored, repeated};
 pub(crate) use resource::{follows_noise, new_field, nothing_visible, verdict};
-pub(crate) use spelling::{SPELLINGS, meaning, spellings, unindented};
+pub(crate) use spelling::{SPELLINGS, compare_amounts, meaning, spellings, unindented};
 pub(crate) use text::{TextRuling, is_known_parsed, layout};
 pub(crate) use unknown::{UnknownFacts, unknown};

@@ -65,6 +65,14 @@ pub(crate) fn meaning(kind: Equivalence, value: &Value) -> Option<Meaning> {
     })
 }
 
+/// Which of two numbers, durations or quantities is larger. `None` unless both are of one of these kinds.
+pub(crate) fn compare_amounts(a: &Value, b: &Value) -> Option<std::cmp::Ordering> {
+    [Number, Duration, Quantity].into_iter().find_map(|kind| match (meaning(kind, a)?, meaning(kind, b)?) {
+        (Meaning::Amount(a), Meaning::Amount(b)) => Some(a.cmp(&b)),
+        _ => None,
+    })
+}
+
 /// A line without its indentation and its line end.
 pub(crate) fn unindented(line: &str) -> &str {
     line.trim_start_matches([' ', '\t']).trim_end_matches(['\r', '\n'])

@@ -2,7 +2,7 @@
 
 use super::resource::Resource;
 use crate::path::Path;
-use crate::rules::AddressIndex;
+use crate::rules::{AddressIndex, Contents};
 
 /// A kind of change that a pipeline can refuse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -10,18 +10,27 @@ use crate::rules::AddressIndex;
 pub enum Deny {
     /// Destroying or replacing anything, but for a replacement that a built-in rule calls routine.
     Destroy,
-    /// Destroying or replacing something that holds data, or turning its deletion protection off.
+    /// Destroying or replacing anything that is not known to hold no data, turning its deletion protection off, or
+    /// changing a setting so that data is deleted.
     DataLoss,
 }
 
 /// What the rules say of losing a resource.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Stakes {
-    pub holds_data: bool,
-    /// Set if this is a replacement, and that is how the type is updated.
+    pub contents: Contents,
+    /// Set if this is a replacement, and that is how the type is updated. Never for what holds data.
     pub routine: Option<Routine>,
     /// The settings that no longer keep its data from being deleted.
     pub unprotected: Box<[Path]>,
+    /// The settings whose change deletes data.
+    pub deleting: Box<[Path]>,
+}
+
+impl Stakes {
+    pub fn holds_data(&self) -> bool {
+        self.contents == Contents::Data
+    }
 }
 
 /// Who calls a replacement routine.
@@ -44,7 +53,11 @@ impl Deny {
         let stakes = &resource.stakes;
         match self {
             Self::Destroy => resource.is_destroyed() && stakes.routine != Some(Routine::BuiltIn),
-            Self::DataLoss => stakes.holds_data && (resource.is_destroyed() || !stakes.unprotected.is_empty()),
+            Self::DataLoss => {
+                (resource.is_destroyed() && stakes.contents != Contents::Nothing)
+                    || !stakes.unprotected.is_empty()
+                    || !stakes.deleting.is_empty()
+            }
         }
     }
 }
@@ -53,7 +66,7 @@ pub(super) fn denials(resources: &[Resource], denied: &[Deny], allowed: &[String
     let allowed = AddressIndex::of(allowed);
     let denial = |(at, resource): (usize, &Resource)| {
         let by = [Deny::DataLoss, Deny::Destroy].into_iter().find(|by| denied.contains(by) && by.covers(resource))?;
-        (!allowed.covers(&resource.address)).then_some(Denial { resource: at, by })
+        (!resource.address.is_covered_by(&allowed)).then_some(Denial { resource: at, by })
     };
     resources.iter().enumerate().filter_map(denial).collect()
 }

@@ -160,9 +160,8 @@ impl Resource {
         self.is_destroyed() && !self.is_routine()
     }
 
-    /// What holds data is never replaced as a matter of routine.
     pub fn is_routine(&self) -> bool {
-        self.stakes.routine.is_some() && !self.stakes.holds_data
+        self.stakes.routine.is_some()
     }
 
     pub fn is_moved_or_imported(&self) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::automaton::{Automaton, State, StateRef};
 use super::citation::{Citation, Cited, Layer};
-use super::fact::{Computed, DefaultRule, Document, Equivalence, Fact, Order, OrderRule};
+use super::fact::{Computed, Contents, DefaultRule, Document, Equivalence, Fact, Loss, Order, OrderRule};
 use super::schema::{Description, Kind, Node};
 use super::tree::Claim;
 use crate::value::Value;
@@ -201,8 +201,32 @@ impl<'r> Cursor<'r> {
         })
     }
 
-    pub fn holds_data(&self) -> bool {
-        find!(self, Fact::HoldsData => ()).is_some()
+    /// What is lost with `resource`. A project can add a mark or judge what no pack does, but lifts nothing.
+    pub(super) fn contents(&self, resource: &Value, is_in_table: bool) -> Contents {
+        let ranked = self.claims().filter_map(|claim| {
+            let Fact::HoldsData(contents, when) = &*claim.fact else { return None };
+            let precedence = match (contents, claim.citation.is_own(), claim.rank.is_fallback) {
+                _ if !when.holds(resource) => return None,
+                (Contents::Data, true, _) | (Contents::Data, false, false) => 0,
+                (Contents::Nothing, false, false) => 1,
+                (Contents::Data, false, true) => 2,
+                (Contents::Nothing, true, _) => 3,
+                (Contents::Unknown, ..) => 4,
+                // "Every other type" was said of those that the table lists. A newer one may hold anything.
+                (Contents::Nothing, false, true) if is_in_table => 5,
+                (Contents::Nothing, false, true) => return None,
+            };
+            Some((precedence, *contents))
+        });
+        ranked.min_by_key(|(precedence, _)| *precedence).map_or(Contents::Unknown, |(_, contents)| contents)
+    }
+
+    /// The changes to this value that delete data.
+    pub fn losses(&self) -> impl Iterator<Item = &'r Loss> {
+        self.claims().filter_map(|claim| match &*claim.fact {
+            Fact::LosesData(loss) if !self.is_element => Some(loss),
+            _ => None,
+        })
     }
 
     /// The rule by which a replacement is routine: a built-in one, if the project only repeats it.

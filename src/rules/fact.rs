@@ -30,7 +30,8 @@ pub(super) enum Fact {
     Effect(Arc<str>, When),
     Labels(Vec<String>),
     AlwaysLabels(Vec<String>),
-    HoldsData,
+    HoldsData(Contents, When),
+    LosesData(Loss),
     Routine(bool),
     /// The value, as text, with which this setting keeps the object from being deleted.
     Protects(String),
@@ -46,6 +47,8 @@ impl Fact {
             | Self::Mask(_)
             | Self::Public(_)
             | Self::Effect(..)
+            | Self::HoldsData(..)
+            | Self::LosesData(_)
             | Self::Routine(_)
             | Self::Protects(_) => None,
             Self::Equal(equivalence) => Some((discriminant(self), Some(*equivalence))),
@@ -65,6 +68,39 @@ impl When {
             beside.at(field).scalar_text().is_some_and(|text| wanted.iter().any(|pattern| matches(pattern, &text)))
         })
     }
+}
+
+/// What is lost with a resource.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Contents {
+    Data,
+    Nothing,
+    #[default]
+    Unknown,
+}
+
+/// A change to a value that deletes data.
+#[derive(Deserialize, Serialize, Clone, PartialEq)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(tag = "if", rename_all = "lowercase", deny_unknown_fields)]
+pub(crate) enum Loss {
+    /// The number, duration or quantity gets smaller.
+    Lowered {
+        /// The values that mean for ever; `""` stands for unset.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        unlimited: Vec<String>,
+    },
+    /// The value was one of `values`, and no longer is.
+    Leaves {
+        /// `""` stands for unset.
+        values: Vec<String>,
+    },
+    /// A member of the list, or a key of the map, is gone.
+    Removed {
+        /// The field that identifies a member.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        key: Option<String>,
+    },
 }
 
 /// What a reorder of a list means.

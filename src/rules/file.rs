@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize, de};
 
-use super::fact::{Computed, Document, Equivalence, Order};
+use super::fact::{Computed, Document, Equivalence, Loss, Order};
 
 /// Rules for tfsift.
 #[derive(Deserialize)]
@@ -73,14 +73,16 @@ pub(super) struct Entry {
     pub mask: Option<bool>,
     /// The value is no secret though it is marked, so its copies are not masked.
     pub public: Option<bool>,
-    /// `mask`, `public` or `effect` holds only while each of these fields beside the path matches its wildcard.
+    /// `mask`, `public`, `effect` or `holds_data` holds only while each of these fields beside the path matches its wildcard.
     pub when: Option<BTreeMap<String, Names>>,
     /// Fields whose unchanged value may be printed to say which block is meant; `!` rules a name out.
     pub labels: Option<Names>,
     /// Fields that are printed with every change to their block.
     pub always_label: Option<Names>,
-    /// Destroying a resource of this type loses data.
-    pub holds_data: Option<bool>,
+    /// Whether destroying a resource of this type loses data.
+    pub holds_data: Option<HoldsData>,
+    /// This change to the path deletes data.
+    pub loses_data: Option<Loss>,
     /// A replacement is how this type is updated.
     pub routine: Option<bool>,
     /// While the path has this value, the object or its data cannot be deleted.
@@ -122,6 +124,16 @@ pub(super) struct Conditions {
     pub first_stays: Option<bool>,
     /// In no block does the field match the wildcard.
     pub without: Option<BTreeMap<String, String>>,
+}
+
+#[derive(Deserialize, Serialize, PartialEq, Clone, Copy)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase", expecting = "`holds_data` takes true, false or \"unknown\"")]
+pub(super) enum HoldsData {
+    /// It may hold anything, so a destroy cannot be judged.
+    Unknown,
+    #[serde(untagged)]
+    Known(bool),
 }
 
 /// One string, or a list of them.
@@ -243,8 +255,13 @@ impl Entry {
             "the rule names no `path`; write `path = \"**\"` for every path"
         } else if !frees_order && (self.only_if.is_some() || (self.effect.is_some() && !is_update_effect)) {
             "`only_if`, and `effect` beside an `order`, need `order = \"ignore\"` or `order = \"set\"`"
-        } else if self.when.is_some() && self.mask.is_none() && self.public.is_none() && !is_update_effect {
-            "`when` needs `mask`, `public`, or an `effect` without an `order`"
+        } else if self.when.is_some()
+            && self.mask.is_none()
+            && self.public.is_none()
+            && self.holds_data.is_none()
+            && !is_update_effect
+        {
+            "`when` needs `mask`, `public`, `holds_data`, or an `effect` without an `order`"
         } else if (self.unless_set.is_some() || self.if_set.is_some()) && self.default.is_none() {
             "`if_set` and `unless_set` need a `default`"
         } else if marks_type && (self.path.is_some() || self.shape.is_some()) {

@@ -41,7 +41,7 @@ use regex_lite::Regex;
 pub(crate) use address::{AddressIndex, Scope};
 pub(crate) use citation::{Citation, Layer};
 pub(crate) use cursor::Cursor;
-pub(crate) use fact::{Computed, Conditions, DefaultRule, Document, Equivalence, Order};
+pub(crate) use fact::{Computed, Conditions, Contents, DefaultRule, Document, Equivalence, Loss, Order};
 pub(crate) use schema::Node as SchemaNode;
 pub(crate) use type_rules::TypeRules;
 pub(crate) use wildcard::matches;
@@ -204,7 +204,9 @@ impl Rules {
         let gather = || {
             let own = if whose == Whose::Everyone { self.own.trees_for(name, scope) } else { Vec::new() };
             let built_in: Vec<_> = packs::for_type(name).flat_map(|pack| pack.trees_for(name, &everywhere)).collect();
-            Arc::new(TypeRules::new(&own, &built_in, self.describe(provider, is_data, name)))
+            let in_table = table::find(provider, is_data, name);
+            let is_in_table = in_table.is_some();
+            Arc::new(TypeRules::new(&own, &built_in, self.describe(key, in_table), is_in_table))
         };
         let key = (provider, is_data, name, scope, whose);
         let has_key = |it: &KnownType| (&*it.provider, it.is_data, &*it.name, &it.scope, it.whose) == key;
@@ -219,8 +221,8 @@ impl Rules {
         self.types.get_or_add(key, has_key, new).map_or_else(gather, |known| Arc::clone(&known.rules))
     }
 
-    fn describe(&self, provider: &str, is_data: bool, type_name: &str) -> Option<Description> {
-        let in_table = table::find(provider, is_data, type_name);
+    fn describe(&self, key: &TypeKey, in_table: Option<Description>) -> Option<Description> {
+        let TypeKey { provider, is_data, name: type_name, .. } = *key;
         let Some(root) = self.schemas.iter().find_map(|schemas| schemas.find(provider, is_data, type_name)) else {
             let found = || self.found_schemas.iter().find_map(|schemas| schemas.find(provider, is_data, type_name));
             return in_table.or_else(|| Some(Description::new(found()?, Layer::Table, "schema".to_owned())));

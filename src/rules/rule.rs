@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::citation::{Citation, Layer};
-use super::fact::{Conditions, DefaultRule, Fact, Order, OrderRule, When};
-use super::file::{self, Entry, names};
+use super::fact::{Conditions, Contents, DefaultRule, Fact, Order, OrderRule, When};
+use super::file::{self, Entry, HoldsData, names};
 use super::pattern::Pattern;
 use crate::value::{self, Kind, Value};
 
@@ -90,12 +90,21 @@ fn facts(entry: &Entry) -> impl Iterator<Item = Fact> {
         (entry.public == Some(true)).then(|| Fact::Public(when())),
         entry.effect.as_deref().filter(|_| !frees_order).map(|effect| Fact::Effect(effect.into(), when())),
         entry.labels.clone().map(|names| Fact::Labels(names.0)),
-        (entry.holds_data == Some(true)).then_some(Fact::HoldsData),
+        entry.holds_data.map(|said| Fact::HoldsData(contents(said), when())),
+        entry.loses_data.clone().map(Fact::LosesData),
         entry.routine.map(Fact::Routine),
         entry.protects.as_ref().map(|on| Fact::Protects(on.as_str().map_or_else(|| on.to_string(), str::to_owned))),
         entry.always_label.clone().map(|names| Fact::AlwaysLabels(names.0)),
     ];
     stated.into_iter().flatten().chain(entry.equal.iter().flatten().copied().map(Fact::Equal))
+}
+
+fn contents(said: HoldsData) -> Contents {
+    match said {
+        HoldsData::Known(true) => Contents::Data,
+        HoldsData::Known(false) => Contents::Nothing,
+        HoldsData::Unknown => Contents::Unknown,
+    }
 }
 
 fn order(entry: &Entry) -> Option<OrderRule> {

@@ -47,6 +47,8 @@ pub(super) struct Trees {
     pub adds_marks: bool,
     /// Whether one of them keeps a path from being folded.
     pub shows_paths: bool,
+    /// Whether one of them says that a change deletes data.
+    pub knows_losses: bool,
     /// Those that start at the root of a document, by its shape.
     pub shaped: Vec<(Arc<[String]>, Arc<PathTree>)>,
     /// The files and flags that the own rules among them come from.
@@ -119,12 +121,13 @@ impl RuleSet {
             own_sources.extend(rule.citation.is_own().then_some(&rule.citation.source));
         }
         let shaped = by_shape.iter().filter_map(|(&shape, rules)| Some((shape.into(), PathTree::new(rules)?)));
-        let mut all_facts = top.iter().chain(by_shape.values().flatten()).flat_map(|filed| &filed.rule.facts);
+        let all_facts = top.iter().chain(by_shape.values().flatten()).flat_map(|filed| &filed.rule.facts);
         Trees {
             top: PathTree::new(&top),
             masks: PathTree::new(top.iter().filter(|filed| filed.rule.bears_on_masks())),
             adds_marks: top.iter().flat_map(|filed| &filed.rule.facts).any(|fact| matches!(**fact, Fact::Mask(_))),
-            shows_paths: all_facts.any(|fact| matches!(**fact, Fact::Show)),
+            shows_paths: all_facts.clone().any(|fact| matches!(**fact, Fact::Show)),
+            knows_losses: all_facts.clone().any(|fact| matches!(**fact, Fact::LosesData(_))),
             shaped: shaped.collect(),
             own_sources: own_sources.into_iter().cloned().collect(),
         }

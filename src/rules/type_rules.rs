@@ -9,6 +9,7 @@ use foldhash::HashSet;
 use super::automaton::{Automaton, NodeId, Shape, State, StateRef};
 use super::citation::Citation;
 use super::cursor::Cursor;
+use super::fact::Contents;
 use super::schema::{Description, Node};
 use super::set::Trees;
 use crate::value::{Value, document};
@@ -21,6 +22,9 @@ pub(crate) struct TypeRules {
     pub adds_marks: bool,
     /// Whether a `show` rule names this type.
     pub shows_paths: bool,
+    /// Whether a `loses_data` rule names this type.
+    pub knows_losses: bool,
+    is_in_table: bool,
     automaton: Automaton,
     root: Arc<State>,
     masks: Arc<State>,
@@ -32,7 +36,12 @@ pub(crate) struct TypeRules {
 }
 
 impl TypeRules {
-    pub(super) fn new(own: &[&Trees], built_in: &[&Trees], description: Option<Description>) -> Self {
+    pub(super) fn new(
+        own: &[&Trees],
+        built_in: &[&Trees],
+        description: Option<Description>,
+        is_in_table: bool,
+    ) -> Self {
         let mut automaton = Automaton::default();
         let (mut tops, mut masks) = (Vec::new(), Vec::new());
         for trees in own.iter().chain(built_in) {
@@ -49,6 +58,8 @@ impl TypeRules {
             description,
             adds_marks: own.iter().chain(built_in).any(|trees| trees.adds_marks),
             shows_paths: own.iter().chain(built_in).any(|trees| trees.shows_paths),
+            knows_losses: own.iter().chain(built_in).any(|trees| trees.knows_losses),
+            is_in_table,
             root: automaton.start(tops.iter().flatten().copied()),
             masks: automaton.start(masks),
             own_root: automaton.start(tops.iter().take(own.len()).flatten().copied()),
@@ -60,6 +71,11 @@ impl TypeRules {
 
     pub fn root(&self) -> Cursor<'_> {
         Cursor::new(&self.automaton, &self.root, self.description.as_ref())
+    }
+
+    /// What is lost if this resource is destroyed.
+    pub fn contents(&self, resource: &Value) -> Contents {
+        self.root().contents(resource, self.is_in_table)
     }
 
     /// The root, with only the rules that bear on what is masked. `None` if there are none.

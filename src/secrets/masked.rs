@@ -11,6 +11,7 @@ use std::sync::LazyLock;
 use super::harmless::is_ordinary;
 use super::search::{Origin, SecretIndex, Span};
 use crate::plan::{Address, Word};
+use crate::rules::AddressIndex;
 use crate::value::Value;
 
 pub(crate) const MASK: &str = "(sensitive)";
@@ -33,6 +34,17 @@ pub(crate) struct MaskedAddress {
     whole: Masked,
     /// Where the last instance key starts, or the end.
     key_start: usize,
+    /// Set if a key is masked.
+    true_text: Option<Unprintable>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Unprintable(Box<str>);
+
+impl fmt::Debug for Unprintable {
+    fn fmt(&self, to: &mut fmt::Formatter) -> fmt::Result {
+        to.write_str("..")
+    }
 }
 
 /// Masks the text of one part of a report, and remembers whose copies it met.
@@ -98,6 +110,11 @@ impl fmt::Debug for Fingerprint {
 }
 
 impl MaskedAddress {
+    /// Whether one of the patterns covers the true address.
+    pub fn is_covered_by(&self, patterns: &AddressIndex<()>) -> bool {
+        patterns.covers(self.true_text.as_ref().map_or(&self.whole, |text| &text.0))
+    }
+
     /// The resource that this is an instance of.
     pub fn resource(&self) -> &str {
         &self.whole[..self.key_start]
@@ -173,7 +190,8 @@ impl<'s> Secrets<'s> {
         }
         let (text, resource) = (address.as_str(), address.without_last_key());
         let key_start = Masked::new(text, 0..resource.as_str().len(), &spans).len();
-        MaskedAddress { whole: Masked::new(text, 0..text.len(), &spans), key_start }
+        let true_text = if spans.is_empty() { None } else { Some(Unprintable(text.into())) };
+        MaskedAddress { whole: Masked::new(text, 0..text.len(), &spans), key_start, true_text }
     }
 
     /// The name of a field. Those of attributes are never masked, but a list of maps passes for blocks, so there

@@ -4,6 +4,7 @@ use super::number::plural;
 use super::resource::name;
 use crate::outline::phrase::{Phrase, say};
 use crate::report::{Action, Deny, PlanReport, Resource, Routine};
+use crate::rules::Contents;
 
 /// `None` if nothing is refused.
 pub(crate) fn denied(plans: &[PlanReport]) -> Option<Phrase> {
@@ -12,19 +13,25 @@ pub(crate) fn denied(plans: &[PlanReport]) -> Option<Phrase> {
 }
 
 pub(crate) fn denial(resource: &Resource, by: Deny) -> Phrase {
-    let deed = match resource.action {
-        Action::Update => {
-            say![" loses its deletion protection: ", Phrase::join(&resource.stakes.unprotected, ", ")]
-        }
-        Action::Delete => say![" is destroyed"],
-        _ => say![" is replaced"],
-    };
-    let remark = match (resource.is_destroyed() && resource.stakes.holds_data, resource.stakes.routine) {
-        (true, _) => ", and holds data",
-        (false, Some(Routine::Own)) => ", which only this project's own rules call routine",
-        (false, _) => "",
-    };
-    say![name(resource), deed, remark, " (--deny ", deny_word(by), ")"]
+    let stakes = &resource.stakes;
+    let mut deeds = Vec::new();
+    if resource.is_destroyed() {
+        let remark = match (stakes.contents, stakes.routine) {
+            (Contents::Data, _) => ", and holds data",
+            (Contents::Unknown, _) if by == Deny::DataLoss => ", and no rule says whether it holds data",
+            (_, Some(Routine::Own)) => ", which only this project's own rules call routine",
+            _ => "",
+        };
+        deeds.push(say![if resource.action == Action::Delete { "is destroyed" } else { "is replaced" }, remark]);
+    }
+    if !stakes.unprotected.is_empty() {
+        deeds.push(say!["loses its deletion protection: ", Phrase::join(&stakes.unprotected, ", ")]);
+    }
+    let is_lost_whole = resource.is_destroyed() && stakes.holds_data();
+    if !stakes.deleting.is_empty() && !is_lost_whole {
+        deeds.push(say!["may lose data by the change to ", Phrase::join(&stakes.deleting, ", ")]);
+    }
+    say![name(resource), " ", Phrase::join(deeds, "; it "), " (--deny ", deny_word(by), ")"]
 }
 
 pub(crate) fn deny_word(by: Deny) -> &'static str {

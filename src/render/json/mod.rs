@@ -189,7 +189,7 @@ fn resource(resource: &report::Resource) -> Resource<'_> {
         actions: resource.actions.iter().map(|action| &**action).collect(),
         verdict: verdict(resource.verdict()),
         effects: resource.effects(),
-        holds_data: resource.stakes.holds_data,
+        holds_data: resource.stakes.holds_data(),
         routine: resource.is_routine(),
         changes: changes(&resource.diff.fields.changes()),
         hidden: resource.diff.folds.iter().map(hidden).collect(),

@@ -186,7 +186,7 @@ impl<'r> Page<'r> {
                 address: &resource.address,
                 item: prose(&say![
                     wording::name(resource),
-                    resource.stakes.holds_data.then_some(" (holds data)"),
+                    resource.stakes.holds_data().then_some(" (holds data)"),
                     remark
                 ]),
             });
