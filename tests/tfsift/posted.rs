@@ -158,3 +158,52 @@ fn the_note_of_a_cut_report_names_each_kind_once() {
     }
     assert_eq!(most, 1);
 }
+
+/// Each stack has an edit and a warning, and the one in the middle also destroys a database.
+fn many_stacks(count: usize) -> Sifted {
+    let stack = |at: usize| {
+        let mut entries = vec![entry("acme_role.a", &["update"], json!({"v": 1}), json!({"v": 2}))];
+        if at == count / 2 {
+            entries.push(entry("aws_db_instance.orders", &["delete"], json!({"id": "1"}), Value::Null));
+        }
+        let mut plan = plan(entries);
+        plan["complete"] = json!(false);
+        format!("1 STDOUT [live-eu-west-1-service-{at:04}] tofu: {plan}\n")
+    };
+    sift(&(0..count).map(stack).collect::<String>())
+}
+
+#[test]
+fn a_cut_comment_of_many_stacks_uses_its_room_and_names_the_denial_and_the_destroy() {
+    for count in [300, 1_500] {
+        let mut sifted = many_stacks(count);
+        sifted.0.deny(&[tfsift::Deny::Destroy], &[]);
+        for limit in [65_536, 4_000] {
+            let markdown = fitted(&sifted, limit);
+            assert!((limit - 1_000..=limit).contains(&markdown.len()), "{count} stacks: {} bytes", markdown.len());
+            assert_eq!(markdown.matches("`aws_db_instance.orders`").count(), 2, "{count} stacks in {limit} bytes");
+        }
+    }
+}
+
+#[test]
+fn thousands_of_denials_leave_room_to_name_every_destroy() {
+    let mut sifted = crowd(0, 0, (0..3_000).map(|at| format!("acme_db.main[{at}]")));
+    sifted.0.deny(&[tfsift::Deny::Destroy], &[]);
+    let markdown = fitted(&sifted, 20_000);
+    assert!(markdown.len() <= 20_000 && markdown.contains("`[0]` to `[2999]`") && markdown.contains("denied changes"));
+}
+
+#[test]
+fn what_holds_data_is_named_before_other_destroys() {
+    let names = (0..1_000).map(|at| format!("acme_thing.name{at}")).chain(["aws_db_instance.orders".to_owned()]);
+    assert!(fitted(&crowd(0, 0, names), 4_000).contains("`aws_db_instance.orders`"));
+}
+
+#[test]
+fn a_change_that_is_longer_than_the_comment_shows_its_start() {
+    let settings = |value: &str| Value::Object((0..2_000).map(|at| (format!("key_{at:04}"), json!(value))).collect());
+    let markdown = fitted(&sift(&update("acme_thing", settings("größer"), settings("kleiner"))), 20_000);
+    assert!((19_000..=20_000).contains(&markdown.len()), "{} bytes", markdown.len());
+    assert!(markdown.contains("key_0000") && markdown.ends_with("more lines are cut)\n```\n"), "{markdown}");
+}

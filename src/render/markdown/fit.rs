@@ -1,24 +1,26 @@
 //! Fits a comment into a forge's limit by leaving out whole parts, the least important first, and saying so.
 
-use std::collections::BTreeMap;
-
 use indexmap::IndexMap;
 
 use super::escape::code;
 use crate::render::options::Options;
 use crate::secrets::MaskedAddress;
 
-/// Room for the note on what was cut.
-const NOTE_BYTES: usize = 450;
 /// Instance keys on one line of a packed list of names.
 const KEYS_PER_LINE: usize = 50;
+/// With less room than this, the start of a long block is not worth showing.
+const MIN_START_BYTES: usize = 500;
+const OPEN_FENCE: &str = "```diff\n";
+const CLOSE_FENCE: &str = "\n```\n";
 
 /// From the last to be cut to the first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Priority {
-    FirstNotice,
     Denied,
+    /// The name of a destroyed resource that holds data.
+    DataLoss,
     Destroyed,
+    FirstNotice,
     Notice,
     Stack,
     /// What is new, altered or gone since an earlier plan or push.
@@ -43,7 +45,7 @@ impl Priority {
     fn noun(self) -> &'static str {
         match self {
             Self::FirstNotice | Self::Notice => "warnings",
-            Self::Destroyed => "names of destroyed resources",
+            Self::DataLoss | Self::Destroyed => "names of destroyed resources",
             Self::Denied => "names of denied changes",
             Self::Stack => "stacks",
             Self::Difference => "differences from before",
@@ -58,6 +60,10 @@ impl Priority {
             Self::Create => "details of creates",
         }
     }
+
+    fn names_a_destroy(self) -> bool {
+        matches!(self, Self::DataLoss | Self::Destroyed)
+    }
 }
 
 pub(super) struct Part {
@@ -67,6 +73,17 @@ pub(super) struct Part {
     brief: String,
     /// How many things it is, for the note.
     count: usize,
+    extent: Extent,
+}
+
+/// How much of a part is printed.
+#[derive(PartialEq)]
+enum Extent {
+    Omitted,
+    Brief,
+    /// The first lines of its block.
+    Start(String),
+    Full,
 }
 
 impl Part {
@@ -75,11 +92,33 @@ impl Part {
     }
 
     pub fn with_brief(priority: Priority, full: String, brief: String) -> Self {
-        Self { priority, full, brief, count: 1 }
+        Self { priority, full, brief, count: 1, extent: Extent::Omitted }
     }
 
     pub fn counting(self, count: usize) -> Self {
         Self { count, ..self }
+    }
+
+    fn text(&self) -> &str {
+        match &self.extent {
+            Extent::Omitted => "",
+            Extent::Brief => &self.brief,
+            Extent::Start(start) => start,
+            Extent::Full => &self.full,
+        }
+    }
+
+    /// As many whole lines of its block as fit in `room`, and a count of the rest.
+    fn start(&self, room: usize) -> Option<String> {
+        let ending = |lines: usize| format!("\n# ({lines} more lines are cut){CLOSE_FENCE}\n");
+        let first_line = self.full.find(OPEN_FENCE)? + OPEN_FENCE.len();
+        let block = &self.full[..self.full.find(CLOSE_FENCE)?];
+        let room = room.checked_sub(ending(block.len()).len())?;
+        let end = block[..block.floor_char_boundary(room)].rfind('\n')?;
+        if end < first_line {
+            return None;
+        }
+        Some(block[..end].to_owned() + &ending(block[end..].matches('\n').count()))
     }
 }
 
@@ -88,37 +127,51 @@ pub(super) struct Name<'r> {
     /// Names its stack.
     pub prefix: String,
     pub address: &'r MaskedAddress,
+    pub holds_data: bool,
     /// What a list with room for it says.
     pub item: String,
 }
 
+impl Name<'_> {
+    fn priority(&self) -> Priority {
+        if self.holds_data { Priority::DataLoss } else { Priority::Destroyed }
+    }
+}
+
 /// Each resource once, with the keys of its instances and runs of indexes as ranges.
 fn packed(names: &[Name]) -> Vec<Part> {
-    let mut resources: IndexMap<(&str, &str), Vec<&MaskedAddress>> = IndexMap::new();
-    names
-        .iter()
-        .for_each(|name| resources.entry((&name.prefix, name.address.resource())).or_default().push(name.address));
-    let key = |instance: &&MaskedAddress| instance.key().map_or_else(|| "no key".to_owned(), code);
+    let mut resources: IndexMap<(&str, &str), Vec<&Name>> = IndexMap::new();
+    for name in names {
+        resources.entry((&name.prefix, name.address.resource())).or_default().push(name);
+    }
     let mut parts = Vec::new();
     for ((prefix, resource), mut instances) in resources {
-        instances.sort_by_key(|instance| instance.index());
-        let runs: Vec<_> =
-            instances.chunk_by(|a, b| a.index().is_some_and(|a| a.checked_add(1) == b.index())).collect();
+        instances.sort_by_key(|name| name.address.index());
+        let priority = instances.iter().map(|name| name.priority()).min().unwrap_or(Priority::Destroyed);
+        let runs: Vec<_> = instances.chunk_by(|a, b| follows(a.address, b.address)).collect();
         for line in runs.chunks(KEYS_PER_LINE) {
-            let spell = |run: &&[&MaskedAddress]| match run {
-                [first, .., last] => format!("{} to {}", key(first), key(last)),
-                _ => run.iter().map(key).collect(),
+            let full = if let [[only]] = line {
+                format!("- {prefix}{}\n", code(only.address))
+            } else {
+                let ranges: Vec<_> = line.iter().map(|run| range(run)).collect();
+                format!("- {prefix}{}: {}\n", code(resource), ranges.join(", "))
             };
-            let full = match line {
-                [[only]] => format!("- {prefix}{}\n", code(only)),
-                _ => {
-                    format!("- {prefix}{}: {}\n", code(resource), line.iter().map(spell).collect::<Vec<_>>().join(", "))
-                }
-            };
-            parts.push(Part::new(Priority::Destroyed, full).counting(line.iter().map(|run| run.len()).sum()));
+            parts.push(Part::new(priority, full).counting(line.iter().map(|run| run.len()).sum()));
         }
     }
     parts
+}
+
+fn follows(first: &MaskedAddress, second: &MaskedAddress) -> bool {
+    first.index().is_some_and(|index| index.checked_add(1) == second.index())
+}
+
+fn range(run: &[&Name]) -> String {
+    let key = |name: &&Name| name.address.key().map_or_else(|| "no key".to_owned(), code);
+    match run {
+        [first, .., last] => format!("{} to {}", key(first), key(last)),
+        _ => run.iter().map(key).collect(),
+    }
 }
 
 pub(super) struct Section {
@@ -127,111 +180,170 @@ pub(super) struct Section {
     close: &'static str,
     /// Shorter parts that name the same things.
     packed: Option<Vec<Part>>,
+    /// Whether any part is printed. Until then, its heading takes no room.
+    is_printed: bool,
 }
 
 impl Section {
     pub fn new(open: &str, parts: Vec<Part>, close: &'static str) -> Self {
-        Self { open: open.to_owned(), parts, close, packed: None }
+        Self { open: open.to_owned(), parts, close, packed: None, is_printed: false }
     }
 
     pub fn names(open: &str, names: Vec<Name>) -> Self {
-        let listed =
-            names.iter().map(|name| Part::new(Priority::Destroyed, format!("- {}{}\n", name.prefix, name.item)));
+        let listed = names.iter().map(|name| Part::new(name.priority(), format!("- {}{}\n", name.prefix, name.item)));
         Self { packed: Some(packed(&names)), ..Self::new(open, listed.collect(), "\n") }
     }
 
+    /// The bytes that it takes beside its parts. One is for the blank line that ends a list of briefs.
     fn frame(&self) -> usize {
-        // One more for the blank line that ends a list of briefs.
-        if self.parts.is_empty() { 0 } else { self.open.len() + self.close.len() + 1 }
+        self.open.len() + self.close.len() + 1
     }
 
-    fn size(&self) -> usize {
-        self.frame() + self.parts.iter().map(|part| part.full.len()).sum::<usize>()
+    /// The bytes that its parts of these priorities take in full.
+    fn size(&self, counts: impl Fn(Priority) -> bool) -> usize {
+        let parts: usize = self.parts.iter().filter(|part| counts(part.priority)).map(|part| part.full.len()).sum();
+        if parts == 0 { 0 } else { parts + self.frame() }
     }
-}
 
-#[derive(Clone, Copy, PartialEq)]
-enum Extent {
-    Omitted,
-    Brief,
-    Full,
+    /// The bytes that one part may take if `room` is left.
+    fn room_for(&self, part: usize, room: usize) -> usize {
+        let frame = if self.is_printed { 0 } else { self.frame() };
+        (room + self.parts[part].text().len()).saturating_sub(frame)
+    }
+
+    /// Prints a part to this extent if that fits, and takes its bytes from `room`.
+    fn print(&mut self, part: usize, extent: Extent, room: &mut usize) -> bool {
+        let available = self.room_for(part, *room);
+        let part = &mut self.parts[part];
+        let former = std::mem::replace(&mut part.extent, extent);
+        if part.text().len() > available {
+            part.extent = former;
+            return false;
+        }
+        *room = available - part.text().len();
+        self.is_printed = true;
+        true
+    }
+
+    fn write(&self, document: &mut String) {
+        let (mut blocks, mut briefs) = (String::new(), String::new());
+        for part in &self.parts {
+            let list = if part.extent == Extent::Brief { &mut briefs } else { &mut blocks };
+            list.push_str(part.text());
+        }
+        if !blocks.is_empty() || !briefs.is_empty() {
+            let gap = if briefs.is_empty() { "" } else { "\n" };
+            document.extend([&self.open, &blocks, &briefs, gap, self.close]);
+        }
+    }
 }
 
 /// Counts bytes, which is safe whether a forge counts bytes or characters.
 pub(super) fn fit(head: String, mut sections: Vec<Section>, options: &Options) -> String {
-    let limit = options.max_bytes.unwrap_or(usize::MAX);
     let whole = options.whole_report.as_deref().unwrap_or("Run tfsift on the plan for the whole report.");
-    let mut room = limit.saturating_sub(head.len());
-    if sections.iter().map(Section::size).sum::<usize>() > room {
-        room = room.saturating_sub(NOTE_BYTES + whole.len() + sections.iter().map(Section::frame).sum::<usize>());
-        if sections.iter().filter(|section| section.packed.is_some()).map(Section::size).sum::<usize>() > room {
+    let room = options.max_bytes.unwrap_or(usize::MAX).saturating_sub(head.len());
+    if size(&sections, |_| true) <= room {
+        for part in sections.iter_mut().flat_map(|section| &mut section.parts) {
+            part.extent = Extent::Full;
+        }
+    } else {
+        // Nothing is chosen yet, so this note is the longest that there can be.
+        let room = room.saturating_sub(note(&sections, whole).len());
+        if size(&sections, |priority| priority <= Priority::Destroyed) > room {
             for section in &mut sections {
-                section.parts = section.packed.take().unwrap_or_else(|| std::mem::take(&mut section.parts));
+                if let Some(packed) = section.packed.take() {
+                    section.parts = packed;
+                }
             }
         }
+        choose(&mut sections, room);
     }
-    let parts: Vec<_> = sections.iter().flat_map(|section| &section.parts).collect();
-    let extents = choose(&parts, room);
 
-    let mut cut: BTreeMap<Priority, usize> = BTreeMap::new();
-    // Priorities that share a noun are counted as one.
-    let counted_as = |priority| match priority {
-        Priority::FirstNotice => Priority::Notice,
-        Priority::Alike | Priority::CreateName => Priority::Name,
-        other => other,
-    };
-    for (part, extent) in parts.iter().zip(&extents).filter(|(_, extent)| **extent != Extent::Full) {
-        *cut.entry(counted_as(part.priority)).or_default() += part.count;
-        if *extent == Extent::Omitted && !part.brief.is_empty() {
-            *cut.entry(Priority::Name).or_default() += 1;
-        }
-    }
-    let mut document = head;
-    if !cut.is_empty() {
-        let cut: Vec<_> = cut.iter().map(|(priority, count)| format!("{} ({count})", priority.noun())).collect();
-        document += &format!("> **Cut to fit this comment:** {}. {whole}\n\n", cut.join(", "));
-    }
-    let mut extents = extents.into_iter();
+    let mut document = head + &note(&sections, whole);
     for section in &sections {
-        let (mut full, mut briefs) = (String::new(), String::new());
-        for (part, extent) in section.parts.iter().zip(&mut extents) {
-            match extent {
-                Extent::Full => full += &part.full,
-                Extent::Brief => briefs += &part.brief,
-                Extent::Omitted => {}
-            }
-        }
-        if !(full.is_empty() && briefs.is_empty()) {
-            let gap = if briefs.is_empty() { "" } else { "\n" };
-            document.extend([&section.open, &full, &briefs, gap, section.close]);
-        }
+        section.write(&mut document);
     }
     document.truncate(document.trim_end().len());
     document
 }
 
-/// Spends the room in order of priority, on each part's brief and then on the rest of it.
-fn choose(parts: &[&Part], mut room: usize) -> Vec<Extent> {
-    if parts.iter().map(|part| part.full.len()).sum::<usize>() <= room {
-        return vec![Extent::Full; parts.len()];
-    }
-    let mut wishes = Vec::new();
-    for (at, part) in parts.iter().enumerate() {
-        let name = if part.priority >= Priority::Create { Priority::CreateName } else { Priority::Name };
-        wishes.extend((!part.brief.is_empty()).then_some((name, at, Extent::Brief)));
-        wishes.push((part.priority, at, Extent::Full));
-    }
-    wishes.sort_by_key(|(priority, at, _)| (*priority, *at));
-    let mut extents = vec![Extent::Omitted; parts.len()];
-    for (priority, at, extent) in wishes {
-        let Part { full, brief, .. } = parts[at];
-        let refund = if extents[at] == Extent::Brief { brief.len() } else { 0 };
-        match (room + refund).checked_sub(if extent == Extent::Full { full.len() } else { brief.len() }) {
-            Some(left) => (room, extents[at]) = (left, extent),
-            // Nothing lesser may stand in a comment that cannot name all it destroys.
-            None if priority == Priority::Destroyed => break,
-            None => {}
+fn size(sections: &[Section], counts: impl Fn(Priority) -> bool + Copy) -> usize {
+    sections.iter().map(|section| section.size(counts)).sum()
+}
+
+/// Says what is not printed in full. Empty if all is.
+fn note(sections: &[Section], whole_report: &str) -> String {
+    let mut cut = Vec::new();
+    for part in sections.iter().flat_map(|section| &section.parts) {
+        if part.extent != Extent::Full {
+            cut.push((part.priority, part.count));
+        }
+        if part.extent == Extent::Omitted && !part.brief.is_empty() && part.priority > Priority::Name {
+            cut.push((Priority::Name, 1));
         }
     }
-    extents
+    if cut.is_empty() {
+        return String::new();
+    }
+    cut.sort();
+    let mut counts: IndexMap<&str, usize> = IndexMap::new();
+    for (priority, count) in cut {
+        *counts.entry(priority.noun()).or_default() += count;
+    }
+    let counts: Vec<_> = counts.iter().map(|(noun, count)| format!("{noun} ({count})")).collect();
+    format!("> **Cut to fit this comment:** {}. {whole_report}\n\n", counts.join(", "))
+}
+
+/// A wish to print one part, briefly or in full.
+struct Wish {
+    priority: Priority,
+    section: usize,
+    part: usize,
+    extent: Extent,
+}
+
+/// Spends the room in order of priority, on each part's brief and then on the rest of it.
+fn choose(sections: &mut [Section], mut room: usize) {
+    let mut wishes = wishes(sections);
+    // Thousands of denials must not crowd out a short list of all that is destroyed.
+    if size(sections, Priority::names_a_destroy) <= room / 2 {
+        wishes.sort_by_key(|wish| !wish.priority.names_a_destroy());
+    }
+    let mut too_long = Vec::new();
+    let mut lacks_a_destroy = false;
+    for Wish { priority, section, part, extent } in wishes {
+        // Nothing lesser may stand in a comment that cannot name all it destroys.
+        if lacks_a_destroy && priority > Priority::Destroyed {
+            return;
+        }
+        if !sections[section].print(part, extent, &mut room) {
+            lacks_a_destroy |= priority.names_a_destroy();
+            too_long.push((section, part));
+        }
+    }
+    // What is left goes to the start of a block that is too long for any comment.
+    for (section, part) in too_long {
+        let section = &mut sections[section];
+        if room >= MIN_START_BYTES
+            && let Some(start) = section.parts[part].start(section.room_for(part, room))
+        {
+            section.print(part, Extent::Start(start), &mut room);
+        }
+    }
+}
+
+/// The most important first.
+fn wishes(sections: &[Section]) -> Vec<Wish> {
+    let mut wishes = Vec::new();
+    for (section, each) in sections.iter().enumerate() {
+        for (part, Part { priority, brief, .. }) in each.parts.iter().enumerate() {
+            let of_brief = if *priority >= Priority::Create { Priority::CreateName } else { Priority::Name };
+            if !brief.is_empty() {
+                wishes.push(Wish { priority: of_brief.min(*priority), section, part, extent: Extent::Brief });
+            }
+            wishes.push(Wish { priority: *priority, section, part, extent: Extent::Full });
+        }
+    }
+    wishes.sort_by_key(|wish| (wish.priority, wish.extent == Extent::Full));
+    wishes
 }

@@ -184,6 +184,7 @@ impl<'r> Page<'r> {
             names.push(Name {
                 prefix: stack.prefix(),
                 address: &resource.address,
+                holds_data: resource.stakes.holds_data(),
                 item: prose(&say![
                     wording::name(resource),
                     resource.stakes.holds_data().then_some(" (holds data)"),
