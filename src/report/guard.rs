@@ -62,6 +62,15 @@ impl Deny {
     }
 }
 
+/// For when some rules are missing: any of them may say that a resource holds data.
+pub(super) fn doubt_contents(resources: &mut [Resource]) {
+    for resource in resources {
+        if resource.stakes.contents == Contents::Nothing {
+            resource.stakes.contents = Contents::Unknown;
+        }
+    }
+}
+
 pub(super) fn denials(resources: &[Resource], denied: &[Deny], allowed: &[String]) -> Vec<Denial> {
     let allowed = AddressIndex::of(allowed);
     let denial = |(at, resource): (usize, &Resource)| {

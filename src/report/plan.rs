@@ -48,6 +48,8 @@ pub(crate) struct Invocation {
     pub name: Masked,
     /// The resource that triggers it, and the event.
     pub trigger: Option<(MaskedAddress, Masked)>,
+    /// What Terraform does if it fails.
+    pub on_failure: Option<Masked>,
     pub arguments: Fields,
 }
 
@@ -59,6 +61,10 @@ pub(crate) enum OwnEffect {
     /// A resource is shown in another way.
     Altered(String),
     Masked(String),
+    /// A pull request's edits to these files are not in force.
+    Unmerged(String),
+    /// The rules of a pull request's base are missing. It holds what to do about it.
+    BaseUnread(String),
 }
 
 impl PlanReport {

@@ -1,7 +1,7 @@
 //! The report of one run, over all of its plans.
 
-use super::guard::{Deny, denials};
-use super::plan::PlanReport;
+use super::guard::{Deny, denials, doubt_contents};
+use super::plan::{OwnEffect, PlanReport};
 use super::resource::{Resource, Trust};
 use super::totals::{Counts, Summary};
 use crate::policy::Verdict;
@@ -45,7 +45,12 @@ impl Report {
     /// Refuses these kinds of change, but for the addresses that `allowed` names, with `*` and `?` as wildcards. The
     /// report then opens with what is refused.
     pub fn deny(&mut self, denied: &[Deny], allowed: &[String]) {
-        self.plans.iter_mut().for_each(|plan| plan.denials = denials(&plan.resources, denied, allowed));
+        for plan in &mut self.plans {
+            if plan.own_effects.iter().any(|effect| matches!(effect, OwnEffect::BaseUnread(_))) {
+                doubt_contents(&mut plan.resources);
+            }
+            plan.denials = denials(&plan.resources, denied, allowed);
+        }
     }
 
     /// The address of each resource that [`Report::deny`] refused, masked but not escaped.

@@ -6,6 +6,8 @@ use std::sync::Arc;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub(crate) enum Layer {
     Flag,
+    /// What a pull request's branch adds to the project's rules.
+    Branch,
     Project,
     Pack,
     Schema,

@@ -6,10 +6,11 @@
 //! Apart from that, `check` holds a rule against the `places` that its paths have in a `catalog` of schemas.
 //!
 //! A new field of a rule is a field of `file::Entry`, a variant of `fact::Fact`, a line in `rule::facts` and an
-//! accessor of `Cursor`.
+//! accessor of `Cursor`. If it only shows, masks or guards more, `branch` lists it too.
 
 mod address;
 mod automaton;
+mod branch;
 mod catalog;
 mod check;
 mod check_report;
@@ -33,6 +34,7 @@ mod tree;
 mod type_rules;
 mod wildcard;
 
+use std::borrow::Cow;
 use std::io;
 use std::sync::{Arc, OnceLock};
 
@@ -61,6 +63,10 @@ const NOT_TEXT: &str = "this is not UTF-8 text, or UTF-16 with a byte-order mark
 pub struct Rules {
     /// From flags and the project's file.
     own: RuleSet,
+    /// The files of a branch that has edits which are not in force.
+    unmerged_files: Vec<String>,
+    /// Set if the base's rules are missing: what to do about it.
+    unread_base: Option<String>,
     schemas: Vec<Schemas>,
     /// Those that stand in for the table.
     found_schemas: Vec<Schemas>,
@@ -106,6 +112,8 @@ impl Rules {
         }
         Ok(Self {
             own: RuleSet::default(),
+            unmerged_files: Vec::new(),
+            unread_base: None,
             schemas: Vec::new(),
             found_schemas: Vec::new(),
             built_in_mask_patterns,
@@ -117,8 +125,42 @@ impl Rules {
 
     /// Adds a project's rules, in the format of `.tfsift.toml`. They win over the packs.
     pub fn add_file(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        let text = decode(bytes).filter(|text| !text.contains('\0')).ok_or_else(|| Error::rules(name, NOT_TEXT))?;
+        let text = rule_text(name, bytes)?;
         self.own_mut().add_file(name, &text, Layer::Project).map_err(|problem| Error::rules(name, problem))
+    }
+
+    /// Adds a rule file that nobody has approved, such as that of a pull request's branch. Of the rules that are not in
+    /// `before`, only the parts that show, mask or guard more take effect. The report says if it has other edits.
+    ///
+    /// `before` is the file that the branch started from, and is not added. Either is empty where there is no file.
+    pub fn add_branch_file(&mut self, name: &str, before: &[u8], after: &[u8]) -> Result<(), Error> {
+        // The branch may be the one that mends the file, so a mistake in `before` is no error.
+        let before = file::parse(&decode(before).unwrap_or_default()).unwrap_or_default();
+        let edits = branch::edits(&before, &checked_entries(name, after)?);
+        if edits.has_others {
+            self.unmerged_files.push(name.to_owned());
+        }
+        self.add_cautious_entries(name, edits.in_force)
+    }
+
+    /// Adds only the parts of a rule file that show, mask or guard more.
+    pub fn add_file_without_hiding(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+        let edits = branch::edits(&[], &checked_entries(name, bytes)?);
+        self.add_cautious_entries(name, edits.in_force)
+    }
+
+    fn add_cautious_entries(&mut self, name: &str, entries: Vec<(usize, Entry)>) -> Result<(), Error> {
+        for (line, entry) in entries {
+            let added = self.own_mut().add(entry, Layer::Branch, name, Some(line));
+            added.map_err(|problem| Error::rules(name, file::at_line(line, &problem)))?;
+        }
+        Ok(())
+    }
+
+    /// Records that the rules of a pull request's base are missing. The report says so, with `advice`, and
+    /// [`Deny::DataLoss`](crate::Deny::DataLoss) refuses every destroy, since those rules may guard any type.
+    pub fn set_base_unread(&mut self, advice: &str) {
+        self.unread_base = Some(advice.to_owned());
     }
 
     /// Declares that the order of a list means nothing, given `TYPE.PATH` or `TYPE.PATH=KEY,KEY`.
@@ -251,6 +293,28 @@ impl Rules {
     /// The files with rules that bear on what is masked, sorted.
     pub(crate) fn own_mask_sources(&self) -> Vec<String> {
         self.own.mask_sources.iter().cloned().collect()
+    }
+
+    pub(crate) fn unmerged_files(&self) -> &[String] {
+        &self.unmerged_files
+    }
+
+    pub(crate) fn unread_base(&self) -> Option<&str> {
+        self.unread_base.as_deref()
+    }
+}
+
+/// A mistake is an error even in a rule that will be left out, as that rule may have been meant to mask.
+fn checked_entries(name: &str, bytes: &[u8]) -> Result<Vec<(usize, Entry)>, Error> {
+    let text = rule_text(name, bytes)?;
+    RuleSet::default().add_file(name, &text, Layer::Branch).map_err(|problem| Error::rules(name, problem))?;
+    file::parse(&text).map_err(|problem| Error::rules(name, problem))
+}
+
+fn rule_text<'b>(name: &str, bytes: &'b [u8]) -> Result<Cow<'b, str>, Error> {
+    match decode(bytes) {
+        Some(text) if !text.contains('\0') => Ok(text),
+        _ => Err(Error::rules(name, NOT_TEXT)),
     }
 }
 

@@ -10,6 +10,8 @@ pub(super) struct Opened<'a> {
     pub after: Value<'a>,
     /// The resource's identity on both sides, if the plan has both.
     pub identities: Option<[Value<'a>; 2]>,
+    /// Terraform adds or drops a mark. A rule that marks both sides covers that up.
+    pub changes_marks: bool,
 }
 
 /// Every method gives `None` for a value that is too deep or repeats a key.
@@ -47,7 +49,8 @@ impl Opener<'_> {
         }
         let identity = |raw: Raw<'a>| named("(identity)", value::load(Some(raw?), None, None)?);
         let identities = identity(change.before_identity).zip(identity(change.after_identity)).map(Into::into);
-        let mut opened = Opened { before: as_object(before)?, after: as_object(after)?, identities };
+        let changes_marks = self.rules.adds_marks && before.count_marks() != after.count_marks();
+        let mut opened = Opened { before: as_object(before)?, after: as_object(after)?, identities, changes_marks };
         [&mut opened.before, &mut opened.after].into_iter().for_each(|side| mark_by_rules(side, self.rules));
         Some(opened)
     }

@@ -20,6 +20,11 @@ pub(super) fn effects(
 ) -> Result<Vec<OwnEffect>, Problem> {
     let drafter = Drafter { wants_alignments: false, ..drafter };
     let mut effects = Vec::new();
+    if let Some(advice) = drafter.rules.unread_base() {
+        effects.push(OwnEffect::BaseUnread(advice.to_owned()));
+    } else if !drafter.rules.unmerged_files().is_empty() {
+        effects.push(OwnEffect::Unmerged(drafter.rules.unmerged_files().join(", ")));
+    }
     if let Some(secrets) = built_in_secrets {
         let without = Drafter { secrets, masks: Whose::BuiltIn, ..drafter }.draft(&|_| true)?.report;
         let is_same = all_resources(report).eq(all_resources(&without))

@@ -37,8 +37,8 @@ pub(super) fn resource(index: usize, entry: &ResourceChange, values: &Opened, se
         diff.fields
             .extend(&Setting { folding: Folding::Off, replace_paths: &[], ..setting }.diff(before, after).diff.fields);
     }
-    if action == Action::Update && diff.fields.is_unchanged() && diff.folds.is_empty() && setting.folding == Folding::On
-    {
+    let shows_nothing = diff.fields.is_unchanged() && diff.folds.is_empty() && !values.changes_marks;
+    if action == Action::Update && shows_nothing && setting.folding == Folding::On {
         diff.folds.push(Fold::new(Path::default(), policy::nothing_visible(), None));
     }
     if action != Action::Update {

@@ -10,7 +10,7 @@ use crate::diff::Setting;
 use crate::path::Path;
 use crate::policy::compare_amounts;
 use crate::report::{Action, Routine, Stakes};
-use crate::rules::{Contents, Cursor, Loss};
+use crate::rules::{Contents, Cursor, Layer, Loss};
 use crate::secrets::Secrets;
 use crate::value::{self, ABSENT, Kind, Value, document};
 
@@ -90,9 +90,9 @@ impl Search<'_> {
 }
 
 fn loses_protection(before: &Value, after: &Value, rules: &Cursor) -> bool {
-    // A project's values must not turn the loss of a built-in one into a change of protection.
-    [false, true].into_iter().any(|with_own| {
-        let protecting: Vec<_> = rules.protecting_values(with_own).collect();
+    // The values that a project or a branch adds must not turn the loss of another into a change of protection.
+    [Layer::Pack, Layer::Project, Layer::Flag].into_iter().any(|first| {
+        let protecting: Vec<_> = rules.protecting_values(first).collect();
         let protects = |value| protecting.iter().any(|protecting| has_value(value, protecting));
         // Some providers protect by default.
         let was_left_on = before.is_null() && !after.is_missing() && protecting.contains(&"true");

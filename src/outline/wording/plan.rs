@@ -158,6 +158,15 @@ pub(crate) fn own_rules(plans: &[PlanReport]) -> Vec<Phrase> {
             OwnEffect::Hid(source) => (say!["hid ", plural(count, "difference")], source),
             OwnEffect::Altered(source) => (say!["changed what is shown of ", plural(count, "resource")], source),
             OwnEffect::Masked(source) => (say!["changed what is masked"], source),
+            OwnEffect::Unmerged(source) => {
+                let rest = " take effect after the merge, but for rules that show, mask or guard more.";
+                return say!["Note: the base's rules are in force. This branch's edits to ", source.clone(), rest];
+            }
+            OwnEffect::BaseUnread(advice) => {
+                let words = "Note: the base's rules could not be read, so this project's own rules hide nothing, \
+                    and --deny data-loss passes no destroy: ";
+                return say![words, advice.clone()];
+            }
         };
         say!["Note: this project's own rules ", words, ": ", source.clone()]
     };
