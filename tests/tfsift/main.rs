@@ -10,6 +10,7 @@ mod cases;
 mod command;
 #[cfg(feature = "comment")]
 mod comment;
+mod data_loss_packs;
 mod deny;
 mod docs;
 mod folders;
