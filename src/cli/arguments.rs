@@ -69,6 +69,10 @@ pub struct Arguments {
     #[arg(long, global = true)]
     pub no_config: bool,
 
+    /// Take .tfsift.toml from this commit, and let the checkout's only add to it [default: the pull request's base]
+    #[arg(long, global = true, value_name = "REF")]
+    pub base: Option<String>,
+
     /// Declare that the order of a list means nothing; may be repeated
     #[arg(long, global = true, value_name = "TYPE.PATH[=KEY]")]
     pub unordered: Vec<String>,
@@ -158,6 +162,7 @@ pub enum Format {
     Atlantis,
     PlanJson,
     Moved,
+    Since,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -27,7 +27,10 @@ impl CiFiles {
             append(path, &format!("{gap}{}", summary(report, trust)?))?;
         }
         // A failed plan sets no outputs, so that no later step takes it for one without changes.
-        if let (Some(path), Some(report)) = (&self.outputs, report.filter(|report| !report.has_errors())) {
+        if let Some(path) = &self.outputs
+            && let Some(report) = report
+            && !report.has_errors()
+        {
             append(path, &outputs(report, trust)?)?;
         }
         Ok(())
@@ -37,7 +40,8 @@ impl CiFiles {
 fn summary(report: Option<&Report>, trust: Trust) -> Result<String, Failure> {
     let Some(report) = report else { return Ok(NO_REPORT.to_owned()) };
     let mut options = Options::default();
-    (options.trust, options.max_bytes) = (trust, Some(SUMMARY_BYTES));
+    options.trust = trust;
+    options.max_bytes = Some(SUMMARY_BYTES);
     let mut markdown = Vec::new();
     report.render(Format::Markdown, &options, &mut markdown)?;
     Ok(String::from_utf8(markdown)?)

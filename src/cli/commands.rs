@@ -1,41 +1,28 @@
 //! Does what the settings ask.
 
 use clap::CommandFactory;
-use tfsift::{Format, Options, Report, Run};
+use tfsift::{Format, Options, Report, Rules, Run};
 
 use super::arguments::Arguments;
 #[cfg(feature = "comment")]
 use super::comment::Commenter;
 use super::exit::{Failure, Outcome};
+use super::project::ReadFile;
 use super::settings::{Settings, Task};
 use super::terminal::{Pipe, print};
 
 pub fn run(settings: &Settings) -> Result<Outcome, Failure> {
     match &settings.task {
-        Task::Report(format) => {
-            return deliver(settings, sift(settings), |sifted| match sifted {
-                Ok(report) if report.has_errors() && is_silent(*format) && settings.plans.is_planned() => {
-                    log_report(report)
-                }
-                Ok(report) => Ok(print(|out| report.render(*format, &settings.options, out))?),
-                Err(_) => Ok(()),
-            });
-        }
-        Task::Rewrite => {
-            return deliver(settings, rewrite(settings), |sifted| match sifted {
-                // This format has no room for the errors.
-                Ok(report) if report.has_errors() => log_report(report),
-                _ => Ok(()),
-            });
-        }
+        Task::Report(format) => return report(settings, *format),
+        Task::Rewrite => return rewrite(settings),
         #[cfg(feature = "comment")]
         Task::Comment(commenter) => return comment(settings, commenter),
         Task::ListRules { resource_type } => {
-            let rules = settings.rules.load()?;
+            let rules = settings.rules.load(None)?;
             print(|out| rules.list(resource_type.as_deref(), out))?;
         }
         Task::CheckRules { with_packs } => {
-            let rules = settings.rules.load()?;
+            let rules = settings.rules.load(None)?;
             if print(|out| rules.check(*with_packs, out))? > 0 {
                 return Err("a rule does not fit the schema; correct it, or mark it `older_versions = true`".into());
             }
@@ -54,32 +41,46 @@ pub fn run(settings: &Settings) -> Result<Outcome, Failure> {
 /// Gives the result of sifting to the CI's files and to `publish`. A failure of one does not stop the other.
 fn deliver(
     settings: &Settings,
-    sifted: Result<Report, Failure>,
+    mut sifted: Result<Report, Failure>,
     publish: impl FnOnce(Result<&Report, &Failure>) -> Result<(), Failure>,
 ) -> Result<Outcome, Failure> {
-    let sifted = sifted.map(|mut report| {
+    if let Ok(report) = &mut sifted {
         report.deny(&settings.gate.denied, &settings.gate.allowed);
-        report
-    });
+    }
     let written = settings.ci_files.write(sifted.as_ref().ok(), settings.options.trust);
-    let published = publish(sifted.as_ref());
-    published?;
+    publish(sifted.as_ref())?;
     let report = sifted?;
     written?;
     Ok(settings.gate.judge(&report))
 }
 
-fn sift(settings: &Settings) -> Result<Report, Failure> {
-    settings.plans.run(&settings.rules, Run::sift)
+/// `from_forge` reads the base's rules where the clone lacks them.
+fn sift(settings: &Settings, from_forge: Option<&ReadFile>) -> Result<Report, Failure> {
+    let rules = settings.rules.load(from_forge)?;
+    settings.plans.run(rules, &settings.rules, Run::sift)
 }
 
-fn rewrite(settings: &Settings) -> Result<Report, Failure> {
-    settings.plans.run(&settings.rules, |run, rules| print(|out| run.rewrite(rules, settings.options.trust, out)))
+fn report(settings: &Settings, format: Format) -> Result<Outcome, Failure> {
+    deliver(settings, sift(settings, None), |sifted| match sifted {
+        Ok(report) if report.has_errors() && is_silent(format) && settings.plans.is_planned() => log_report(report),
+        Ok(report) => Ok(print(|out| report.render(format, &settings.options, out))?),
+        Err(_) => Ok(()),
+    })
+}
+
+fn rewrite(settings: &Settings) -> Result<Outcome, Failure> {
+    let write = |run: &Run, rules: &Rules| print(|out| run.rewrite(rules, settings.options.trust, out));
+    let sifted = settings.rules.load(None).and_then(|rules| settings.plans.run(rules, &settings.rules, write));
+    deliver(settings, sifted, |sifted| match sifted {
+        // This format has no room for the errors.
+        Ok(report) if report.has_errors() => log_report(report),
+        _ => Ok(()),
+    })
 }
 
 /// Whether it leaves out Terraform's errors.
 fn is_silent(format: Format) -> bool {
-    matches!(format, Format::Moved | Format::Suggestions | Format::Explanation)
+    matches!(format, Format::Moved | Format::Suggestions | Format::Explanation | Format::Since)
 }
 
 fn log_report(report: &Report) -> Result<(), Failure> {
@@ -92,7 +93,7 @@ fn comment(settings: &Settings, commenter: &Commenter) -> Result<Outcome, Failur
     if settings.ci_files.summary.is_none() && settings.ci_files.outputs.is_none() {
         commenter.check()?;
     }
-    deliver(settings, sift(settings), |sifted| match sifted {
+    deliver(settings, sift(settings, None), |sifted| match sifted {
         Ok(report) => commenter.post(report, &settings.options),
         // This is posted too, or the earlier comment would stand for this plan.
         Err(failure) => commenter.post(&Report::unreadable("plan", &failure.to_string()), &settings.options),

@@ -9,33 +9,26 @@ use super::known_secrets;
 use super::planner::{self, PlanFlags};
 use super::project::RuleSources;
 use super::schemas;
-use super::sources::{self, Read, Source};
+use super::sources::{self, AllRead, Purpose, Read, Source};
 use super::stack;
 use super::terminal::{one_line, shown};
+use super::terraform::Launcher;
 
 pub struct Plans {
     pub origin: Origin,
+    /// Those of `--plan`, or without it those of the environment alone.
+    pub flags: PlanFlags,
     /// `--since`.
     pub earlier: Option<PathBuf>,
-    /// The program that plans, and reads binary plans.
-    pub terraform: Option<PathBuf>,
+    pub purpose: Purpose,
+    pub launcher: Launcher,
 }
 
 pub enum Origin {
     /// The PLAN arguments, with the exit status and the output of the command that planned.
-    Files {
-        paths: Vec<PathBuf>,
-        status: Option<i32>,
-        log: Option<PathBuf>,
-    },
-    Plan(PlanFlags),
-}
-
-/// The plans of a run, not yet sifted.
-struct Gathered {
-    rules: Rules,
-    run: Run,
-    sources: Vec<Source>,
+    Files { paths: Vec<PathBuf>, status: Option<i32>, log: Option<PathBuf> },
+    /// `--plan`.
+    Plan,
 }
 
 impl Plans {
@@ -44,100 +37,112 @@ impl Plans {
     pub fn places(&self) -> &[PathBuf] {
         match &self.origin {
             Origin::Files { paths, .. } => paths,
-            Origin::Plan(flags) => flags.place().map_or(&[], std::slice::from_ref),
+            Origin::Plan => self.flags.place().map_or(&[], std::slice::from_ref),
         }
     }
 
     /// Whether tfsift makes the plan, and so is the only one to see Terraform's errors.
     pub fn is_planned(&self) -> bool {
-        matches!(self.origin, Origin::Plan(_))
+        matches!(self.origin, Origin::Plan)
     }
 
     /// The configuration that is planned, or else the one in the working directory.
     pub fn stack(&self) -> Stack {
-        match &self.origin {
-            Origin::Files { .. } => stack::in_directory(Path::new(""), &[]),
-            Origin::Plan(flags) => stack::in_directory(&flags.directory, &flags.variable_files),
-        }
+        stack::in_directory(&self.flags.directory, &self.flags.variable_files)
     }
 
     /// Gathers the run and gives it to `sift`. A lone source that cannot be read is a failure, while one of several is
     /// reported beside the others.
     pub fn run(
         &self,
+        mut rules: Rules,
         rule_sources: &RuleSources,
         sift: impl FnOnce(&Run, &Rules) -> Result<Report, tfsift::Error>,
     ) -> Result<Report, Failure> {
-        let Gathered { rules, run, sources } = self.gather(rule_sources)?;
-        sift(&run, &rules).map_err(|error| match (&error, sources.as_slice(), &self.earlier) {
-            (tfsift::Error::Plan { problem, .. }, [only], _) => only.failure(problem),
-            (tfsift::Error::Earlier { name, problem, .. }, _, Some(path)) => earlier_failure(path, name, problem),
-            _ => error.into(),
-        })
-    }
-
-    fn gather(&self, rule_sources: &RuleSources) -> Result<Gathered, Failure> {
-        let (mut rules, mut run) = (rule_sources.load()?, Run::default());
+        let mut run = Run::default();
         // First, as a long plan should not end in this failure, and may write over the earlier one.
-        let earlier = self.earlier.as_deref().map(|path| self.read_earlier(path)).transpose()?;
-        let (status, read) = match &self.origin {
+        let earlier = self.read_earlier()?;
+        let all_read = match &self.origin {
             Origin::Files { paths, status, log } => {
-                if let Some(path) = log {
-                    let log =
-                        std::fs::read(path).map_err(|error| format!("{}: cannot be read: {error}", shown(path)))?;
-                    run.set_plan_log(&encoding_rs::UTF_8.decode(&log).0);
-                }
-                let sources = match sources::find(paths, Some(rule_sources)) {
-                    // A command that failed may have written no plan at all, and that is the better message.
-                    Err(_) if status.is_some_and(is_failure) => Vec::new(),
-                    sources => sources?,
-                };
-                (*status, sources::read_all(sources, self.terraform.as_deref()))
+                self.read_files(paths, *status, log.as_deref(), rule_sources, &mut run)?
             }
-            Origin::Plan(flags) => self.plan(flags, &mut run)?,
+            Origin::Plan => self.plan(&mut run)?,
         };
-        status.into_iter().for_each(|status| run.set_plan_status(status));
-        let mut earlier = earlier.unwrap_or_default();
-        // Plans are paired by their stack's name, but a file is meant for a lone plan whatever the two are called.
-        if let ([(old, input)], [(new, _)]) = (earlier.as_mut_slice(), read.as_slice())
-            && !(old.is_in_folder && new.is_in_folder)
-        {
-            input.rename(&new.name);
-        }
-        earlier.into_iter().for_each(|(_, input)| run.add_earlier(input));
+        add_earlier(&mut run, earlier, &all_read);
+
         let mut sources = Vec::new();
-        for (source, read) in read {
+        for (source, read) in all_read {
             match read {
-                Ok(Read { mut input, terraform }) => {
-                    if let Some(terraform) = terraform {
-                        schemas::add_missing(&mut rules, &input, &terraform);
-                    }
-                    if self.is_planned() {
-                        input.stack = self.stack();
-                        input.rename(&source.name);
-                    }
-                    run.add(input);
-                }
+                Ok(read) => run.add(self.complete(read, &source, &mut rules)),
                 Err(problem) => run.add_unreadable(&source.name, &problem),
             }
             sources.push(source);
         }
-        let given = if let Origin::Plan(flags) = &self.origin { &flags.variables[..] } else { &[] };
-        known_secrets::add_to(&mut run, &self.stack(), given);
-        Ok(Gathered { rules, run, sources })
+        known_secrets::add_to(&mut run, &self.stack(), &self.flags.variables);
+        sift(&run, &rules).map_err(|error| self.with_path(error, &sources))
     }
 
-    fn plan(&self, flags: &PlanFlags, run: &mut Run) -> Result<(Option<i32>, sources::AllRead), Failure> {
-        let planned = planner::plan(flags, self.terraform.as_deref())?;
+    /// Adds what only the command knows of a plan: its providers' schemas, and its stack.
+    fn complete(&self, read: Read, source: &Source, rules: &mut Rules) -> Input {
+        let Read { mut input, terraform } = read;
+        if let Some(terraform) = terraform {
+            schemas::add_missing(rules, &input, &terraform);
+        }
+        if self.is_planned() {
+            input.stack = self.stack();
+            input.rename(&source.name);
+        }
+        input
+    }
+
+    /// The library knows a plan by its name, and the user by its path.
+    fn with_path(&self, error: tfsift::Error, sources: &[Source]) -> Failure {
+        match (&error, sources, &self.earlier) {
+            (tfsift::Error::Plan { problem, .. }, [only], _) => only.failure(problem),
+            (tfsift::Error::Earlier { name, problem, .. }, _, Some(path)) => earlier_failure(path, name, problem),
+            _ => error.into(),
+        }
+    }
+
+    fn read_files(
+        &self,
+        paths: &[PathBuf],
+        status: Option<i32>,
+        log: Option<&Path>,
+        rule_sources: &RuleSources,
+        run: &mut Run,
+    ) -> Result<AllRead, Failure> {
+        if let Some(status) = status {
+            run.set_plan_status(status);
+        }
+        if let Some(path) = log {
+            let bytes = std::fs::read(path).map_err(|error| format!("{}: cannot be read: {error}", shown(path)))?;
+            run.set_plan_log(&encoding_rs::UTF_8.decode(&bytes).0);
+        }
+        match sources::find(paths, Some(rule_sources)) {
+            Ok(sources) => Ok(sources::read_all(sources, &self.launcher, self.purpose)),
+            // A command that failed may have written no plan at all, and that is the better message.
+            Err(_) if status.is_some_and(planner::is_failure) => Ok(Vec::new()),
+            Err(failure) => Err(failure),
+        }
+    }
+
+    fn plan(&self, run: &mut Run) -> Result<AllRead, Failure> {
+        let planned = planner::plan(&self.flags, &self.launcher)?;
+        run.set_plan_status(planned.status);
         run.set_plan_log(&planned.log);
-        let read = planned.plan.map(|(json, terraform)| Source::planned(flags.place(), &json, terraform));
-        Ok((Some(planned.status), Vec::from_iter(read)))
+        match planned.plan {
+            Some(plan) => Ok(vec![Source::planned(self.flags.place(), plan)]),
+            None => Ok(Vec::new()),
+        }
     }
 
-    fn read_earlier(&self, path: &Path) -> Result<Vec<(Source, Input)>, Failure> {
-        let sources = sources::find(&[path.to_owned()], None).map_err(|failure| format!("--since {failure}"))?;
+    fn read_earlier(&self) -> Result<Vec<(Source, Input)>, Failure> {
+        let Some(path) = &self.earlier else { return Ok(Vec::new()) };
+        let sources =
+            sources::find(std::slice::from_ref(path), None).map_err(|failure| format!("--since {failure}"))?;
         let mut inputs = Vec::new();
-        for (source, read) in sources::read_all(sources, self.terraform.as_deref()) {
+        for (source, read) in sources::read_all(sources, &self.launcher, Purpose::Earlier) {
             let Read { input, .. } = read.map_err(|problem| earlier_failure(path, &source.name, &problem))?;
             inputs.push((source, input));
         }
@@ -145,8 +150,16 @@ impl Plans {
     }
 }
 
-fn is_failure(status: i32) -> bool {
-    !matches!(status, 0 | 2)
+fn add_earlier(run: &mut Run, mut earlier: Vec<(Source, Input)>, later: &AllRead) {
+    // Plans are paired by their stack's name, but a file is meant for a lone plan whatever the two are called.
+    if let ([(old, input)], [(new, _)]) = (earlier.as_mut_slice(), later.as_slice())
+        && !(old.is_in_folder && new.is_in_folder)
+    {
+        input.rename(&new.name);
+    }
+    for (_, input) in earlier {
+        run.add_earlier(input);
+    }
 }
 
 fn earlier_failure(path: &Path, stack: &str, problem: &str) -> Failure {

@@ -9,20 +9,28 @@
 //! | `forge` | Each forge's API and CI |
 //! | `inputs` | Gathers all that a run sifts |
 //! | `planner` | Runs `terraform plan` |
-//! | `sources`, `folder`, `project`, `schemas`, `stack`, `known_secrets`, `terraform` | Find and read plans, and what goes with them |
+//! | `sources`, `folder`, `twins` | Find and read plans |
+//! | `schemas`, `stack`, `known_secrets` | Find what goes with them |
+//! | `terraform` | Finds Terraform, and runs `show` |
+//! | `project` | Finds the rules in force |
+//! | `base`, `git` | Find a pull request's base, and read its files |
 //! | `ci_files` | Writes `--summary` and `--outputs` |
 //! | `exit` | Turns a result into the exit status |
 //! | `terminal` | Standard output and the log |
+//! | `environment` | Reads variables |
 
 mod arguments;
+mod base;
 mod ci_files;
 mod commands;
 #[cfg(feature = "comment")]
 mod comment;
+mod environment;
 mod exit;
 mod folder;
 #[cfg(feature = "comment")]
 mod forge;
+mod git;
 mod inputs;
 mod known_secrets;
 mod planner;
@@ -33,11 +41,12 @@ mod sources;
 mod stack;
 mod terminal;
 mod terraform;
+mod twins;
 
 use std::process::ExitCode;
 
 use clap::Parser;
-use clap::error::ContextKind;
+use clap::error::{ContextKind, ErrorKind};
 
 use arguments::Arguments;
 use exit::{Failure, Outcome};
@@ -48,16 +57,18 @@ pub fn main() -> ExitCode {
 }
 
 fn run() -> Result<Outcome, Failure> {
-    match Arguments::try_parse() {
-        Ok(arguments) => commands::run(&Settings::resolve(arguments)?),
-        Err(usage) => match unknown_choice(&usage) {
-            Some(sentence) => Err(sentence.into()),
-            None => {
-                let _ = usage.print();
-                Ok(if usage.use_stderr() { Outcome::BadUsage } else { Outcome::Done })
-            }
-        },
+    let usage = match Arguments::try_parse() {
+        Ok(arguments) => return commands::run(&Settings::resolve(arguments)?),
+        Err(usage) => usage,
+    };
+    if let Some(sentence) = unknown_choice(&usage) {
+        return Err(sentence.into());
     }
+    if usage.kind() == ErrorKind::UnknownArgument && has_flag_of_terraform() {
+        return Err("Terraform's flags go after `--`, as in `tfsift --plan -- -var-file=prod.tfvars`".into());
+    }
+    let _ = usage.print();
+    Ok(if usage.use_stderr() { Outcome::BadUsage } else { Outcome::Done })
 }
 
 /// One sentence for a value that is not among a flag's choices, where clap would print a paragraph.
@@ -65,5 +76,15 @@ fn unknown_choice(usage: &clap::Error) -> Option<String> {
     let flag = usage.get(ContextKind::InvalidArg)?;
     let given = terminal::one_line(&usage.get(ContextKind::InvalidValue)?.to_string());
     let choices = usage.get(ContextKind::ValidValue)?.to_string();
-    (!choices.is_empty()).then(|| format!("{flag} cannot be '{given}'; give one of: {choices}"))
+    if choices.is_empty() {
+        return None;
+    }
+    Some(format!("{flag} cannot be '{given}'; give one of: {choices}"))
+}
+
+/// Whether `--plan` stands beside a word such as `-var-file`, which clap takes for the short flags `-v`, `-a` and so on.
+fn has_flag_of_terraform() -> bool {
+    let words: Vec<_> = std::env::args_os().take_while(|word| word != "--").collect();
+    let has_one_dash = |word: &[u8]| matches!(word, [b'-', b'a'..=b'z', _, ..]);
+    words.iter().any(|word| word == "--plan") && words.iter().any(|word| has_one_dash(word.as_encoded_bytes()))
 }

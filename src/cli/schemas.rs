@@ -20,14 +20,18 @@ pub fn add_missing(rules: &mut Rules, input: &Input, terraform: &Terraform) {
         return;
     }
     let cache = cache_file(&terraform.directory);
-    let mut add = |schemas: &Vec<u8>| rules.add_missing_schema("schema", schemas).is_ok();
-    if cache.as_ref().and_then(|path| fs::read(path).ok()).filter(&mut add).is_some() {
+    if let Some(path) = &cache
+        && let Ok(kept) = fs::read(path)
+        && rules.add_missing_schema("schema", &kept).is_ok()
+    {
         return;
     }
-    let output = terraform.command().args(["providers", "schema", "-json"]).output();
-    let schemas = output.ok().filter(|output| output.status.success()).map(|output| output.stdout).filter(add);
-    if let Some((path, schemas)) = cache.zip(schemas) {
-        let _ = keep(&path, &schemas);
+    let Ok(output) = terraform.command().args(["providers", "schema", "-json"]).output() else { return };
+    if output.status.success()
+        && rules.add_missing_schema("schema", &output.stdout).is_ok()
+        && let Some(path) = &cache
+    {
+        let _ = keep(path, &output.stdout);
     }
 }
 
@@ -44,5 +48,6 @@ fn keep(path: &Path, schemas: &[u8]) -> std::io::Result<()> {
     fs::create_dir_all(folder)?;
     let mut file = NamedTempFile::new_in(folder)?;
     file.write_all(schemas)?;
-    Ok(file.persist(path).map(drop)?)
+    file.persist(path)?;
+    Ok(())
 }

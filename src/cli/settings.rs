@@ -7,14 +7,18 @@ use clap::ColorChoice;
 use tfsift::{Deny, Format, Options, Trust};
 
 use super::arguments::{self, Arguments, Command, PlanArguments};
+use super::base::Base;
 use super::ci_files::CiFiles;
 #[cfg(feature = "comment")]
 use super::comment::Commenter;
+use super::environment::is_atlantis;
 use super::exit::{Failure, Gate};
 use super::inputs::{Origin, Plans};
 use super::planner::PlanFlags;
 use super::project::{RuleFile, RuleSources};
+use super::sources::Purpose;
 use super::terminal::DEFAULT_MAX_BYTES;
+use super::terraform::Launcher;
 
 pub struct Settings {
     pub task: Task,
@@ -48,7 +52,11 @@ impl Settings {
             return Err("a subcommand comes before its plans, and takes no --format; see `tfsift --help`".into());
         }
         let given = take_plan_arguments(&mut arguments)?;
-        let (options, file, plans) = (options(&arguments), rule_file(&arguments), plans(&arguments, given.paths)?);
+        let options = options(&arguments);
+        let gate = gate(&arguments, &given, options.trust);
+        let plans = plans(&arguments, given.paths, &gate)?;
+        let file = rule_file(&arguments);
+        let base = base(&arguments);
         let task = match arguments.command {
             None => task_of(arguments.format),
             Some(Command::Explain(_)) => Task::Report(Format::Explanation),
@@ -62,24 +70,26 @@ impl Settings {
             Some(Command::Completions { shell }) => Task::Completions(shell),
             Some(Command::Man) => Task::Man,
         };
-        let denied = given.deny.into_iter().map(|kind| match kind {
-            arguments::Deny::Destroy => Deny::Destroy,
-            arguments::Deny::DataLoss => Deny::DataLoss,
-        });
         Ok(Self {
             task,
             plans,
-            rules: RuleSources { file, unordered: arguments.unordered, schemas: arguments.schema },
-            ci_files: CiFiles { summary: arguments.summary, outputs: arguments.outputs },
-            gate: Gate {
-                detailed_exitcode: arguments.detailed_exitcode,
-                trust: options.trust,
-                denied: denied.collect(),
-                allowed: given.allow,
-            },
+            rules: RuleSources { file, base, unordered: arguments.unordered, schemas: arguments.schema },
             options,
+            ci_files: CiFiles { summary: arguments.summary, outputs: arguments.outputs },
+            gate,
         })
     }
+}
+
+fn gate(arguments: &Arguments, given: &PlanArguments, trust: Trust) -> Gate {
+    let mut denied = Vec::new();
+    for kind in &given.deny {
+        denied.push(match kind {
+            arguments::Deny::Destroy => Deny::Destroy,
+            arguments::Deny::DataLoss => Deny::DataLoss,
+        });
+    }
+    Gate { detailed_exitcode: arguments.detailed_exitcode, trust, denied, allowed: given.allow.clone() }
 }
 
 /// Those before the subcommand and those after it.
@@ -100,20 +110,49 @@ fn take_plan_arguments(arguments: &mut Arguments) -> Result<PlanArguments, Failu
     Ok(all)
 }
 
-fn plans(arguments: &Arguments, paths: Vec<PathBuf>) -> Result<Plans, Failure> {
-    let (status, log, earlier) = (arguments.plan_status, arguments.plan_log.clone(), arguments.since.clone());
+fn plans(arguments: &Arguments, paths: Vec<PathBuf>, gate: &Gate) -> Result<Plans, Failure> {
+    check_plan_flags(arguments, &paths)?;
+    let origin;
+    let flags;
+    if arguments.plan {
+        origin = Origin::Plan;
+        flags = PlanFlags::read(paths)?;
+    } else {
+        origin = Origin::Files { paths, status: arguments.plan_status, log: arguments.plan_log.clone() };
+        // The command that planned most likely had this environment too.
+        flags = PlanFlags::read(Vec::new()).unwrap_or_default();
+    }
+    let launcher = Launcher {
+        chosen: arguments.terraform.clone(),
+        variable_flags: flags.variable_flags.clone(),
+        is_log_posted: is_atlantis() || arguments.format == arguments::Format::Atlantis,
+    };
+    let is_gate = gate.detailed_exitcode || !gate.denied.is_empty();
+    Ok(Plans {
+        origin,
+        flags,
+        earlier: arguments.since.clone(),
+        purpose: if is_gate { Purpose::Gate } else { Purpose::Report },
+        launcher,
+    })
+}
+
+fn check_plan_flags(arguments: &Arguments, paths: &[PathBuf]) -> Result<(), Failure> {
     let is_stdin = |path: &PathBuf| path.as_os_str() == "-";
     let reads_stdin = !arguments.plan && (paths.is_empty() || paths.iter().any(is_stdin));
-    if earlier.is_some() && arguments.format == arguments::Format::PlanJson {
+    if arguments.since.is_some() && arguments.format == arguments::Format::PlanJson {
         return Err("--format plan-json prints the whole plan, so it takes no --since".into());
-    } else if reads_stdin && earlier.as_ref().is_some_and(is_stdin) {
+    }
+    if arguments.since.is_none() && arguments.format == arguments::Format::Since {
+        return Err("--format since needs the earlier plan; give it with --since".into());
+    }
+    if reads_stdin && arguments.since.as_ref().is_some_and(is_stdin) {
         return Err("standard input cannot hold both plans; give --since a file".into());
-    } else if arguments.plan && (status.is_some() || log.is_some()) {
+    }
+    if arguments.plan && (arguments.plan_status.is_some() || arguments.plan_log.is_some()) {
         return Err("--plan makes the plan, so it takes no --plan-status or --plan-log".into());
     }
-    let origin =
-        if arguments.plan { Origin::Plan(PlanFlags::read(paths)?) } else { Origin::Files { paths, status, log } };
-    Ok(Plans { origin, earlier, terraform: arguments.terraform.clone() })
+    Ok(())
 }
 
 fn task_of(format: arguments::Format) -> Task {
@@ -124,6 +163,7 @@ fn task_of(format: arguments::Format) -> Task {
         arguments::Format::Atlantis => Task::Report(Format::Atlantis),
         arguments::Format::PlanJson => Task::Rewrite,
         arguments::Format::Moved => Task::Report(Format::Moved),
+        arguments::Format::Since => Task::Report(Format::Since),
     }
 }
 
@@ -133,9 +173,20 @@ fn rule_file(arguments: &Arguments) -> RuleFile {
         (Some(_), true) => RuleFile::Conflict,
         (Some(path), false) => RuleFile::Given(path.clone()),
         (None, true) => RuleFile::None,
-        // plan-json cannot say whose rule hid what, so it takes no rules that a pull request could slip in.
-        (None, false) if arguments.format == arguments::Format::PlanJson => RuleFile::None,
+        // plan-json cannot say whose rule hid what, so only rules that are named can hide anything in it.
+        (None, false) if arguments.format == arguments::Format::PlanJson => RuleFile::NearestWithoutHiding,
         (None, false) => RuleFile::Nearest,
+    }
+}
+
+fn base(arguments: &Arguments) -> Option<Base> {
+    // What needs checking in a pull request is the branch's own file.
+    if matches!(arguments.command, Some(Command::Rules { check: true, .. })) {
+        return None;
+    }
+    match &arguments.base {
+        Some(revision) => Some(Base::given(revision)),
+        None => Base::of_pull_request(),
     }
 }
 

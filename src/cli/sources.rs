@@ -9,10 +9,12 @@ use rayon::prelude::*;
 use tfsift::Input;
 
 use super::exit::Failure;
-use super::folder::{COMMON_NAMES, Folder};
+use super::folder::Folder;
 use super::project::RuleSources;
-use super::terminal::{show_progress, shown};
-use super::terraform::{self, Terraform};
+pub use super::terminal::with_slashes;
+use super::terminal::{log, show_progress, shown};
+use super::terraform::{Launcher, Shown, Terraform};
+use super::twins::{self, COMMON_NAMES};
 
 /// A run that ends sooner shows no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
@@ -31,52 +33,66 @@ pub struct Read {
     pub terraform: Option<Terraform>,
 }
 
+/// What plans are read for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    Report,
+    /// The exit status may decide whether the binary plan is applied.
+    Gate,
+    /// `--since`. Nobody applies these.
+    Earlier,
+}
+
 /// An error does not name its source; [`Source::failure`] adds that.
 pub type AllRead = Vec<(Source, Result<Read, String>)>;
 
 /// Of a folder, it also says which of `rules` are in force.
 pub fn find(paths: &[PathBuf], rules: Option<&RuleSources>) -> Result<Vec<Source>, Failure> {
-    if paths.is_empty() && io::stdin().is_terminal() {
-        return Err(
-            "no plan was given, and standard input is a terminal; run `terraform show -json tfplan | tfsift`".into()
-        );
+    if paths.is_empty() {
+        if io::stdin().is_terminal() {
+            let advice = "run `terraform show -json tfplan | tfsift`";
+            return Err(format!("no plan was given, and standard input is a terminal; {advice}").into());
+        }
+        return Ok(vec![Source::stdin()]);
     }
-    let (mut sources, mut rule_files) = (Vec::new(), Vec::new());
+    let is_alone = paths.len() == 1;
+    let mut sources = Vec::new();
+    let mut rule_files = Vec::new();
     for path in paths {
         if path.as_os_str() == "-" {
             sources.push(Source::stdin());
         } else if path.is_dir() {
-            let (folder, base) = (Folder::read(path)?, if paths.len() == 1 { path } else { Path::new("") });
-            let name = |plan: &Path| with_slashes(&stack_name(plan.strip_prefix(base).unwrap_or(plan)));
-            sources.extend(folder.plans.into_iter().map(|plan| Source {
-                name: name(&plan),
-                path: Some(plan),
-                is_in_folder: true,
-            }));
+            let folder = Folder::read(path)?;
+            for plan in folder.plans {
+                let within = if is_alone { plan.strip_prefix(path).unwrap_or(&plan) } else { &plan };
+                let name = with_slashes(&stack_name(within));
+                sources.push(Source { name, path: Some(plan), is_in_folder: true });
+            }
             rule_files.extend(folder.rule_files);
         } else {
-            sources.push(Source::file(path, paths.len() == 1));
+            sources.push(Source::file(path, is_alone));
         }
     }
-    if let Some(rules) = rules.filter(|_| paths.iter().any(|path| path.is_dir())) {
+    if let Some(rules) = rules
+        && sources.iter().any(|source| source.is_in_folder)
+    {
         rules.announce(&rule_files);
     }
-    sources.extend(paths.is_empty().then(Source::stdin));
     Ok(sources)
 }
 
 fn stack_name(path: &Path) -> PathBuf {
     let has_common_name = path.file_stem().is_some_and(|stem| COMMON_NAMES.iter().any(|name| stem == *name));
-    match path.parent().filter(|parent| has_common_name && parent.file_name().is_some()) {
-        Some(directory) => directory.to_owned(),
-        None if path.extension().is_some_and(|extension| extension == "json") => path.with_extension(""),
-        None => path.to_owned(),
+    if has_common_name
+        && let Some(directory) = path.parent()
+        && directory.file_name().is_some()
+    {
+        return directory.to_owned();
     }
-}
-
-/// Spells a path alike on every system, because names end up in comment markers.
-pub fn with_slashes(path: &Path) -> String {
-    path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    if path.extension().is_some_and(|extension| extension == "json") {
+        return path.with_extension("");
+    }
+    path.to_owned()
 }
 
 impl Source {
@@ -85,34 +101,55 @@ impl Source {
     }
 
     fn file(path: &Path, is_alone: bool) -> Self {
-        let name = stack_name(path);
-        let name = if is_alone { name.file_name().map_or(name.as_path(), Path::new) } else { &name };
+        let whole = stack_name(path);
+        let name = match whole.file_name() {
+            Some(last) if is_alone => Path::new(last),
+            _ => &whole,
+        };
         Self { name: with_slashes(name), path: Some(path.to_owned()), is_in_folder: false }
     }
 
     /// The plan that `--plan` has made.
-    pub fn planned(place: Option<&PathBuf>, json: &[u8], terraform: Terraform) -> (Self, Result<Read, String>) {
+    pub fn planned(place: Option<&PathBuf>, plan: Shown) -> (Self, Result<Read, String>) {
         let source = Self::file(place.map_or(Path::new("plan"), PathBuf::as_path), true);
-        let read = source.read_shown(json, terraform);
+        let read = source.read_shown(plan);
         (source, read)
     }
 
-    fn read(&self, program: Option<&Path>) -> Result<Read, String> {
-        let input = match &self.path {
-            Some(path) => Input::open(&self.name, path),
-            None => Input::read(&self.name, io::stdin().lock()),
+    fn read(&self, launcher: &Launcher, purpose: Purpose) -> Result<Read, String> {
+        let Some(path) = &self.path else {
+            return Ok(Read { input: Input::read(&self.name, io::stdin().lock()).map_err(problem)?, terraform: None });
         };
-        match (input.map_err(problem)?, &self.path) {
-            (input, Some(path)) if input.is_binary_plan() => {
-                let (json, terraform) = terraform::show_json(path, program, None)?;
-                self.read_shown(&json, terraform)
+        let input = Input::open(&self.name, path).map_err(problem)?;
+        if input.is_binary_plan() {
+            return self.read_shown(launcher.show(path)?);
+        }
+        if purpose != Purpose::Earlier {
+            for binary in twins::binary_plans_beside(path) {
+                self.check_twin(&input, &binary, launcher, purpose)?;
             }
-            (input, _) => Ok(Read { input, terraform: None }),
+        }
+        Ok(Read { input, terraform: None })
+    }
+
+    /// In a folder the JSON takes the binary plan's place, so it must be of that plan. One that is named may be meant
+    /// as it is.
+    fn check_twin(&self, json: &Input, binary: &Path, launcher: &Launcher, purpose: Purpose) -> Result<(), String> {
+        if self.is_in_folder {
+            return twins::check_same(json, binary, launcher);
+        }
+        match twins::check_not_older(json, binary) {
+            Err(problem) if purpose == Purpose::Report => {
+                log(self.failure(&problem));
+                Ok(())
+            }
+            checked => checked,
         }
     }
 
-    fn read_shown(&self, json: &[u8], terraform: Terraform) -> Result<Read, String> {
-        Ok(Read { input: Input::read(&self.name, json).map_err(problem)?, terraform: Some(terraform) })
+    fn read_shown(&self, plan: Shown) -> Result<Read, String> {
+        let input = Input::read(&self.name, plan.json.as_slice()).map_err(problem)?;
+        Ok(Read { input, terraform: Some(plan.terraform) })
     }
 
     pub fn failure(&self, problem: &str) -> Failure {
@@ -122,22 +159,27 @@ impl Source {
 }
 
 fn problem(error: tfsift::Error) -> String {
-    if let tfsift::Error::Plan { problem, .. } = error { problem } else { error.to_string() }
+    match error {
+        tfsift::Error::Plan { problem, .. } => problem,
+        other => other.to_string(),
+    }
 }
 
-pub fn read_all(sources: Vec<Source>, program: Option<&Path>) -> AllRead {
-    let (started, done, count) = (Instant::now(), AtomicUsize::new(0), sources.len());
+pub fn read_all(sources: Vec<Source>, launcher: &Launcher, purpose: Purpose) -> AllRead {
+    let started = Instant::now();
+    let done = AtomicUsize::new(0);
+    let count = sources.len();
     let show = |line: &str| {
         if count > 1 && started.elapsed() > PROGRESS_DELAY {
             show_progress(line);
         }
     };
-    let all = sources.into_par_iter().map(|source| {
-        let read = source.read(program);
+    let read_one = |source: Source| {
+        let read = source.read(launcher, purpose);
         show(&format!("Read {} of {count} plans", done.fetch_add(1, Ordering::Relaxed) + 1));
         (source, read)
-    });
-    let all = all.collect();
+    };
+    let all = sources.into_par_iter().map(read_one).collect();
     show("");
     all
 }

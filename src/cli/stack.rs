@@ -1,9 +1,11 @@
 //! What a directory and the environment say of the stack that is planned there.
 
+use std::fs;
 use std::path::{self, Path, PathBuf};
-use std::{env, fs};
 
 use tfsift::Stack;
+
+use super::environment::variable;
 
 /// `directory` is empty for the working directory. The stack's own is absolute.
 pub fn in_directory(directory: &Path, variable_files: &[PathBuf]) -> Stack {
@@ -17,12 +19,13 @@ pub fn in_directory(directory: &Path, variable_files: &[PathBuf]) -> Stack {
 
 /// As Terraform chooses it: by `TF_WORKSPACE`, or else by what `terraform workspace select` wrote.
 fn workspace(directory: &Path) -> String {
+    if let Some(name) = variable("TF_WORKSPACE") {
+        return name;
+    }
     let data = variable("TF_DATA_DIR").unwrap_or_else(|| ".terraform".to_owned());
-    let selected = || fs::read_to_string(directory.join(data).join("environment")).ok();
-    let name = variable("TF_WORKSPACE").or_else(selected).unwrap_or_default();
-    if name.trim().is_empty() { "default" } else { name.trim() }.to_owned()
-}
-
-fn variable(name: &str) -> Option<String> {
-    env::var(name).ok().filter(|value| !value.trim().is_empty())
+    let selected = fs::read_to_string(directory.join(data).join("environment")).unwrap_or_default();
+    match selected.trim() {
+        "" => "default".to_owned(),
+        name => name.to_owned(),
+    }
 }

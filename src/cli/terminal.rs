@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
+
+use regex_lite::Regex;
 
 /// GitHub's limit on a comment, the tightest of the forges that tfsift posts to.
 pub const DEFAULT_MAX_BYTES: usize = 65_536;
@@ -32,7 +34,10 @@ impl<W: Write> Write for Pipe<W> {
 }
 
 fn or_if_closed<T>(result: io::Result<T>, done: T) -> io::Result<T> {
-    result.or_else(|error| if error.kind() == io::ErrorKind::BrokenPipe { Ok(done) } else { Err(error) })
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(done),
+        other => other,
+    }
 }
 
 /// Writes over the last progress, on a terminal alone. An empty text clears it.
@@ -51,6 +56,23 @@ pub fn log_with_prefix(prefix: &str, message: impl Display) {
     let _ = writeln!(io::stderr(), "{prefix}tfsift: {message}");
 }
 
+/// Logs another program's text, line by line. The bar keeps a line that starts with `::` from being a command to GitHub.
+pub fn log_quoted(text: &str) {
+    let mut log = io::stderr().lock();
+    for line in without_colors(text).trim_matches('\n').lines() {
+        let line = line.strip_prefix("│").map_or(line, |boxed| boxed.strip_prefix(' ').unwrap_or(boxed));
+        let line = line.replace(char::is_control, " ").replace("##[", "## [").replace("##vso[", "##vso [");
+        let _ = writeln!(log, "│ {}", line.replace("##teamcity[", "##teamcity ["));
+    }
+}
+
+pub fn without_colors(text: &str) -> String {
+    match Regex::new("\x1b\\[[0-9;]*m") {
+        Ok(color) => color.replace_all(text, "").into_owned(),
+        Err(_) => text.to_owned(),
+    }
+}
+
 /// Makes text from a file name, another program or a server safe for one line of a terminal or a CI log.
 /// `##` is split because GitHub and Azure take `##[` and `##vso[` for commands anywhere in a line.
 pub fn one_line(text: &str) -> String {
@@ -61,4 +83,9 @@ pub fn one_line(text: &str) -> String {
 /// A path, for a message.
 pub fn shown(path: &Path) -> String {
     one_line(&path.display().to_string())
+}
+
+/// Spells a path alike on every system, as Git and the markers of comments need.
+pub fn with_slashes(path: &Path) -> String {
+    path.strip_prefix(".").unwrap_or(path).to_string_lossy().replace(MAIN_SEPARATOR, "/")
 }

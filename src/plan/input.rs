@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value as Json;
 
 use super::stack::Stack;
 use super::stream;
@@ -70,6 +71,29 @@ impl Input {
         !self.is_binary_plan() && stream::plans(&text).iter().all(is_other)
     }
 
+    /// When the plan was made, as `2026-01-31T12:00:00Z`. A binary plan and its JSON give the same.
+    ///
+    /// `None` unless this is one plan that has a timestamp. An encrypted plan and a bookmark have none to read.
+    pub fn timestamp(&self) -> Option<String> {
+        let Stamp { timestamp } =
+            if self.bytes.starts_with(ZIP_MAGIC) { stamp_in_zip(&self.bytes)? } else { self.only_plan()? };
+        if timestamp.is_empty() { None } else { Some(timestamp) }
+    }
+
+    /// Whether each is the JSON of one plan, and the two agree in their timestamp and in all that they change.
+    pub fn is_same_plan(&self, other: &Self) -> bool {
+        let own: Option<Changes> = self.only_plan();
+        own.is_some() && own == other.only_plan()
+    }
+
+    fn only_plan<T: DeserializeOwned>(&self) -> Option<T> {
+        let text = self.text().ok()?;
+        match stream::plans(&text).as_slice() {
+            [only] if only.plan.is_ok() => serde_json::from_str(only.json).ok(),
+            _ => None,
+        }
+    }
+
     fn read_sized(name: &str, reader: impl Read, size: u64) -> Result<Self, Problem> {
         if size > MAX_BYTES {
             return Err(Problem::TooLarge);
@@ -90,6 +114,29 @@ impl Input {
         }
         decode(&self.bytes).ok_or(Problem::Encoding)
     }
+}
+
+/// A field that a plan has both in its JSON and in the protobuf of its binary file.
+#[derive(Deserialize, prost::Message)]
+struct Stamp {
+    #[prost(string, tag = "21")]
+    timestamp: String,
+}
+
+fn stamp_in_zip(bytes: &[u8]) -> Option<Stamp> {
+    let mut zip = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
+    let mut protobuf = Vec::new();
+    zip.by_name("tfplan").ok()?.take(MAX_BYTES).read_to_end(&mut protobuf).ok()?;
+    prost::Message::decode(protobuf.as_slice()).ok()
+}
+
+#[derive(Deserialize, Default, PartialEq)]
+#[serde(default)]
+struct Changes {
+    timestamp: Json,
+    resource_changes: Json,
+    output_changes: Json,
+    action_invocations: Json,
 }
 
 /// The two files of `plan -out` that are JSON.

@@ -10,6 +10,7 @@ mod line;
 mod markdown;
 mod moved;
 mod options;
+mod since;
 mod suggest;
 mod text;
 
@@ -38,6 +39,7 @@ impl Report {
             }
             Format::Suggestions => suggest::lines(self).iter().try_for_each(|line| print(escape(line.trim_end()))),
             Format::Moved => moved::lines(self).into_iter().try_for_each(print),
+            Format::Since => since::lines(self, options.trust).into_iter().try_for_each(print),
             Format::Markdown => print(markdown::document(self, options)),
             Format::Json => {
                 let json = serde_json::to_string_pretty(&json::report(self, options.trust)).map_err(io::Error::from)?;

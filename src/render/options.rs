@@ -22,6 +22,8 @@ pub enum Format {
     Suggestions,
     /// The `moved` blocks that would save renamed objects, as HCL.
     Moved,
+    /// Only the lines that name what differs from the earlier plans, with no value and no count of Terraform's.
+    Since,
 }
 
 /// How to write a report. Start from the default and set what you need.

@@ -3,7 +3,13 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use crate::cli::environment::variable;
 use crate::cli::exit::Failure;
+
+/// Terraform puts the words of these, in this order, before the flags of its command line.
+const FLAG_VARIABLES: [&str; 2] = ["TF_CLI_ARGS_plan", "TF_CLI_ARGS"];
+/// The flags that tfsift reads. Each takes a value, after `=` or as the next word.
+const KNOWN: [&str; 4] = ["chdir", "out", "var", "var-file"];
 
 #[derive(Default)]
 pub struct PlanFlags {
@@ -15,44 +21,94 @@ pub struct PlanFlags {
     pub variables: Vec<(String, String)>,
     /// From `-var-file`.
     pub variable_files: Vec<PathBuf>,
-    /// All but `-chdir`.
+    /// Both of those, as they were given.
+    pub variable_flags: Vec<OsString>,
+    /// Those of the command line, but for `-chdir`. Terraform reads those of the environment itself.
     pub passed: Vec<OsString>,
 }
 
+/// One flag, or a word that is none.
+struct Flag {
+    /// Without its dashes.
+    name: String,
+    value: OsString,
+    /// As it was given.
+    words: Vec<OsString>,
+}
+
 impl PlanFlags {
+    /// Those of the environment, then `words`. Of two that disagree the later wins, as in Terraform.
     pub fn read(words: Vec<PathBuf>) -> Result<Self, Failure> {
         if words.first().is_some_and(|first| !first.as_os_str().as_encoded_bytes().starts_with(b"-")) {
             return Err("--plan makes the plan, so it takes no PLAN; Terraform's flags go after `--`".into());
         }
         let mut flags = Self::default();
-        let mut words = words.into_iter().map(PathBuf::into_os_string);
-        while let Some(word) = words.next() {
-            let text = word.to_string_lossy().into_owned();
-            let (flag, joined) = text.split_once('=').map_or((&*text, None), |(flag, value)| (flag, Some(value)));
-            let flag = flag.strip_prefix("--").or(flag.strip_prefix('-')).unwrap_or_default();
-            let apart = (joined.is_none() && matches!(flag, "chdir" | "out" | "var" | "var-file"))
-                .then(|| words.next())
-                .flatten();
-            let value = apart.clone().or(joined.map(OsString::from)).unwrap_or_default();
-            match flag {
-                "chdir" => {
-                    flags.directory = value.into();
-                    continue;
-                }
-                "out" => flags.out = Some(PathBuf::from(value)).filter(|out| !out.as_os_str().is_empty()),
-                "var-file" => flags.variable_files.push(value.into()),
-                "var" => flags
-                    .variables
-                    .extend(value.to_string_lossy().split_once('=').map(|(name, value)| (name.into(), value.into()))),
-                _ => {}
+        for name in FLAG_VARIABLES {
+            let Some(words) = shlex::split(&variable(name).unwrap_or_default()) else {
+                return Err(format!("{name} has a quote that is not closed, so its flags cannot be told").into());
+            };
+            for flag in split(words.into_iter().map(OsString::from)) {
+                flags.note(&flag);
             }
-            flags.passed.extend([word].into_iter().chain(apart));
         }
-        Ok(Self { out: flags.out.map(|out| flags.directory.join(out)), ..flags })
+        for flag in split(words.into_iter().map(PathBuf::into_os_string)) {
+            if flag.name == "chdir" {
+                flags.directory = flag.value.into();
+            } else {
+                flags.note(&flag);
+                flags.passed.extend(flag.words);
+            }
+        }
+        flags.out = flags.out.map(|out| flags.directory.join(out));
+        Ok(flags)
+    }
+
+    fn note(&mut self, flag: &Flag) {
+        match flag.name.as_str() {
+            "out" if flag.value.is_empty() => self.out = None,
+            "out" => self.out = Some(PathBuf::from(&flag.value)),
+            "var-file" => {
+                self.variable_files.push(PathBuf::from(&flag.value));
+                self.variable_flags.extend_from_slice(&flag.words);
+            }
+            "var" => {
+                if let Some((name, value)) = flag.value.to_string_lossy().split_once('=') {
+                    self.variables.push((name.to_owned(), value.to_owned()));
+                }
+                self.variable_flags.extend_from_slice(&flag.words);
+            }
+            _ => {}
+        }
     }
 
     /// What stands for the plan in its name and in the id of a comment: its file, or else its directory.
     pub fn place(&self) -> Option<&PathBuf> {
-        self.out.as_ref().or(Some(&self.directory).filter(|directory| !directory.as_os_str().is_empty()))
+        match &self.out {
+            Some(out) => Some(out),
+            None if self.directory.as_os_str().is_empty() => None,
+            None => Some(&self.directory),
+        }
     }
+}
+
+fn split(mut words: impl Iterator<Item = OsString>) -> Vec<Flag> {
+    let mut flags = Vec::new();
+    while let Some(word) = words.next() {
+        let text = word.to_string_lossy().into_owned();
+        let (dashed, joined) = match text.split_once('=') {
+            Some((dashed, value)) => (dashed, Some(value)),
+            None => (text.as_str(), None),
+        };
+        let name = dashed.strip_prefix("--").or(dashed.strip_prefix('-')).unwrap_or_default();
+        let mut flag = Flag { name: name.to_owned(), value: joined.unwrap_or_default().into(), words: vec![word] };
+        if joined.is_none()
+            && KNOWN.contains(&name)
+            && let Some(value) = words.next()
+        {
+            flag.value = value.clone();
+            flag.words.push(value);
+        }
+        flags.push(flag);
+    }
+    flags
 }

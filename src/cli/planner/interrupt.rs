@@ -4,18 +4,23 @@
 //! CI often only tfsift, so Terraform gets a group of its own and hears of either through tfsift alone.
 
 use std::io;
+use std::path::Path;
 use std::process::{self, Child, Command};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::watchdog::Watchdog;
 use crate::cli::terminal::log;
 
-static STATE: Mutex<State> = Mutex::new(State { is_held: false, is_interrupted: false, child: None });
+static STATE: Mutex<State> =
+    Mutex::new(State { is_listening: false, is_held: false, is_interrupted: false, child: None, watchdog: None });
 
 struct State {
+    is_listening: bool,
     /// Something must be cleaned up before tfsift may end.
     is_held: bool,
     is_interrupted: bool,
     child: Option<u32>,
+    watchdog: Option<Watchdog>,
 }
 
 /// While this lives, an interrupt does not end tfsift.
@@ -30,10 +35,33 @@ fn on_interrupt() {
     if !state.is_held {
         process::exit(1);
     }
-    if !std::mem::replace(&mut state.is_interrupted, true) {
+    if !state.is_interrupted {
+        state.is_interrupted = true;
         log("interrupted; waiting for Terraform to release its lock, which another interrupt may leave behind");
     }
-    state.child.into_iter().for_each(pass_on);
+    if let Some(child) = state.child {
+        pass_on(child);
+    }
+    if let Some(watchdog) = &mut state.watchdog {
+        watchdog.spare_terraform();
+    }
+}
+
+#[cfg(unix)]
+fn listen() -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGHUP, SIGQUIT])?;
+    std::thread::Builder::new().spawn(move || {
+        for _ in signals.forever() {
+            on_interrupt();
+        }
+    })?;
+    Ok(())
+}
+
+#[cfg(not(unix))]
+fn listen() -> io::Result<()> {
+    ctrlc::set_handler(on_interrupt).map_err(io::Error::other)
 }
 
 #[cfg(unix)]
@@ -48,13 +76,22 @@ fn pass_on(_child: u32) {}
 
 impl Hold {
     pub fn new() -> io::Result<Self> {
-        state().is_held = true;
-        ctrlc::set_handler(on_interrupt).map_err(io::Error::other)?;
+        let mut state = state();
+        if !state.is_listening {
+            listen()?;
+            state.is_listening = true;
+        }
+        state.is_held = true;
         Ok(Self(()))
     }
 
-    /// Starts the command, and has `wait` wait for it.
-    pub fn run<T>(&self, command: &mut Command, wait: impl FnOnce(Child) -> io::Result<T>) -> io::Result<T> {
+    /// Starts the command, and has `wait` wait for it. `temporary` is deleted if tfsift is killed before the hold ends.
+    pub fn run<T>(
+        &self,
+        command: &mut Command,
+        temporary: Option<&Path>,
+        wait: impl FnOnce(Child) -> io::Result<T>,
+    ) -> io::Result<T> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(command, 0);
         let mut locked = state();
@@ -63,9 +100,15 @@ impl Hold {
         }
         let child = command.spawn()?;
         locked.child = Some(child.id());
+        locked.watchdog = Watchdog::start(&child, temporary);
         drop(locked);
+
         let result = wait(child);
-        state().child = None;
+        let mut locked = state();
+        locked.child = None;
+        if let Some(watchdog) = &mut locked.watchdog {
+            watchdog.spare_terraform();
+        }
         result
     }
 
@@ -76,6 +119,8 @@ impl Hold {
 
 impl Drop for Hold {
     fn drop(&mut self) {
-        state().is_held = false;
+        let mut state = state();
+        state.watchdog = None;
+        state.is_held = false;
     }
 }

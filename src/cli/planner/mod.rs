@@ -2,37 +2,52 @@
 
 mod flags;
 mod interrupt;
+mod printed;
 mod progress;
+mod remote;
+mod watchdog;
 
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, BufReader, ErrorKind};
+use std::io::{self, BufReader, ErrorKind, Read, Seek};
 use std::path::Path;
-use std::process::{Child, Output, Stdio};
-use std::thread;
+use std::process::{Child, Stdio};
+use std::time::SystemTime;
 
 use super::exit::Failure;
-use super::terminal::{show_progress, shown};
-use super::terraform::{self, Terraform};
+use super::terminal::{show_progress, shown, without_colors};
+use super::terraform::{self, Launcher, Shown};
 pub use flags::PlanFlags;
 use interrupt::Hold;
+use printed::Printed;
 
 pub struct Planned {
     pub status: i32,
     /// Its warnings and errors, unmasked.
     pub log: String,
-    /// The plan as JSON, and what read it. A plan that fails early saves none.
-    pub plan: Option<(Vec<u8>, Terraform)>,
+    /// A plan that fails early saves none.
+    pub plan: Option<Shown>,
 }
 
-pub fn plan(flags: &PlanFlags, chosen: Option<&Path>) -> Result<Planned, Failure> {
+/// One run of `plan` that has ended.
+struct Ended<'p> {
+    program: &'p Path,
+    status: i32,
+    printed: Printed,
+}
+
+/// With `-detailed-exitcode`, 2 only says that there are changes.
+pub fn is_failure(status: i32) -> bool {
+    !matches!(status, 0 | 2)
+}
+
+pub fn plan(flags: &PlanFlags, launcher: &Launcher) -> Result<Planned, Failure> {
     let hold = Hold::new().map_err(|error| format!("cannot prepare for an interrupt: {error}"))?;
-    let planned = plan_and_read(flags, chosen, &hold);
-    show_progress("");
+    let planned = plan_and_read(flags, launcher, &hold);
     if hold.is_interrupted() { Err("the plan was interrupted; plan again".into()) } else { planned }
 }
 
-fn plan_and_read(flags: &PlanFlags, chosen: Option<&Path>, hold: &Hold) -> Result<Planned, Failure> {
+fn plan_and_read(flags: &PlanFlags, launcher: &Launcher, hold: &Hold) -> Result<Planned, Failure> {
     // Only its owner can read it, and it is deleted when it is dropped.
     let temporary;
     let file = match &flags.out {
@@ -43,55 +58,75 @@ fn plan_and_read(flags: &PlanFlags, chosen: Option<&Path>, hold: &Hold) -> Resul
             &temporary
         }
     };
-    let stamp = || fs::metadata(file).ok().map(|file| (file.len(), file.modified().ok()));
-    let stamp_before = stamp();
-    let (program, Output { status, stderr, .. }, mut log) = run(flags, file, chosen, hold)?;
-    let status = status.code().unwrap_or(1);
-    let has_failed = !matches!(status, 0 | 2);
-    if has_failed && !log.contains("\"severity\":\"error\"") {
-        let said = String::from_utf8_lossy(&stderr);
-        match said.contains("Error: ") {
-            true => log += &said,
-            false => terraform::log_what_it_said(program, &stderr),
-        }
+    let written_before = last_written(file);
+    let ended = run(flags, file, launcher, hold);
+    show_progress("");
+    let Ended { program, status, printed } = ended?;
+
+    let has_failed = is_failure(status);
+    let own_text = without_colors(&printed.for_people());
+    let mut log = printed.for_report(has_failed);
+    if has_failed {
+        launcher.log_own_text(program, &own_text);
+        log += &remote::failed_policies(&own_text);
     }
+    remote::log_outcome(&own_text);
+
     // A file that this run did not write is an older plan.
-    let is_saved = stamp() != stamp_before && !hold.is_interrupted();
-    let plan = is_saved.then(|| terraform::show_json(file, Some(program), Some(&flags.directory)));
-    match plan {
-        Some(Ok(plan)) => Ok(Planned { status, log, plan: Some(plan) }),
-        _ if has_failed => Ok(Planned { status, log, plan: None }),
-        Some(Err(problem)) => Err(problem.into()),
-        None => Err(format!("`{} plan` saved no plan; check its flags", shown(program)).into()),
+    if last_written(file) == written_before || hold.is_interrupted() {
+        if has_failed {
+            return Ok(Planned { status, log, plan: None });
+        }
+        return Err(format!("`{} plan` saved no plan; check its flags", shown(program)).into());
+    }
+    match launcher.show_with(&[program], &flags.directory, file) {
+        Ok(plan) => Ok(Planned { status, log, plan: Some(plan) }),
+        Err(_) if has_failed => Ok(Planned { status, log, plan: None }),
+        Err(problem) => Err(problem.into()),
     }
 }
 
-/// Gives the program that ran, how it ended, and its log.
-fn run<'p>(
-    flags: &PlanFlags,
-    file: &Path,
-    chosen: Option<&'p Path>,
-    hold: &Hold,
-) -> Result<(&'p Path, Output, String), Failure> {
+/// The file's size and time. `None` if there is no file.
+fn last_written(file: &Path) -> Option<(u64, Option<SystemTime>)> {
+    let metadata = fs::metadata(file).ok()?;
+    Some((metadata.len(), metadata.modified().ok()))
+}
+
+fn run<'l>(flags: &PlanFlags, file: &Path, launcher: &'l Launcher, hold: &Hold) -> Result<Ended<'l>, Failure> {
     let joined = |flag: &str, path: &Path| OsString::from_iter([flag.as_ref(), path.as_os_str()]);
-    let directory = (!flags.directory.as_os_str().is_empty()).then(|| joined("-chdir=", &flags.directory));
-    let out = flags.out.is_none().then(|| joined("-out=", file));
-    for program in terraform::programs(chosen) {
+    let temporary = if flags.out.is_none() { Some(file) } else { None };
+    // Unlike a pipe, a file can still be written to if tfsift is killed.
+    let mut errors = tempfile::tempfile().map_err(|error| format!("cannot make a file for the errors: {error}"))?;
+
+    for program in launcher.programs() {
         let mut command = terraform::command(program);
-        command.args(&directory).args(["plan", "-json", "-input=false"]).args(&out).args(&flags.passed);
-        match hold.run(command.stdout(Stdio::piped()).stderr(Stdio::piped()), wait) {
-            Ok((output, log)) => return Ok((program, output, log)),
-            Err(error) if error.kind() == ErrorKind::NotFound && chosen.is_none() => {}
-            Err(error) => return Err(terraform::cannot_run(program, &error).into()),
+        if !flags.directory.as_os_str().is_empty() {
+            command.arg(joined("-chdir=", &flags.directory));
         }
+        command.args(["plan", "-json", "-input=false"]);
+        if let Some(file) = temporary {
+            command.arg(joined("-out=", file));
+        }
+        command.args(&flags.passed).stdout(Stdio::piped()).stderr(errors.try_clone()?);
+
+        let (status, output) = match hold.run(&mut command, temporary, wait) {
+            Ok(ended) => ended,
+            Err(error) if launcher.may_skip(&error) => continue,
+            Err(error) => return Err(terraform::cannot_run(program, &error).into()),
+        };
+        let mut bytes = Vec::new();
+        errors.rewind()?;
+        errors.read_to_end(&mut bytes)?;
+        let printed = Printed { output, errors: String::from_utf8_lossy(&bytes).into_owned() };
+        return Ok(Ended { program, status, printed });
     }
     Err("neither terraform nor tofu is installed; install one, or name the program with --terraform".into())
 }
 
-fn wait(mut child: Child) -> io::Result<(Output, String)> {
+/// Gives the exit status, and what is kept of standard output.
+fn wait(mut child: Child) -> io::Result<(i32, String)> {
     let stdout = child.stdout.take().ok_or(ErrorKind::BrokenPipe)?;
-    thread::scope(|scope| {
-        let log = scope.spawn(|| progress::follow(BufReader::new(stdout)));
-        Ok((child.wait_with_output()?, log.join().map_err(|_| ErrorKind::Other)??))
-    })
+    let output = progress::follow(BufReader::new(stdout));
+    let status = child.wait()?;
+    Ok((status.code().unwrap_or(1), output?))
 }

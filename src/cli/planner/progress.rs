@@ -30,7 +30,8 @@ struct Resource {
 
 /// Gives the lines that may hold a warning or an error.
 pub fn follow(log: impl BufRead) -> io::Result<String> {
-    let (mut kept, mut started) = (String::new(), 0);
+    let mut kept = String::new();
+    let mut started = 0;
     show_progress("Planning");
     for line in log.split(b'\n') {
         let line = String::from_utf8_lossy(&line?).into_owned();
