@@ -44,6 +44,12 @@ impl Run {
         self.earlier.push(input);
     }
 
+    /// Vouches that the earlier plans were made from the same commit. Without that, a change that sets a value by an
+    /// expression that the plan cannot show is only likely the same.
+    pub fn set_same_source(&mut self, is_same: bool) {
+        self.planning.is_same_source = is_same;
+    }
+
     /// Passes on the exit status of the command that planned. Anything but 0 or 2 fails the report.
     pub fn set_plan_status(&mut self, status: i32) {
         self.planning.failed_with = Some(status).filter(|status| !matches!(status, 0 | 2));
@@ -52,7 +58,23 @@ impl Run {
     /// Passes on an input variable that the command was given. Its value is masked in those warnings and errors,
     /// unless a plan says that it is no secret.
     pub fn add_variable(&mut self, name: &str, value: &str) {
-        self.planning.variables.push((name.to_owned(), value.to_owned()));
+        self.planning.variables.values.push((name.to_owned(), value.to_owned()));
+    }
+
+    /// Passes on the text of a file of variables, in HCL or JSON. It need not parse. Its strings are masked in those
+    /// warnings and errors, unless they are plainly harmless.
+    pub fn add_variable_file(&mut self, text: &str) {
+        self.planning.variables.files.push(text.to_owned());
+    }
+
+    /// Passes on a secret that no plan need mark, such as the token for the forge. It is masked wherever it stands.
+    pub fn add_token(&mut self, token: &str) {
+        self.planning.tokens.push(token.to_owned());
+    }
+
+    /// Whether the log of the command has any warning or error.
+    pub fn has_plan_messages(&self) -> bool {
+        !self.planning.diagnostics.is_empty()
     }
 
     /// Passes on what that command printed, with or without `-json`. Its warnings and errors join the report, masked.

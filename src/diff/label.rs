@@ -46,8 +46,8 @@ pub(super) fn label(
             scalar => Label::Scalar(index, scalar),
         };
     }
-    let spell = |scalar: &Value| {
-        let text = secrets.mask(&scalar.scalar_text()?);
+    let spell = |scalar: &Value, field: &str| {
+        let text = secrets.mask_value(&scalar.scalar_text()?, notation.field(field).beside(field, element).suspicion);
         Some(if scalar.as_str().is_some() { KeyValue::Text(text) } else { KeyValue::Literal(text) })
     };
     let mut parts = Vec::new();
@@ -59,8 +59,8 @@ pub(super) fn label(
         let value = if element.at(field).holds_unknown { other_side.at(field) } else { element.at(field) };
         let spelled = match value.is_list() {
             _ if value.is_empty() => None,
-            true => value.elements().iter().map(spell).collect::<Option<_>>().map(KeyValue::List),
-            false => spell(value),
+            true => value.elements().iter().map(|each| spell(each, field)).collect::<Option<_>>().map(KeyValue::List),
+            false => spell(value, field),
         };
         parts.extend(spelled.map(|value| (secrets.mask_name(field, notation.is_block()), value)));
     }

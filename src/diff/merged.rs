@@ -8,14 +8,10 @@ use std::slice;
 use super::place::{Folding, Place, Step};
 use super::tree::{Change, Edit};
 use super::walk::Walk;
-use crate::hcl::is_identifier;
 use crate::policy;
-use crate::secrets::is_token_like;
+use crate::secrets::may_name_key;
 use crate::value::document::{self, Syntax};
 use crate::value::{self, Kind, Value};
-
-/// A longer key may be a value in disguise.
-const MAX_KEY_CHARS: usize = 40;
 
 impl Walk<'_> {
     /// `None` if the lists must be compared as they are, and `Some(None)` if they merge to the same.
@@ -33,7 +29,7 @@ impl Walk<'_> {
         }
         let (mut old, mut new) = (self.merge(before.elements(), is_secret)?, self.merge(after.elements(), is_secret)?);
         if is_secret {
-            conceal(&mut old, &mut new);
+            conceal(&mut old, &mut new, &[]);
         }
         if old.sensitive {
             return None;
@@ -50,7 +46,7 @@ impl Walk<'_> {
         policy::merged(&self.difference(list))?;
         let [old, new] = [place.before, place.after].map(|side| self.merge(slice::from_ref(side), true));
         let (mut old, mut new) = old.zip(new)?;
-        conceal(&mut old, &mut new);
+        conceal(&mut old, &mut new, &[]);
         // With no fold for its layout, the document must show a change, so nothing in it is folded either.
         let place = Place { folding: Folding::Off, ..place.clone() };
         (!old.sensitive).then(|| self.compare_merged(&place, &old, &new))?
@@ -92,24 +88,29 @@ fn overlay(under: &Value, over: &Value) -> Value<'static> {
     Value::new(Kind::Object(fields.collect()))
 }
 
-/// Marks all but the objects that lead, by plain keys, to a difference.
-fn conceal(old: &mut Value<'static>, new: &mut Value<'static>) {
-    let is_plain = |name: &str| is_identifier(name) && name.len() <= MAX_KEY_CHARS && !is_token_like(name);
-    let can_name =
-        old.is_object() && new.is_object() && value::union(old, new).all(|(name, a, b)| a.equals(b) || is_plain(name));
-    if let (true, Kind::Object(olds), Kind::Object(news)) = (can_name, &mut old.kind, &mut new.kind) {
-        for (name, field) in olds.iter_mut() {
-            match news.binary_search_by(|(other, _)| other.cmp(name)) {
-                Ok(at) if !field.equals(&news[at].1) => conceal(field, &mut news[at].1),
-                _ => field.mark_sensitive(),
+/// Marks all but the objects that lead to a difference by keys that may be named. `ancestors` lead to these two.
+fn conceal(old: &mut Value<'static>, new: &mut Value<'static>, ancestors: &[&str]) {
+    let may_open = value::union(old, new).all(|(name, old, new)| old.equals(new) || may_name_key(name, ancestors));
+    let (true, Kind::Object(old_fields), Kind::Object(new_fields)) = (may_open, &mut old.kind, &mut new.kind) else {
+        old.mark_sensitive();
+        new.mark_sensitive();
+        return;
+    };
+    let mut is_compared = vec![false; new_fields.len()];
+    for (name, field) in old_fields {
+        match new_fields.binary_search_by(|(other, _)| other.cmp(name)) {
+            Ok(at) if !field.equals(&new_fields[at].1) => {
+                conceal(field, &mut new_fields[at].1, &[ancestors, &[name]].concat());
+                is_compared[at] = true;
             }
+            _ => field.mark_sensitive(),
         }
-        let is_open = |name: &str| {
-            olds.binary_search_by(|(other, _)| other.as_ref().cmp(name)).is_ok_and(|at| !olds[at].1.sensitive)
-        };
-        news.iter_mut().filter(|(name, _)| !is_open(name)).for_each(|(_, field)| field.mark_sensitive());
-        [old, new].into_iter().for_each(Value::refresh);
-    } else {
-        [old, new].into_iter().for_each(Value::mark_sensitive);
     }
+    for ((_, field), is_compared) in new_fields.iter_mut().zip(is_compared) {
+        if !is_compared {
+            field.mark_sensitive();
+        }
+    }
+    old.refresh();
+    new.refresh();
 }

@@ -66,7 +66,7 @@ impl<'p> Place<'p> {
                 Original { sides: [side(0, before), side(1, after)], ..original }
             }),
             rules,
-            notation: self.notation.field(name),
+            notation: self.notation.field(name).beside(name, self.before).beside(name, self.after),
             forcing: self.forcing.through(paths::Step::Name(name)),
             path: OnceCell::new(),
             ..*self

@@ -22,11 +22,13 @@ impl Walk<'_> {
             let whole = Incidental([secrets.mask(before), secrets.mask(after)]);
             Some(Edit::Lines(Box::new(Lines { whole, encoding, exact: texts.exact(), respaced: texts.respaced() })))
         };
-        if is_multiline(before) || is_multiline(after) {
+        let may_split = ![before, after].iter().any(|text| secrets.is_credential(text, place.notation.suspicion));
+        if may_split && (is_multiline(before) || is_multiline(after)) {
             return by_lines(Texts::new([before, after], secrets, CONTEXT_LINES), None);
         }
         // Only what changes is decoded for all to read, and nothing of a text that is itself a secret.
-        if !matches!(place.rules.treatment(), Some((Document::Text, rule)) if rule.is_own())
+        if may_split
+            && !matches!(place.rules.treatment(), Some((Document::Text, rule)) if rule.is_own())
             && let Some((encoding, [old, new])) = encoded::pair(before, after)
             && (is_multiline(&old) || is_multiline(&new))
             && old != new

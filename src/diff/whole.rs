@@ -19,7 +19,7 @@ impl Setting<'_> {
         let set =
             object.fields().iter().filter(|(_, field)| !field.is_missing() && (!field.is_list() || !field.is_empty()));
         let show = |(name, value): &value::Field| {
-            let mut shown = self.secrets.show(value, &ABSENT, notation.field(name));
+            let mut shown = self.secrets.show(value, &ABSENT, notation.field(name).beside(name, object));
             let rules = root.field(name);
             if let Some(source) = Source::of(&rules, [object; 2]) {
                 set_aside(&mut shown, value, source.original().sides[0], rules.key());

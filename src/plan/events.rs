@@ -3,10 +3,7 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::log::Diagnostic;
-
-/// Any other file, such as one of variables, is not under review and may hold secrets.
-const CONFIGURATION: [&str; 2] = [".tf", ".tofu"];
+use super::log::{Diagnostic, Part};
 
 #[derive(Deserialize)]
 struct Event {
@@ -22,6 +19,7 @@ struct Reported {
     address: Option<String>,
     range: Option<Range>,
     snippet: Option<Snippet>,
+    deprecation_origin_description: Option<String>,
 }
 
 #[derive(Deserialize, Default)]
@@ -53,44 +51,62 @@ struct Evaluated {
     statement: String,
 }
 
-/// Those that say the same of many places are one.
+/// Merges warnings with the same summary, detail and origin. Each error is a place to mend, and stays apart.
 pub(super) fn diagnostics(log: &str) -> Vec<Diagnostic> {
     let events = log.lines().filter_map(|line| serde_json::from_str(line).ok());
     let mut alike: IndexMap<_, (Reported, usize)> = IndexMap::new();
     for Event { diagnostic } in events {
-        // Each error is a place to mend.
-        let place = (diagnostic.severity == "error").then(|| diagnostic.place());
-        let key = (diagnostic.summary.clone(), diagnostic.detail.clone(), place);
+        let place = if diagnostic.is_error() { diagnostic.place() } else { Vec::new() };
+        let origin = diagnostic.deprecation_origin_description.clone();
+        let key = (diagnostic.summary.clone(), diagnostic.detail.clone(), origin, place);
         alike.entry(key).and_modify(|(_, others)| *others += 1).or_insert((diagnostic, 0));
     }
     alike.into_values().map(|(first, others)| first.worded(others)).collect()
 }
 
 impl Reported {
-    fn place(&self) -> String {
-        let context = self.snippet.as_ref().and_then(|snippet| snippet.context.as_ref());
-        let context = context.map(|context| format!(", in {context}")).unwrap_or_default();
-        let with = self.address.iter().map(|address| format!("  with {address},\n"));
-        let on = self.range.iter().map(|range| format!("  on {} line {}{context}\n", range.filename, range.start.line));
-        with.chain(on).collect()
+    fn is_error(&self) -> bool {
+        self.severity != "warning"
+    }
+
+    fn place(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if let Some(address) = &self.address {
+            lines.push(format!("  with {address},"));
+        }
+        if let Some(Range { filename, start }) = &self.range {
+            let context = self.snippet.as_ref().and_then(|snippet| snippet.context.as_ref());
+            let context = context.map(|context| format!(", in {context}")).unwrap_or_default();
+            lines.push(format!("  on {filename} line {}{context}", start.line));
+        }
+        lines
     }
 
     fn worded(self, others: usize) -> Diagnostic {
-        let is_error = self.severity != "warning";
-        let head = format!("{}: {}\n{}", if is_error { "Error" } else { "Warning" }, self.summary, self.place());
-        let detail = self.detail.lines().filter(|line| !line.trim().is_empty()).map(|line| format!("{line}\n"));
-        let tail: String = detail.chain((others > 0).then(|| format!("(and {others} more like it)\n"))).collect();
-        let is_configuration = |range: &Range| CONFIGURATION.iter().any(|end| range.filename.ends_with(end));
-        let snippet = self.snippet.filter(|_| self.range.as_ref().is_some_and(is_configuration)).unwrap_or_default();
-        let numbered = |(at, line)| format!("  {:>3}: {line}\n", snippet.start_line.saturating_add(at));
-        let code: String = snippet.code.lines().enumerate().map(numbered).collect();
-        let values = snippet.values.iter().flatten().map(|it| format!("       {} {}\n", it.traversal, it.statement));
-        let quoted = code.clone() + &values.collect::<String>();
-        let without_strings = if code.contains('"') || code.lines().count() > 1 { "" } else { &code };
-        Diagnostic {
-            is_error,
-            text: [&*head, &quoted, &tail].concat(),
-            cautious_text: Some([&*head, without_strings, &tail].concat()),
+        let mut lines = Vec::new();
+        let mut add = |part: Part, text: &str| {
+            for line in text.lines().filter(|line| !line.trim().is_empty()) {
+                lines.push((part, line.to_owned()));
+            }
+        };
+        add(Part::Message, &format!("{}: {}", if self.is_error() { "Error" } else { "Warning" }, self.summary));
+        add(Part::Place, &self.place().join("\n"));
+        // Without a file, nothing says whether the snippet is of the configuration.
+        if let (Some(snippet), Some(_)) = (&self.snippet, &self.range) {
+            for (at, line) in snippet.code.lines().enumerate() {
+                add(Part::Source, &format!("  {:>3}: {line}", snippet.start_line.saturating_add(at)));
+            }
+            for Evaluated { traversal, statement } in snippet.values.iter().flatten() {
+                add(Part::Value, &format!("       {traversal} {statement}"));
+            }
         }
+        if let Some(origin) = &self.deprecation_origin_description {
+            add(Part::Place, &format!("  The deprecation originates from {origin}"));
+        }
+        add(Part::Message, &self.detail);
+        if others > 0 {
+            add(Part::Place, &format!("(and {others} more like it)"));
+        }
+        Diagnostic { is_error: self.is_error(), lines }
     }
 }

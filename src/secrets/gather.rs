@@ -1,137 +1,195 @@
 //! Finds everything that any plan of a run marks as sensitive, and where.
 
-use std::sync::Arc;
-
 use foldhash::HashMap;
 use rayon::prelude::*;
 use serde_json::value::RawValue;
 
-use super::marks::{Repeats, mark_repeats, visit_named};
-use super::parts::{Context, collect};
-use super::search::{Origin, SecretIndex};
+use super::marks::{Repeats, mark_repeats, visit_ruled};
+use super::parts::{Context, collect, collect_text};
+use super::search::{Known, Origin, SecretIndex};
 use crate::align::{self, Key};
 use crate::error::Problem;
 use crate::plan::configuration::{Call, Module};
 use crate::plan::{Change, Plan};
 use crate::rules::{Cursor, Rules, TypeRules, Whose};
-use crate::value::{self, ABSENT, Kind, Raw, Value, marks_any};
+use crate::value::{self, ABSENT, Raw, Value, document, encoded, marks_any};
 
-/// Something in a plan that may hold secrets.
-struct Holder<'p> {
-    /// The two parts of its name.
-    name: [&'p str; 2],
-    type_name: &'p str,
-    /// Each value with its mask. Only a change has a second.
-    sides: [(Raw<'p>, Raw<'p>); 2],
-    is_wholly_secret: bool,
-}
-
-type Found = Vec<(String, Origin)>;
-
-/// Also gives, for each plan, why its secrets could not be gathered.
-pub(crate) fn gather<'p, 'r>(
-    plans: &[&'p Plan],
+/// `tokens` are secrets that no plan need mark. Also gives, for each plan, why its secrets could not be gathered.
+pub(crate) fn gather<'r>(
+    plans: &[&Plan],
+    tokens: &[String],
     rules: &'r Rules,
     whose: Whose,
 ) -> (SecretIndex<'r>, Vec<Option<Problem>>) {
-    let of_plan = |plan: &&'p Plan| {
-        let holders = holders(plan);
-        let mut types = HashMap::default();
-        let key = |holder: &Holder<'p>| rules.key(holder.type_name, holder.address());
-        for holder in &holders {
-            types.entry(key(holder)).or_insert_with_key(|key| rules.for_type(key, whose));
+    let of_plans: Vec<_> = plans.par_iter().map(|plan| of_plan(plan, rules, whose)).collect();
+    let (mut all, mut problems) = (Known::default(), Vec::new());
+    for of_holders in of_plans {
+        let mut problem = None;
+        for known in of_holders {
+            if let Some(known) = known {
+                all.secrets.extend(known.secrets);
+                all.public.extend(known.public);
+            } else {
+                problem = Some(Problem::BadValue("a sensitive part of the plan".to_owned()));
+            }
         }
-        holders
-            .par_iter()
-            .map(|holder| holder.secrets(&types[&key(holder)]))
-            .filter(|found| !found.as_ref().is_some_and(Vec::is_empty))
-            .collect()
-    };
-    let found: Vec<Vec<Option<Found>>> = plans.par_iter().map(of_plan).collect();
-    let problem =
-        |found: &Vec<_>| found.contains(&None).then(|| Problem::BadValue("a sensitive part of the plan".to_owned()));
-    let problems = found.iter().map(problem).collect();
-    (SecretIndex::new(found.into_iter().flatten().flatten().flatten().collect(), rules.mask_patterns(whose)), problems)
+        problems.push(problem);
+    }
+    for token in tokens {
+        let mut secrets = Vec::new();
+        collect_text(token, Context::STRICT, &mut secrets);
+        all.add_secrets(secrets, "a token in the environment");
+    }
+    (SecretIndex::new(all, rules.mask_patterns(whose)), problems)
 }
 
-impl SecretIndex<'_> {
-    /// Takes each text for a secret, unless it is plainly harmless.
-    pub fn of_texts<'t>(texts: impl Iterator<Item = &'t str>) -> Self {
-        let list = Value::new(Kind::List(texts.map(|text| Value::new(Kind::String(text.into()))).collect()));
-        let mut secrets = Vec::new();
-        collect(&list, Context::marked(&list, ""), &mut secrets);
-        Self::new(secrets.into_iter().map(|secret| (secret, Origin::from("a variable"))).collect(), &[])
+/// What each holder gives, or `None` for one that cannot be loaded.
+fn of_plan(plan: &Plan, rules: &Rules, whose: Whose) -> Vec<Option<Known>> {
+    let holders = holders(plan);
+    let mut types = HashMap::default();
+    for holder in &holders {
+        types.entry(rules.key(holder.type_name, holder.address())).or_insert_with_key(|key| rules.for_type(key, whose));
+    }
+    let with_rules = holders.par_iter().map(|holder| (holder, &types[&rules.key(holder.type_name, holder.address())]));
+    with_rules
+        .filter(|(holder, rules)| holder.is_worth_loading(rules))
+        .map(|(holder, rules)| holder.read(rules))
+        .collect()
+}
+
+/// A resource, an action, a variable or an output.
+#[derive(Default)]
+struct Holder<'p> {
+    /// `var.` or `output.`, and empty for what has an address.
+    prefix: &'p str,
+    name: &'p str,
+    type_name: &'p str,
+    before: Side<'p>,
+    /// Only a change has both sides.
+    after: Side<'p>,
+    is_wholly_secret: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Side<'p> {
+    value: Raw<'p>,
+    marks: Raw<'p>,
+}
+
+impl<'p> Side<'p> {
+    fn texts(self) -> (Option<&'p str>, Option<&'p str>) {
+        (self.value.map(RawValue::get), self.marks.map(RawValue::get))
     }
 }
 
-impl Holder<'_> {
-    /// A variable or an output has none.
-    fn address(&self) -> &str {
-        if self.type_name.is_empty() { "" } else { self.name[0] }
+impl<'p> Holder<'p> {
+    fn marked(address: &'p str, type_name: &'p str, value: Raw<'p>, marks: Raw<'p>) -> Self {
+        Self { name: address, type_name, before: Side { value, marks }, ..Self::default() }
+    }
+
+    fn changed(name: &'p str, type_name: &'p str, change: &Change<'p>) -> Self {
+        let after = Side { value: change.after, marks: change.after_sensitive };
+        Self { after, ..Self::marked(name, type_name, change.before, change.before_sensitive) }
+    }
+
+    fn secret(prefix: &'p str, name: &'p str, value: Raw<'p>) -> Self {
+        Self { prefix, is_wholly_secret: true, ..Self::marked(name, "", value, None) }
+    }
+
+    fn address(&self) -> &'p str {
+        if self.prefix.is_empty() { self.name } else { "" }
+    }
+
+    fn is_worth_loading(&self, rules: &TypeRules) -> bool {
+        self.is_wholly_secret || has_naming_rules(rules) || marks_any(self.before.marks) || marks_any(self.after.marks)
     }
 
     /// `None` if a value cannot be loaded.
-    fn secrets(&self, rules: &TypeRules) -> Option<Found> {
-        if !(self.is_wholly_secret || rules.adds_marks || self.sides.iter().any(|(_, mask)| marks_any(*mask))) {
-            return Some(Vec::new());
-        }
-        let is_same = |a: Raw, b: Raw| a.map(RawValue::get) == b.map(RawValue::get);
-        let [first, second] = self.sides;
-        let second = if is_same(first.0, second.0) && is_same(first.1, second.1) { (None, None) } else { second };
-        let mut sides = [value::load(first.0, None, first.1)?, value::load(second.0, None, second.1)?];
-        let mut finder = Finder { holder: self, found: Vec::new() };
-        for side in &mut sides {
+    fn read(&self, rules: &TypeRules) -> Option<Known> {
+        let after = if self.after.texts() == self.before.texts() { Side::default() } else { self.after };
+        let mut before = value::load(self.before.value, None, self.before.marks)?;
+        let mut after = value::load(after.value, None, after.marks)?;
+        let mut finder = Finder { holder: self, known: Known::default() };
+        for side in [&mut before, &mut after] {
             if self.is_wholly_secret {
                 side.mark_sensitive();
             }
-            if let Some(masks) = rules.masks() {
-                mark_repeats(side, &masks, Repeats::Differing);
-                for (name, field) in side.fields().iter().filter(|_| rules.adds_marks) {
-                    visit_named(field, side, &masks.field(name), 0, &mut |named, rule| {
-                        finder.add(
-                            named,
-                            if rule.is_own() { Context::STRICT } else { Context::marked(named, "") },
-                            &[name],
-                        );
-                    });
-                }
+            let Some(masks) = rules.masks() else { continue };
+            mark_repeats(side, &masks, Repeats::Differing);
+            if has_naming_rules(rules) {
+                finder.add_named(side, &masks);
             }
         }
-        let [before, after] = &sides;
-        finder.visit([before, after], [&ABSENT, &ABSENT], &rules.root(), &mut Vec::new());
-        Some(finder.found)
+        let absent = Pair { before: &ABSENT, after: &ABSENT };
+        finder.add_marked(Pair { before: &before, after: &after }, absent, &rules.root(), &mut Vec::new());
+        Some(finder.known)
     }
+}
+
+/// Whether a rule may say `mask` or `public` of a value that has no mark.
+fn has_naming_rules(rules: &TypeRules) -> bool {
+    rules.adds_marks || (!rules.own_sources().is_empty() && rules.masks().is_some())
+}
+
+#[derive(Clone, Copy)]
+struct Pair<'v> {
+    before: &'v Value<'v>,
+    after: &'v Value<'v>,
 }
 
 struct Finder<'f> {
     holder: &'f Holder<'f>,
-    found: Found,
+    known: Known,
 }
 
 impl Finder<'_> {
-    /// Descends both sides together, since a mark on one side makes a secret of the other.
-    fn visit<'v>(&mut self, sides: [&'v Value<'v>; 2], beside: [&Value; 2], rules: &Cursor, names: &mut Vec<&'v str>) {
-        let [before, after] = sides;
+    /// Adds what the `mask` and `public` rules name.
+    fn add_named(&mut self, resource: &Value, masks: &Cursor) {
+        for (name, field) in resource.fields() {
+            visit_ruled(field, resource, &masks.field(name), 0, &mut |value, beside, masks| {
+                if let Some(rule) = masks.masked_by(beside) {
+                    let context = if rule.is_own() { Context::STRICT } else { Context::marked(value, "") };
+                    self.add(value, context, &[name]);
+                    return true;
+                }
+                if masks.is_public(beside) {
+                    self.known.add_public(value, 0);
+                }
+                false
+            });
+        }
+    }
+
+    /// Descends both sides together, since a mark on one side makes a secret of the other. `beside` are the objects
+    /// that hold them, and `names` lead to them.
+    fn add_marked<'v>(&mut self, values: Pair<'v>, beside: Pair, rules: &Cursor, names: &mut Vec<&'v str>) {
+        let Pair { before, after } = values;
         if before.sensitive || after.sensitive {
-            let name = names.last().copied().unwrap_or(self.holder.name[1]);
-            for (value, _) in sides.into_iter().zip(beside).filter(|(_, beside)| !rules.is_public(beside)) {
-                self.add(value, Context::marked(value, name), names);
+            let name = names.last().copied().unwrap_or(self.holder.name);
+            for (value, beside) in [(before, beside.before), (after, beside.after)] {
+                if rules.is_public(beside) {
+                    self.known.add_public(value, 0);
+                } else {
+                    self.add(value, Context::marked(value, name), names);
+                }
             }
-        } else if before.holds_sensitive || after.holds_sensitive {
-            for (name, old, new) in value::union(before, after) {
-                names.push(name);
-                self.visit([old, new], sides, &rules.field(name), names);
-                names.pop();
-            }
-            let (old, new) = (before.elements(), after.elements());
-            let pairs = align::pair(old, new, Key::choose(rules, old, new).as_ref());
-            let paired = pairs.iter().map(|(i, j)| [&old[i], &new[j]]);
-            for sides in paired
-                .chain(pairs.removed().map(|i| [&old[i], &ABSENT]))
-                .chain(pairs.added().map(|j| [&ABSENT, &new[j]]))
-            {
-                self.visit(sides, beside, &rules.element(), names);
-            }
+            return;
+        }
+        if !before.holds_sensitive && !after.holds_sensitive {
+            return;
+        }
+        for (name, before, after) in value::union(before, after) {
+            names.push(name);
+            self.add_marked(Pair { before, after }, values, &rules.field(name), names);
+            names.pop();
+        }
+        let (old, new) = (before.elements(), after.elements());
+        let pairs = align::pair(old, new, Key::choose(rules, old, new).as_ref());
+        let paired = pairs.iter().map(|(i, j)| Pair { before: &old[i], after: &new[j] });
+        let removed = pairs.removed().map(|i| Pair { before: &old[i], after: &ABSENT });
+        let added = pairs.added().map(|j| Pair { before: &ABSENT, after: &new[j] });
+        for elements in paired.chain(removed).chain(added) {
+            self.add_marked(elements, beside, &rules.element(), names);
         }
     }
 
@@ -139,26 +197,62 @@ impl Finder<'_> {
         let mut secrets = Vec::new();
         collect(value, context, &mut secrets);
         if !secrets.is_empty() {
-            let origin: Origin = Arc::from([&[self.holder.name.concat().as_str()], names].concat().join("."));
-            self.found.extend(secrets.into_iter().map(|secret| (secret, Arc::clone(&origin))));
+            let holder = [self.holder.prefix, self.holder.name].concat();
+            self.known.add_secrets(secrets, &[&[holder.as_str()], names].concat().join("."));
         }
     }
 }
 
-fn holders<'p>(plan: &'p Plan) -> Vec<Holder<'p>> {
-    let marked = |name, type_name: &'p str, raw, mask| Holder {
-        name,
-        type_name,
-        sides: [(raw, mask), (None, None)],
-        is_wholly_secret: false,
-    };
-    let secret = |name, raw| Holder { is_wholly_secret: true, ..marked(name, "", raw, None) };
-    let changed = |name, type_name, change: &'p Change| Holder {
-        sides: [(change.before, change.before_sensitive), (change.after, change.after_sensitive)],
-        ..marked(name, type_name, None, None)
-    };
-    let mut holders = Vec::new();
+impl Known {
+    pub fn add_secrets(&mut self, secrets: Vec<String>, origin: &str) {
+        let origin = Origin::from(origin);
+        self.secrets.extend(secrets.into_iter().map(|secret| (secret, origin.clone())));
+    }
 
+    /// Adds each form in which a part of the value may be printed.
+    fn add_public(&mut self, value: &Value, nesting: usize) {
+        for child in value.children() {
+            self.add_public(child, nesting);
+        }
+        let Some(text) = value.scalar_text() else { return };
+        if nesting < document::MAX_NESTING
+            && let Some(document) = document::any(&text)
+        {
+            self.add_public(&document, nesting + 1);
+        }
+        if let Some((_, [decoded, _])) = encoded::pair(&text, &text) {
+            self.public.push(decoded);
+        }
+        self.public.push(text.into_owned());
+    }
+}
+
+fn holders<'p>(plan: &'p Plan) -> Vec<Holder<'p>> {
+    let mut holders = sensitive_variables(plan);
+    for each in plan.resource_changes().iter().chain(&plan.resource_drift).chain(plan.deferred_resources()) {
+        holders.push(Holder::changed(each.address.as_str(), &each.type_name, &each.change));
+    }
+    let deferred = plan.deferred_action_invocations.iter().filter_map(|each| each.action_invocation.as_ref());
+    for each in plan.action_invocations.iter().chain(deferred) {
+        holders.push(Holder::marked(each.address.as_str(), &each.type_name, each.config_values, each.config_sensitive));
+    }
+    for each in plan.prior_state.iter().flat_map(|state| state.resources()) {
+        holders.push(Holder::marked(each.address.as_str(), &each.type_name, each.values, each.sensitive_values));
+    }
+    for (name, change) in &plan.output_changes {
+        holders.push(Holder { prefix: "output.", ..Holder::changed(name, "", change) });
+    }
+    for (name, output) in plan.prior_state.iter().flat_map(|state| &state.values.outputs) {
+        if output.sensitive {
+            holders.push(Holder::secret("output.", name, output.value));
+        }
+    }
+    holders
+}
+
+/// The value and the default of each, in every module.
+fn sensitive_variables<'p>(plan: &'p Plan) -> Vec<Holder<'p>> {
+    let mut holders = Vec::new();
     let mut modules: Vec<(&Module, Option<&Call>)> =
         plan.configuration.iter().map(|configuration| (&configuration.root_module, None)).collect();
     while let Some((module, call)) = modules.pop() {
@@ -167,29 +261,10 @@ fn holders<'p>(plan: &'p Plan) -> Vec<Holder<'p>> {
                 Some(call) => call.expressions.get(name).and_then(|expression| expression.constant_value),
                 None => plan.variables.get(name).and_then(|variable| variable.value),
             };
-            holders.extend([given, declaration.default].map(|raw| secret(["var.", name], raw)));
+            holders.push(Holder::secret("var.", name, given));
+            holders.push(Holder::secret("var.", name, declaration.default));
         }
         modules.extend(module.module_calls.values().map(|call| (&call.module, Some(call))));
     }
-
-    let resources = plan.resource_changes().iter().chain(&plan.resource_drift).chain(plan.deferred_resources());
-    holders.extend(resources.map(|each| changed([each.address.as_str(), ""], &each.type_name, &each.change)));
-    let deferred = plan.deferred_action_invocations.iter().filter_map(|each| each.action_invocation.as_ref());
-    let actions = plan.action_invocations.iter().chain(deferred);
-    holders.extend(
-        actions.map(|each| {
-            marked([each.address.as_str(), ""], &each.type_name, each.config_values, each.config_sensitive)
-        }),
-    );
-    let stored = plan.prior_state.iter().flat_map(|state| state.resources());
-    holders.extend(
-        stored.map(|each| marked([each.address.as_str(), ""], &each.type_name, each.values, each.sensitive_values)),
-    );
-
-    holders.extend(plan.output_changes.iter().map(|(name, change)| changed(["output.", name], "", change)));
-    let outputs = plan.prior_state.iter().flat_map(|state| &state.values.outputs);
-    holders.extend(
-        outputs.filter(|(_, output)| output.sensitive).map(|(name, output)| secret(["output.", name], output.value)),
-    );
     holders
 }

@@ -6,144 +6,151 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-/// Found anywhere in a key, in any case.
-const SECRET_STEMS: [&str; 17] = [
-    "secret",
-    "passw",
-    "passph",
-    "passco",
-    "token",
-    "credential",
-    "apikey",
-    "private",
-    "accesskey",
-    "signature",
-    "cookie",
-    "bearer",
-    "webhook",
-    "license",
-    "licence",
-    "connectionstring",
-    "mnemonic",
-];
-/// Only as a whole word of a key.
-const SECRET_WORDS: [&str; 20] = [
-    "pass",
-    "pw",
-    "pwd",
-    "key",
-    "keys",
-    "auth",
-    "authorization",
-    "pin",
-    "psk",
-    "salt",
-    "pepper",
-    "seed",
-    "dsn",
-    "sas",
-    "otp",
-    "jwt",
-    "creds",
-    "hmac",
-    "phrase",
-    "community",
-];
-/// Under these, a word may end in digits, as `postgres16` does.
-const VERSION_WORDS: [&str; 10] =
-    ["version", "runtime", "engine", "family", "image", "tag", "type", "class", "region", "location"];
+use super::vocabulary::{VOCABULARY, is_listed};
+
 const MAX_WORD: usize = 20;
+/// A longer key may be a value in disguise.
+const MAX_KEY: usize = 40;
 
 /// The words of `db_password`, `dbPassword` or `DB-PASSWORD`.
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).flat_map(|piece| {
         let words = piece.as_bytes().chunk_by(|a, b| !(a.is_ascii_lowercase() && b.is_ascii_uppercase()));
         words.filter_map(|word| str::from_utf8(word).ok())
     })
 }
 
-fn has_word(key: &str, list: &[&str]) -> bool {
-    words(key).any(|word| {
-        list.iter().any(|listed| word.trim_end_matches(|c: char| c.is_ascii_digit()).eq_ignore_ascii_case(listed))
-    })
+pub(super) fn without_last_digits(word: &str) -> &str {
+    word.trim_end_matches(|c: char| c.is_ascii_digit())
+}
+
+fn count_digits(text: &str) -> usize {
+    text.bytes().filter(u8::is_ascii_digit).count()
+}
+
+fn has_word(key: &str, list: &[String]) -> bool {
+    words(key).any(|word| is_listed(list, without_last_digits(word)))
 }
 
 fn has_secret_stem(text: &str) -> bool {
     let letters = words(text).collect::<String>().to_ascii_lowercase();
-    SECRET_STEMS.iter().any(|stem| letters.contains(stem))
+    VOCABULARY.marked.stems.iter().any(|stem| letters.contains(stem))
 }
 
 pub(crate) fn is_secret_like(key: &str) -> bool {
-    has_secret_stem(key) || has_word(key, &SECRET_WORDS)
+    has_secret_stem(key) || has_word(key, &VOCABULARY.marked.words)
+}
+
+/// Whether a key inside a secret map or document may be printed. `ancestors` are the keys above it in that secret.
+/// Below a key such as `apiKeys`, the keys may be the secrets.
+pub(crate) fn may_name_key(key: &str, ancestors: &[&str]) -> bool {
+    let is_ordinary_words = key.len() <= MAX_KEY && count_digits(key) <= 2 && is_name(key);
+    is_ordinary_words && !ancestors.iter().any(|ancestor| is_secret_like(ancestor))
 }
 
 /// Whether a part of it looks generated. An id such as `sg-0a1b2c3d` does not count.
 pub(crate) fn is_token_like(text: &str) -> bool {
-    let is_id = |(kind, hex): (&str, &str)| {
-        is_word(kind) && matches!(hex.len(), 8 | 17) && hex.bytes().all(|byte| byte.is_ascii_hexdigit())
-    };
     let is_generated = |piece: &str| {
-        let changes = piece.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).count();
-        piece.len() >= 12
-            && (changes > 3 || words(piece).any(|word| word.len() > MAX_WORD) || words(piece).count() > piece.len() / 4)
+        let runs = piece.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).count();
+        runs > 3 || words(piece).any(|word| word.len() > MAX_WORD) || words(piece).count() > piece.len() / 4
     };
-    !text.split_once('-').is_some_and(is_id) && text.split(|c: char| !c.is_ascii_alphanumeric()).any(is_generated)
+    let mut pieces = text.split(|c: char| !c.is_ascii_alphanumeric());
+    !is_id(text) && pieces.any(|piece| piece.len() >= 12 && is_generated(piece))
 }
 
-/// A CIDR, address, host, version, region, IAM action or ordinary word. `key` is the name that it stands under.
+fn is_id(text: &str) -> bool {
+    let Some((kind, hex)) = text.split_once('-') else { return false };
+    is_word(kind) && VOCABULARY.marked.id_lengths.contains(&hex.len()) && hex.bytes().all(|it| it.is_ascii_hexdigit())
+}
+
+/// Whether it reads as something that a person has named: `db-password`, `var.region`, `prod/k8s/apiKey`, `main.tf`.
+pub(super) fn is_name(text: &str) -> bool {
+    let pieces: Vec<_> = text.split(['-', '_', '.', '/', ':']).filter(|piece| !piece.is_empty()).collect();
+    let max_digits = if pieces.len() == 1 { 1 } else { 8 };
+    let mixed_pieces = pieces.iter().filter(|piece| (1..piece.len()).contains(&count_digits(piece)));
+    count_digits(text) <= max_digits
+        && mixed_pieces.count() <= 2
+        && pieces.iter().all(|piece| is_piece_of_name(piece))
+        && text.split(['.', '/', ':']).all(keeps_its_case)
+}
+
+/// `s3`, `2024`, `https`, `oauth2` or `existingSecret`.
+fn is_piece_of_name(piece: &str) -> bool {
+    if !piece.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return false;
+    }
+    let letters = without_last_digits(piece);
+    let is_abbreviation = letters.len() <= 5 && letters.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_words =
+        count_digits(letters) == 0 && words(letters).all(is_word) && words(letters).count() * 3 <= piece.len();
+    piece.len() <= 3 || (count_digits(piece) <= 4 && (is_abbreviation || is_words))
+}
+
+/// A name does not join a word in capitals to one in lower case. An abbreviation such as `API` may stand anywhere.
+fn keeps_its_case(text: &str) -> bool {
+    let is_in_capitals = |word: &str| word.len() >= 5 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+    !(text.contains(char::is_lowercase) && text.split(['-', '_']).any(is_in_capitals))
+}
+
+/// A CIDR, address, host, version, region, permission or ordinary word. `key` is the name that it stands under.
 pub(super) fn is_harmless(text: &str, key: &str) -> bool {
-    let is_variable_name =
-        text.contains('_') && text.split('_').all(|part| is_word(part) && part == part.to_uppercase());
-    is_ip(text) || is_action(text) || is_variable_name || (!has_secret_stem(text) && is_plain(text, key))
+    let is_variable_name = text.contains('_') && !text.contains(char::is_lowercase) && text.split('_').all(is_word);
+    is_ip(text) || is_permission(text) || is_variable_name || (is_plain(text, key) && !has_secret_stem(text))
 }
 
 /// With or without a prefix length or a port.
 pub(crate) fn is_ip(text: &str) -> bool {
-    let address =
-        text.split_once('/').filter(|(_, bits)| bits.parse::<u8>().is_ok()).map_or(text, |(address, _)| address);
+    let address = match text.split_once('/') {
+        Some((address, bits)) if bits.parse::<u8>().is_ok() => address,
+        _ => text,
+    };
     address.parse::<IpAddr>().is_ok() || text.parse::<SocketAddr>().is_ok()
 }
 
 /// With or without a scheme and a port, but with no user and no path.
 pub(crate) fn is_host(text: &str) -> bool {
-    let host = text.split_once("://").map_or(text, |(_, rest)| rest.trim_end_matches('/'));
-    let host = host.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok()).map_or(host, |(host, _)| host);
+    let authority = text.split_once("://").map_or(text, |(_, rest)| rest.trim_end_matches('/'));
+    let host = match authority.rsplit_once(':') {
+        Some((host, port)) if port.parse::<u16>().is_ok() => host,
+        _ => authority,
+    };
+    let Some((name, top)) = host.rsplit_once('.') else { return false };
     let is_label = |label: &str| {
         (1..64).contains(&label.len())
             && label.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'*'))
     };
     // One label of random letters may be a token with a suffix.
-    host.rsplit_once('.').is_some_and(|(name, top)| is_word(top) && (name.contains('.') || !is_token_like(name)))
-        && host.split('.').all(is_label)
+    is_word(top) && host.split('.').all(is_label) && (name.contains('.') || !is_token_like(name))
 }
 
-/// `kms:Decrypt` or `s3:*`.
-fn is_action(text: &str) -> bool {
-    text.split_once(':').is_some_and(|(service, action)| {
-        let is_service = service.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'));
-        let is_verb = action.starts_with(|c: char| c.is_ascii_uppercase() || c == '*');
-        let is_camel_case =
-            action.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'*') && words(action).all(is_word);
-        is_service && is_verb && is_camel_case
-    })
+/// A service and a verb: `kms:Decrypt`, `s3:*`.
+fn is_permission(text: &str) -> bool {
+    let Some((service, verb)) = text.split_once(':') else { return false };
+    service.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+        && verb.starts_with(|c: char| c.is_ascii_uppercase() || c == '*')
+        && verb.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'*')
+        && words(verb).all(is_word)
 }
 
 /// Words and short numbers: `production`, `eu-west-1`, `2012-10-17`, `python3.12`, `/var/log`.
 fn is_plain(text: &str, key: &str) -> bool {
-    let may_end_in_digits = has_word(key, &VERSION_WORDS) || text.contains('.') && !text.contains(char::is_uppercase);
-    let is_piece = |piece: &str| {
-        let stem = piece.trim_end_matches(|c: char| c.is_ascii_digit());
-        let is_number = piece.trim_end_matches(char::is_alphabetic).parse::<u16>().is_ok() && piece.len() <= 5;
-        is_number
-            || (stem.bytes().all(|byte| byte.is_ascii_alphabetic())
-                && words(stem).all(is_word)
-                && !is_token_like(stem)
-                && (stem == piece || (may_end_in_digits && piece.len() - stem.len() <= 2)))
+    let is_dotted = text.contains('.');
+    let may_end_in_digits =
+        (is_dotted && !text.contains(char::is_uppercase)) || has_word(key, &VOCABULARY.marked.version_words);
+    let max_digits = if may_end_in_digits { 2 } else { 0 };
+    let is_number =
+        |piece: &str| piece.len() <= 5 && piece.trim_end_matches(char::is_alphabetic).parse::<u16>().is_ok();
+    let is_words = |piece: &str| {
+        let letters = without_last_digits(piece);
+        piece.len() - letters.len() <= max_digits
+            && letters.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && words(letters).all(is_word)
+            && !is_token_like(letters)
     };
     let pieces = || text.split(['-', '_', '.', '/']).filter(|piece| !piece.is_empty());
     // A longer run of words may be a passphrase, and one of numbers a card or a code.
-    let is_code = text.bytes().filter(u8::is_ascii_digit).count() > 8 && !text.contains('.');
-    is_host(text) || (pieces().count() <= 4 && !is_code && pieces().all(is_piece))
+    let is_too_long = pieces().nth(4).is_some() || (count_digits(text) > 8 && !is_dotted);
+    is_host(text) || (!is_too_long && pieces().all(|piece| is_number(piece) || is_words(piece)))
 }
 
 /// Words in lower case, joined by underscores, as the name of an attribute is.
@@ -153,11 +160,12 @@ pub(super) fn is_ordinary(text: &str) -> bool {
 
 /// Letters in one case, or with a capital, that can be pronounced.
 fn is_word(word: &str) -> bool {
-    let rest = word.get(1..).unwrap_or_default();
-    let is_one_case =
-        rest.bytes().all(|byte| byte.is_ascii_lowercase()) || word.bytes().all(|byte| byte.is_ascii_uppercase());
-    let consonants = word.split(|c: char| "aeiouyAEIOUY".contains(c)).map(str::len).max().unwrap_or_default();
-    word.len() <= MAX_WORD && word.starts_with(|c: char| c.is_ascii_alphabetic()) && is_one_case && consonants <= 4
+    if word.len() > MAX_WORD || !word.starts_with(|c: char| c.is_ascii_alphabetic()) {
+        return false;
+    }
+    let is_one_case = word.bytes().skip(1).all(|byte| byte.is_ascii_lowercase())
+        || word.bytes().all(|byte| byte.is_ascii_uppercase());
+    is_one_case && word.split(|c: char| "aeiouyAEIOUY".contains(c)).all(|consonants| consonants.len() <= 4)
 }
 
 #[cfg(test)]

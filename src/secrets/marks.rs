@@ -1,10 +1,8 @@
 //! Adds the marks that Terraform lacks: on what a `mask` rule names, and on an attribute that repeats a marked one, as
 //! `tags_all.token` does `tags.token`.
 
-use std::sync::Arc;
-
-use crate::rules::{Citation, Cursor, TypeRules};
-use crate::value::{ABSENT, Field, Value, document};
+use crate::rules::{Cursor, TypeRules};
+use crate::value::{ABSENT, Value, document};
 
 /// Also marks any string whose document holds what a `mask` rule names.
 pub(crate) fn mark_by_rules(resource: &mut Value, rules: &TypeRules) {
@@ -15,50 +13,74 @@ pub(crate) fn mark_by_rules(resource: &mut Value, rules: &TypeRules) {
     }
 }
 
+/// The rules for a field, or for an element, which has no name.
+fn of_child<'r>(masks: &Cursor<'r>, name: Option<&str>) -> Cursor<'r> {
+    name.map_or_else(|| masks.clone(), |name| masks.field(name))
+}
+
+/// Whose `mask` rule names a value.
+#[derive(Clone, Copy)]
+enum NamedBy {
+    Nobody,
+    Project,
+    Pack,
+}
+
 fn mark_named(value: &mut Value, masks: &Cursor) {
     if masks.is_exhausted() {
         return;
     }
-    let named_by = |name: Option<&str>, child: &Value| {
-        let masks = name.map_or_else(|| masks.clone(), |name| masks.field(name));
-        let mut rule = masks.masked_by(value).filter(|_| name.is_some()).cloned();
-        if child.as_str().is_some() {
-            visit_named(child, value, &masks, 0, &mut |_, named_by| rule = Some(Arc::clone(named_by)));
-        }
-        rule
-    };
-    let elements = value.elements().iter().map(|element| named_by(None, element));
-    let named: Vec<_> =
-        elements.chain(value.fields().iter().map(|(name, field)| named_by(Some(name), field))).collect();
-    let mut named = named.into_iter();
-    value.update_children(|name, child| match (named.next().flatten(), name) {
-        (Some(rule), _) if rule.is_own() => child.mark_sensitive(),
+    // A rule's condition reads the fields beside a value, so all are judged before any is changed.
+    let elements = value.elements().iter().map(|element| named_by(element, value, masks));
+    let fields = value.fields().iter().map(|(name, field)| named_by(field, value, &masks.field(name)));
+    let mut judged = elements.chain(fields).collect::<Vec<_>>().into_iter();
+    value.update_children(|name, child| match judged.next().unwrap_or(NamedBy::Nobody) {
+        NamedBy::Project => child.mark_sensitive(),
         // A built-in rule leaves a map its keys, which Terraform prints too.
-        (Some(_), _) if child.is_object() => child.update_children(|_, field| field.mark_sensitive()),
-        (Some(_), _) if !child.is_missing() => child.mark_sensitive(),
-        (_, Some(name)) => mark_named(child, &masks.field(name)),
-        (_, None) => mark_named(child, masks),
+        NamedBy::Pack if child.is_object() => child.update_children(|_, field| field.mark_sensitive()),
+        NamedBy::Pack if !child.is_missing() => child.mark_sensitive(),
+        NamedBy::Pack | NamedBy::Nobody => mark_named(child, &of_child(masks, name)),
     });
 }
 
-/// Calls `visit` on each value that a `mask` rule names, inside documents too.
-pub(super) fn visit_named(
+fn named_by(value: &Value, parent: &Value, masks: &Cursor) -> NamedBy {
+    let mut rule = if parent.is_object() { masks.masked_by(parent) } else { None };
+    if value.as_str().is_some() {
+        visit_ruled(value, parent, masks, 0, &mut |_, beside, masks| {
+            let naming = masks.masked_by(beside);
+            rule = naming.or(rule);
+            naming.is_some()
+        });
+    }
+    match rule {
+        Some(rule) if rule.is_own() => NamedBy::Project,
+        Some(_) => NamedBy::Pack,
+        None => NamedBy::Nobody,
+    }
+}
+
+/// Calls `visit` on each value that the path of a rule may lead to, inside documents too, with the object that holds
+/// it and its rules. If that returns true, nothing inside the value is visited.
+pub(super) fn visit_ruled<'r>(
     value: &Value,
     beside: &Value,
-    masks: &Cursor,
+    masks: &Cursor<'r>,
     nesting: usize,
-    visit: &mut dyn FnMut(&Value, &Arc<Citation>),
+    visit: &mut dyn FnMut(&Value, &Value, &Cursor<'r>) -> bool,
 ) {
-    if let Some(rule) = masks.masked_by(beside) {
-        return visit(value, rule);
-    }
-    if masks.is_exhausted() {
+    if visit(value, beside, masks) || masks.is_exhausted() {
         return;
     }
-    value.elements().iter().for_each(|element| visit_named(element, beside, masks, nesting, visit));
-    value.fields().iter().for_each(|(name, field)| visit_named(field, value, &masks.field(name), nesting, visit));
-    if let Some(document) = value.as_str().filter(|_| nesting < document::MAX_NESTING).and_then(document::any) {
-        visit_named(&document, beside, masks, nesting + 1, visit);
+    for element in value.elements() {
+        visit_ruled(element, beside, masks, nesting, visit);
+    }
+    for (name, field) in value.fields() {
+        visit_ruled(field, value, &masks.field(name), nesting, visit);
+    }
+    if nesting < document::MAX_NESTING
+        && let Some(document) = value.as_str().and_then(document::any)
+    {
+        visit_ruled(&document, beside, masks, nesting + 1, visit);
     }
 }
 
@@ -74,13 +96,17 @@ pub(super) fn mark_repeats(value: &mut Value, masks: &Cursor, which: Repeats) {
     if !value.holds_sensitive || masks.is_exhausted() {
         return;
     }
-    let original = |(name, _): &Field<'_>| {
-        Some(value.field(masks.field(name).repeats()?.0)).filter(|it| it.holds_sensitive).cloned()
+    let marked_original = |name: &str| {
+        let (original, _) = masks.field(name).repeats()?;
+        let original = value.field(original);
+        if original.holds_sensitive { Some(original.clone()) } else { None }
     };
-    let mut originals = value.fields().iter().map(original).collect::<Vec<_>>().into_iter();
+    let mut originals = value.fields().iter().map(|(name, _)| marked_original(name)).collect::<Vec<_>>().into_iter();
     value.update_children(|name, child| {
-        originals.next().flatten().iter().for_each(|original| copy_marks(child, original, false, which));
-        mark_repeats(child, &name.map_or_else(|| masks.clone(), |name| masks.field(name)), which);
+        if let Some(original) = originals.next().flatten() {
+            copy_marks(child, &original, false, which);
+        }
+        mark_repeats(child, &of_child(masks, name), which);
     });
 }
 
@@ -91,16 +117,16 @@ fn copy_marks(repeat: &mut Value, original: &Value, is_in_marked: bool, which: R
     if is_left_out || original.is_missing() || repeat.is_missing() || !(is_marked || original.holds_sensitive) {
         return;
     }
-    if !(repeat.is_object() && original.is_object() || repeat.is_list() && original.is_list()) {
+    let has_same_shape = (repeat.is_object() && original.is_object()) || (repeat.is_list() && original.is_list());
+    if !has_same_shape {
         return repeat.mark_sensitive();
     }
     let mut elements = original.elements().iter();
     repeat.update_children(|name, child| {
-        copy_marks(
-            child,
-            name.map_or_else(|| elements.next().unwrap_or(&ABSENT), |name| original.field(name)),
-            is_marked,
-            which,
-        );
+        let counterpart = match name {
+            Some(name) => original.field(name),
+            None => elements.next().unwrap_or(&ABSENT),
+        };
+        copy_marks(child, counterpart, is_marked, which);
     });
 }

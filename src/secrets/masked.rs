@@ -6,10 +6,12 @@ use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::num::NonZeroU64;
 use std::ops::{Deref, Range};
+use std::slice;
 use std::sync::LazyLock;
 
+use super::credentials::Suspicion;
 use super::harmless::is_ordinary;
-use super::search::{Origin, SecretIndex, Span};
+use super::search::{Origin, SecretIndex};
 use crate::plan::{Address, Word};
 use crate::rules::AddressIndex;
 use crate::value::Value;
@@ -49,19 +51,20 @@ impl fmt::Debug for Unprintable {
 
 /// Masks the text of one part of a report, and remembers whose copies it met.
 pub(crate) struct Secrets<'s> {
-    index: &'s SecretIndex<'s>,
+    pub(super) index: &'s SecretIndex<'s>,
     copied: RefCell<BTreeSet<Origin>>,
 }
 
 impl Masked {
-    /// The part `range` of `text`, with each of `spans` hidden.
-    fn new(text: &str, range: Range<usize>, spans: &[Span]) -> Self {
+    /// The part `range` of `text`, with each of `hidden` masked. Those are in order, and do not overlap.
+    fn new(text: &str, range: Range<usize>, hidden: &[Range<usize>]) -> Self {
         let (mut masked, mut at) = (String::with_capacity(range.len()), range.start);
-        for span in spans.iter().map(|span| &span.range).take_while(|span| span.start < range.end) {
+        let mut fingerprint = None;
+        for span in hidden.iter().take_while(|span| span.start < range.end) {
             masked.extend([&text[at..span.start.max(at)], MASK]);
             at = span.end.min(range.end);
+            fingerprint.get_or_insert_with(|| Fingerprint::new(|hasher| text[range.clone()].hash(hasher)));
         }
-        let fingerprint = (!masked.is_empty()).then(|| Fingerprint::new(|hasher| text[range.clone()].hash(hasher)));
         Self { text: (masked + &text[at..range.end]).into(), fingerprint }
     }
 
@@ -145,6 +148,19 @@ impl fmt::Display for MaskedAddress {
     }
 }
 
+/// In order, with those that overlap or touch joined, and without empty ones.
+fn joined(mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    ranges.sort_by_key(|range| range.start);
+    let mut joined: Vec<Range<usize>> = Vec::new();
+    for range in ranges.into_iter().filter(|range| !range.is_empty()) {
+        match joined.last_mut() {
+            Some(last) if range.start <= last.end => last.end = last.end.max(range.end),
+            _ => joined.push(range),
+        }
+    }
+    joined
+}
+
 impl<'s> Secrets<'s> {
     pub fn new(index: &'s SecretIndex<'s>) -> Self {
         Self { index, copied: RefCell::default() }
@@ -155,54 +171,76 @@ impl<'s> Secrets<'s> {
         self.copied.take().iter().map(|origin| Self::new(self.index).mask(origin)).collect()
     }
 
-    fn spans(&self, text: &str) -> Vec<Span<'s>> {
-        let spans = self.index.spans(text);
-        self.copied.borrow_mut().extend(spans.iter().map(|span| span.origin.clone()));
-        spans
+    /// Where the copies of secrets and the credentials are in `text`: in order, with overlapping ones joined.
+    pub(super) fn hidden(&self, text: &str) -> Vec<Range<usize>> {
+        let mut hidden = self.index.guesses(text);
+        for span in self.index.spans(text) {
+            self.copied.borrow_mut().insert(span.origin.clone());
+            hidden.push(span.range);
+        }
+        joined(hidden)
     }
 
-    /// Text that carries no mark of its own, such as a message. Values go through [`Secrets::show`].
+    /// Text that carries no mark and has no name, such as a message. Values go through [`Secrets::show`].
     pub fn mask(&self, text: &str) -> Masked {
-        Masked::new(text, 0..text.len(), &self.spans(text))
+        Masked::new(text, 0..text.len(), &self.hidden(text))
+    }
+
+    /// The text of a value that carries no mark. It is hidden whole if its name makes it a credential.
+    pub fn mask_value(&self, text: &str, suspicion: Suspicion) -> Masked {
+        let (whole, hidden) = (0..text.len(), self.hidden(text));
+        let hidden = if self.is_credential(text, suspicion) { slice::from_ref(&whole) } else { &hidden };
+        Masked::new(text, whole.clone(), hidden)
+    }
+
+    /// Whether the name of a value makes all of it a credential, so that it may not be split into lines or decoded.
+    pub fn is_credential(&self, text: &str, suspicion: Suspicion) -> bool {
+        suspicion.covers(text) && !self.index.is_public(text)
     }
 
     /// One masked line for each line of `text`, searched as a whole first, since a secret may span lines.
     pub fn mask_lines(&self, text: &str) -> Vec<Masked> {
-        let spans = self.spans(text);
-        let mut start = 0;
-        let mask_line = |line: &str| {
+        self.mask_lines_and(text, Vec::new())
+    }
+
+    /// The same, with `more` hidden too.
+    pub(super) fn mask_lines_and(&self, text: &str, mut more: Vec<Range<usize>>) -> Vec<Masked> {
+        more.extend(self.hidden(text));
+        let hidden = joined(more);
+        let (mut lines, mut start) = (Vec::new(), 0);
+        for line in text.split_inclusive('\n') {
             let range = start..start + line.strip_suffix('\n').unwrap_or(line).len();
+            let first = hidden.partition_point(|span| span.end <= start);
+            lines.push(Masked::new(text, range, &hidden[first..]));
             start += line.len();
-            let first = spans.partition_point(|span| span.range.end <= range.start);
-            Masked::new(text, range, &spans[first..])
-        };
-        text.split_inclusive('\n').map(mask_line).collect()
+        }
+        lines
     }
 
     pub fn mask_address(&self, address: &Address) -> MaskedAddress {
-        let (mut spans, mut start) = (Vec::new(), 0);
+        let (mut hidden, mut start) = (Vec::new(), 0);
         for piece in address.pieces() {
-            let inside = if piece.starts_with('[') { self.spans(piece) } else { Vec::new() };
-            spans.extend(
-                inside.into_iter().map(|span| Span { range: start + span.range.start..start + span.range.end, ..span }),
-            );
+            if piece.starts_with('[') {
+                hidden.extend(self.hidden(piece).into_iter().map(|span| start + span.start..start + span.end));
+            }
             start += piece.len();
         }
         let (text, resource) = (address.as_str(), address.without_last_key());
-        let key_start = Masked::new(text, 0..resource.as_str().len(), &spans).len();
-        let true_text = if spans.is_empty() { None } else { Some(Unprintable(text.into())) };
-        MaskedAddress { whole: Masked::new(text, 0..text.len(), &spans), key_start, true_text }
+        let key_start = Masked::new(text, 0..resource.as_str().len(), &hidden).len();
+        let true_text = if hidden.is_empty() { None } else { Some(Unprintable(text.into())) };
+        MaskedAddress { whole: Masked::new(text, 0..text.len(), &hidden), key_start, true_text }
     }
 
     /// The name of a field. Those of attributes are never masked, but a list of maps passes for blocks, so there
     /// only a secret that is an ordinary word, such as `password`, is spared.
     pub fn mask_name(&self, name: &str, is_in_block: bool) -> Masked {
-        let is_spared = |spans: &[Span]| spans.iter().all(|span| is_ordinary(&name[span.range.clone()]));
-        if is_in_block && is_spared(&self.index.spans(name)) {
-            Masked::new(name, 0..name.len(), &[])
-        } else {
-            self.mask(name)
+        if !is_in_block || !self.index.spans(name).iter().all(|span| is_ordinary(&name[span.range.clone()])) {
+            return self.mask(name);
         }
+        // This spares nearly every name of a plan the search for credentials.
+        let is_attribute = name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+        let hidden = if is_attribute { Vec::new() } else { joined(self.index.guesses(name)) };
+        Masked::new(name, 0..name.len(), &hidden)
     }
 
     /// Whether `text` can be shown as the parts of `document`. A secret that spans parts would lose its mask.

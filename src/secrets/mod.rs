@@ -1,26 +1,44 @@
-//! The only door from a plan's text to the report. Terraform's marks do not follow a value that is copied or moved, so
-//! this stage gathers the secrets of all plans in a run, and masks their copies in whatever passes.
+//! The only door from a plan's text to the report. Two things are masked on the way:
 //!
-//! To close a new way of leaking a secret, start in `spellings.rs` (how a copy is written) or `gather.rs` (where
-//! secrets are found).
+//! - **Secrets**, which a plan or a rule marks. Terraform's marks do not follow a value that is copied or moved, so the
+//!   secrets of all plans in a run are gathered, and their copies are masked wherever they stand.
+//! - **Credentials**, which nothing marks, and which are guessed from a name or a shape. A guess is masked only where
+//!   it stands, and has no bearing on how values are compared.
+//!
+//! | To close a leak of | Start in |
+//! |---|---|
+//! | A secret in a place that is not read | `gather.rs`, `parts.rs` |
+//! | A copy that is written in another way | `spellings.rs` |
+//! | A credential with another name or prefix | `data/secrets.toml` |
+//! | A credential of another shape | `shapes.rs`, `assignments.rs` |
+//! | Something that an error quotes | `messages.rs` |
 
+mod assignments;
+mod credentials;
 mod gather;
+mod guess;
 mod harmless;
 mod marks;
 mod masked;
+mod messages;
 mod notation;
 mod packed;
 mod parts;
 mod search;
+mod shapes;
 mod show;
 mod shown;
 mod spellings;
+mod variables;
+mod vocabulary;
 
 pub(crate) use gather::gather;
-pub(crate) use harmless::{is_host, is_ip, is_secret_like, is_token_like};
+pub(crate) use harmless::{is_host, is_ip, is_secret_like, is_token_like, may_name_key};
 pub(crate) use marks::mark_by_rules;
 pub(crate) use masked::{MASK, Masked, MaskedAddress, Secrets};
+pub(crate) use messages::Messages;
 pub(crate) use notation::Notation;
 pub(crate) use packed::Packed;
 pub(crate) use search::SecretIndex;
 pub(crate) use shown::{Shape, Shown};
+pub(crate) use variables::Variables;

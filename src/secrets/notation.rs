@@ -1,8 +1,9 @@
 //! How a value is written where it stands: as a block, as an attribute, or as part of a document.
 
+use super::credentials::Suspicion;
 use super::shown::Shape;
 use crate::rules::{SchemaNode, TypeRules};
-use crate::value::document;
+use crate::value::{Value, document};
 
 /// A document adds its own levels to these, and the stack must hold both.
 const MAX_DEPTH_OF_DOCUMENT: usize = 64;
@@ -20,11 +21,20 @@ pub(crate) struct Notation<'s> {
     pub nesting: usize,
     /// Lists and objects around it.
     pub depth: usize,
+    /// What its name says of whether it is a credential.
+    pub suspicion: Suspicion,
 }
 
 impl<'s> Notation<'s> {
-    pub const VALUE: Self =
-        Self { schema: None, is_in_body: false, is_body: false, has_only_blocks: false, nesting: 0, depth: 0 };
+    pub const VALUE: Self = Self {
+        schema: None,
+        is_in_body: false,
+        is_body: false,
+        has_only_blocks: false,
+        nesting: 0,
+        depth: 0,
+        suspicion: Suspicion::None,
+    };
 
     pub fn body(rules: &'s TypeRules) -> Self {
         let has_only_blocks = matches!(rules.root().sdkv2(), Some((true, _)));
@@ -38,8 +48,14 @@ impl<'s> Notation<'s> {
             is_in_body,
             is_body: false,
             depth: self.depth + 1,
+            suspicion: self.suspicion.field(name),
             ..self
         }
+    }
+
+    /// For the field `name` of `object`, where a field beside it may say what it is called.
+    pub fn beside(self, name: &str, object: &Value) -> Self {
+        Self { suspicion: self.suspicion.beside(name, object), ..self }
     }
 
     pub fn element(self, is_body: bool) -> Self {
@@ -53,7 +69,7 @@ impl<'s> Notation<'s> {
     }
 
     pub fn document(self) -> Self {
-        Self { nesting: self.nesting + 1, depth: self.depth, ..Self::VALUE }
+        Self { nesting: self.nesting + 1, depth: self.depth, suspicion: self.suspicion, ..Self::VALUE }
     }
 
     /// For a string that is shown as it is, whatever it holds.

@@ -1,13 +1,17 @@
-//! Finds secrets in a text, in time that grows with the text and hardly with the number of secrets.
+//! Finds the copies of secrets in a text, in time that grows with the text and hardly with the number of secrets.
+//!
+//! The secrets are a sorted list, with an index of their first bytes. A plan may hold megabytes of keys: for 16 MB of
+//! them, an Aho-Corasick automaton takes 100 times as long to build, and 16 times the memory.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use aho_corasick::{AhoCorasick, MatchKind};
+use foldhash::{HashMap, HashSet};
 use rayon::slice::ParallelSliceMut;
 use regex_lite::Regex;
 
-use super::spellings::DECODERS;
+use super::spellings::{BYTE_DECODERS, Decoder, TEXT_DECODERS};
 
 /// Shorter strings turn up everywhere by chance.
 pub(super) const MIN_LENGTH: usize = 8;
@@ -17,14 +21,25 @@ const MAX_DECODINGS: usize = 3;
 /// Where a secret is marked, such as `random_password.db.result`. Unmasked.
 pub(super) type Origin = Arc<str>;
 
+/// What the plans and the rules say of single strings.
+#[derive(Default)]
+pub(super) struct Known {
+    pub secrets: Vec<(String, Origin)>,
+    /// What a rule calls `public`.
+    pub public: Vec<String>,
+}
+
 /// Every secret of a run.
 pub(crate) struct SecretIndex<'r> {
     /// Sorted.
     secrets: Vec<(String, Origin)>,
     /// The secrets that have this [`start`].
     by_start: HashMap<u64, Range<usize>>,
+    /// No encoding makes a secret shorter, so a text below this length holds none.
+    shortest: usize,
     patterns: &'r [Regex],
     pattern_origin: Origin,
+    public: HashSet<String>,
 }
 
 /// The bytes of a text that hold a secret.
@@ -34,58 +49,95 @@ pub(super) struct Span<'i> {
 }
 
 impl<'r> SecretIndex<'r> {
-    pub(super) fn new(mut secrets: Vec<(String, Origin)>, patterns: &'r [Regex]) -> Self {
+    pub(super) fn new(Known { mut secrets, public }: Known, patterns: &'r [Regex]) -> Self {
         // Of a secret's origins the first is kept, so the sort is stable.
         secrets.par_sort_by(|a, b| a.0.cmp(&b.0));
         secrets.dedup_by(|a, b| a.0 == b.0);
         let mut by_start: HashMap<_, Range<usize>> = HashMap::default();
+        let mut shortest = if patterns.is_empty() { usize::MAX } else { 1 };
         for (at, (secret, _)) in secrets.iter().enumerate() {
             if let Some(start) = start(secret.as_bytes()) {
                 by_start.entry(start).or_insert(at..at).end = at + 1;
+                shortest = shortest.min(secret.len());
             }
         }
-        Self { secrets, by_start, patterns, pattern_origin: "a mask_pattern".into() }
+        let public = public.into_iter().collect();
+        Self { secrets, by_start, shortest, patterns, pattern_origin: "a mask_pattern".into(), public }
+    }
+
+    pub(super) fn is_public(&self, text: &str) -> bool {
+        !self.public.is_empty() && self.public.contains(text)
     }
 
     /// In order, with overlapping ones joined.
     pub(super) fn spans(&self, text: &str) -> Vec<Span<'_>> {
-        if self.patterns.is_empty() && (self.secrets.is_empty() || text.len() < MIN_LENGTH) {
+        if text.len() < self.shortest {
             return Vec::new();
         }
-        let mut spans = self.find(text.as_bytes(), MAX_DECODINGS);
-        for Span { range, .. } in &mut spans {
-            *range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+        let mut found = self.in_text(text, MAX_DECODINGS);
+        found.extend(self.in_encodings(text.as_bytes(), &BYTE_DECODERS, MAX_DECODINGS));
+        found.sort_by_key(|span| span.range.start);
+        let mut spans: Vec<Span> = Vec::new();
+        for Span { range, origin } in found {
+            let range = text.floor_char_boundary(range.start)..text.ceil_char_boundary(range.end);
+            match spans.last_mut() {
+                Some(last) if range.start <= last.range.end => last.range.end = last.range.end.max(range.end),
+                _ => spans.push(Span { range, origin }),
+            }
         }
-        spans.sort_by_key(|span| span.range.start);
-        spans.dedup_by(|Span { range: next, .. }, Span { range, .. }| {
-            let overlaps = next.start <= range.end;
-            range.end = if overlaps { range.end.max(next.end) } else { range.end };
-            overlaps
-        });
         spans
     }
 
-    fn find(&self, text: &[u8], decodings: usize) -> Vec<Span<'_>> {
-        let copy_at =
-            |at| self.longest_at(&text[at..]).map(|(secret, origin)| Span { range: at..at + secret.len(), origin });
-        let mut spans: Vec<_> = (0..text.len()).filter_map(copy_at).collect();
-        for pattern in self.patterns {
-            let matches = pattern.find_iter(str::from_utf8(text).unwrap_or_default()).filter(|found| !found.is_empty());
-            spans.extend(matches.map(|found| Span { range: found.range(), origin: &self.pattern_origin }));
+    fn in_text(&self, text: &str, decodings: usize) -> Vec<Span<'_>> {
+        let mut spans = self.in_encodings(text.as_bytes(), &TEXT_DECODERS, decodings);
+        for at in 0..text.len() {
+            if let Some((secret, origin)) = self.longest_at(&text.as_bytes()[at..]) {
+                spans.push(Span { range: at..at + secret.len(), origin });
+            }
         }
-        let mut decoded = Vec::new();
-        for decode in DECODERS.iter().filter(|_| decodings > 0) {
-            decoded.clear();
-            decode(text, &mut |byte, _| decoded.push(byte));
-            let found = if decoded.is_empty() { Vec::new() } else { self.find(&decoded, decodings - 1) };
+        for found in self.patterns.iter().flat_map(|pattern| pattern.find_iter(text)) {
             if !found.is_empty() {
-                let mut sources = Vec::new();
-                decode(text, &mut |_, source| sources.push(source));
-                let in_source = |Span { range, origin }| Span {
-                    range: sources[range.start].start..sources[range.end - 1].end,
-                    origin,
-                };
-                spans.extend(found.into_iter().map(in_source));
+                spans.push(Span { range: found.range(), origin: &self.pattern_origin });
+            }
+        }
+        spans
+    }
+
+    /// Most of what a decoder gives is binary noise. A secret is text, so only the stretches of text are searched.
+    fn in_decoded(&self, bytes: &[u8], decodings: usize) -> Vec<Span<'_>> {
+        let mut spans = self.in_encodings(bytes, &BYTE_DECODERS, decodings);
+        let mut at = 0;
+        for chunk in bytes.utf8_chunks() {
+            if chunk.valid().len() >= self.shortest.max(MIN_LENGTH) {
+                for Span { range, origin } in self.in_text(chunk.valid(), decodings) {
+                    spans.push(Span { range: at + range.start..at + range.end, origin });
+                }
+            }
+            at += chunk.valid().len() + chunk.invalid().len();
+        }
+        spans
+    }
+
+    fn in_encodings(&self, source: &[u8], decoders: &[Decoder], decodings: usize) -> Vec<Span<'_>> {
+        let (mut spans, mut decoded) = (Vec::new(), Vec::new());
+        if decodings == 0 {
+            return spans;
+        }
+        for decode in decoders {
+            decoded.clear();
+            decode(source, &mut |byte, _| decoded.push(byte));
+            if decoded.len() < self.shortest {
+                continue;
+            }
+            let found = self.in_decoded(&decoded, decodings - 1);
+            if found.is_empty() {
+                continue;
+            }
+            // Only now is it worth noting where each byte came from.
+            let mut sources = Vec::new();
+            decode(source, &mut |_, range| sources.push(range));
+            for Span { range, origin } in found {
+                spans.push(Span { range: sources[range.start].start..sources[range.end - 1].end, origin });
             }
         }
         spans
@@ -95,13 +147,14 @@ impl<'r> SecretIndex<'r> {
     fn longest_at(&self, mut text: &[u8]) -> Option<&(String, Origin)> {
         let candidates = &self.secrets[self.by_start.get(&start(text)?)?.clone()];
         loop {
-            // If the secret that sorts just before the text does not start it, only a part that they share can.
-            let nearest =
-                &candidates[candidates.partition_point(|(secret, _)| secret.as_bytes() <= text).checked_sub(1)?];
+            let sorted_before = candidates.partition_point(|(secret, _)| secret.as_bytes() <= text);
+            let nearest = candidates[..sorted_before].last()?;
             if text.starts_with(nearest.0.as_bytes()) {
                 return Some(nearest);
             }
-            text = &text[..nearest.0.bytes().zip(text).take_while(|(a, b)| a == *b).count()];
+            // If the secret that sorts just before the text does not start it, only a part that they share can.
+            let shared = nearest.0.bytes().zip(text).take_while(|(a, b)| a == *b).count();
+            text = &text[..shared];
         }
     }
 }
@@ -111,6 +164,11 @@ fn start(text: &[u8]) -> Option<u64> {
     text.first_chunk::<MIN_LENGTH>().copied().map(u64::from_ne_bytes)
 }
 
+/// Searches for a few short words at once, in any case. `None` only if they take gigabytes.
+pub(super) fn automaton(words: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Option<AhoCorasick> {
+    AhoCorasick::builder().ascii_case_insensitive(true).match_kind(MatchKind::LeftmostLongest).build(words).ok()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -118,7 +176,7 @@ mod tests {
     #[test]
     fn a_secret_is_found_behind_others_that_start_like_it() {
         let secrets = ["12345678", "12345678a", "12345678bc", "345678b-x"].map(|secret| (secret.to_owned(), "".into()));
-        let index = SecretIndex::new(secrets.into(), &[]);
+        let index = SecretIndex::new(Known { secrets: secrets.into(), ..Known::default() }, &[]);
         let ranges = |text| index.spans(text).into_iter().map(|span| span.range).collect::<Vec<_>>();
         assert_eq!(ranges("12345678bd 12345678bc 1234567"), [0..8, 11..21]);
         assert_eq!(ranges("é12345678b-x!12345678"), [2..13, 14..22]);

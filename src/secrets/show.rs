@@ -8,7 +8,11 @@ use crate::value::{ABSENT, Field, Kind, Value, document};
 impl Secrets<'_> {
     /// `other_side` is the value on the other side of the change, whose marks count too.
     pub fn show(&self, value: &Value, other_side: &Value, notation: Notation) -> Shown {
-        let copy = || Shown::Copy(Fingerprint::of(value));
+        // For a value that is hidden whole: as a copy of a secret, or else as a credential.
+        let hidden = || match value.scalar_text() {
+            Some(text) if !self.index.spans(&text).is_empty() => Shown::Copy(Fingerprint::of(value)),
+            _ => Shown::Sensitive(Fingerprint::of(value)),
+        };
         let differs_in_shape = value.is_list() != other_side.is_list() || value.is_object() != other_side.is_object();
         let is_marked_there = other_side.sensitive || (other_side.holds_sensitive && differs_in_shape);
         // An unknown value that takes the place of another gives nothing away, and says more than a mask.
@@ -17,14 +21,16 @@ impl Secrets<'_> {
             return Shown::Sensitive(Fingerprint::of(value));
         }
         let unless_secret =
-            |text: Masked, shown: fn(Masked) -> Shown| if text.hides_something() { copy() } else { shown(text) };
+            |text: Masked, shown: fn(Masked) -> Shown| if text.hides_something() { hidden() } else { shown(text) };
         match &value.kind {
             Kind::Absent | Kind::Null => Shown::Null,
             Kind::Unknown => Shown::Unknown,
             Kind::Bool(flag) => Shown::Bool(*flag),
-            Kind::Number(number) => unless_secret(self.mask(&number.to_string()), Shown::Number),
-            Kind::Bare(text) => unless_secret(self.mask(text), Shown::Bare),
-            Kind::String(text) => self.show_text(text, notation).unwrap_or_else(copy),
+            Kind::Number(number) => {
+                unless_secret(self.mask_value(&number.to_string(), notation.suspicion), Shown::Number)
+            }
+            Kind::Bare(text) => unless_secret(self.mask_value(text, notation.suspicion), Shown::Bare),
+            Kind::String(text) => self.show_text(text, notation).unwrap_or_else(hidden),
             Kind::List(elements) => {
                 let are_blocks = notation.lists_blocks(value.is_blocks());
                 let show = |(at, element)| self.show(element, other_side.element(at), notation.element(are_blocks));
@@ -33,7 +39,8 @@ impl Secrets<'_> {
             Kind::Object(fields) => {
                 let is_block = notation.is_block();
                 let show = |(name, field): &Field| {
-                    (self.mask_name(name, is_block), self.show(field, other_side.field(name), notation.field(name)))
+                    let notation = notation.field(name).beside(name, value).beside(name, other_side);
+                    (self.mask_name(name, is_block), self.show(field, other_side.field(name), notation))
                 };
                 Shown::Object { fields: fields.iter().map(show).collect(), shape: notation.shape() }
             }
@@ -42,7 +49,7 @@ impl Secrets<'_> {
 
     /// `None` if none of it may be shown.
     fn show_text(&self, text: &str, notation: Notation) -> Option<Shown> {
-        let masked = self.mask(text);
+        let masked = self.mask_value(text, notation.suspicion);
         if masked.hides_something() && &*masked == MASK {
             return None;
         }

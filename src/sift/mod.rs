@@ -78,9 +78,9 @@ pub(crate) fn run(
 ) -> (Report, Vec<Alignments>) {
     let own: Vec<_> = plans.iter().filter_map(Named::plan).collect();
     let parsed: Vec<_> = own.iter().copied().chain(earlier.iter().filter_map(Named::plan)).collect();
-    let (secrets, problems) = secrets::gather(&parsed, rules, Whose::Everyone);
+    let (secrets, problems) = secrets::gather(&parsed, &planning.tokens, rules, Whose::Everyone);
     let built_in_secrets =
-        (!rules.own_mask_sources().is_empty()).then(|| secrets::gather(&parsed, rules, Whose::BuiltIn).0);
+        (!rules.own_mask_sources().is_empty()).then(|| secrets::gather(&parsed, &planning.tokens, rules, Whose::BuiltIn).0);
     let shared = Shared { rules, secrets, built_in_secrets, purpose };
 
     let mut problems = problems.into_iter();

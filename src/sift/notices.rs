@@ -6,15 +6,18 @@ use crate::plan::log::Diagnostic;
 use crate::plan::stream::Beside;
 use crate::plan::{Check, Plan};
 use crate::report::{Notice, PlanReport};
-use crate::secrets::{Masked, SecretIndex, Secrets};
+use crate::secrets::{Masked, Messages, Secrets, Variables};
 
 /// What is known of the command that planned.
 #[derive(Default)]
 pub(crate) struct Planning {
     pub failed_with: Option<i32>,
+    /// It planned the same commit as the earlier plans are of.
+    pub is_same_source: bool,
     pub diagnostics: Vec<Diagnostic>,
-    /// The name and value of each input variable that it was given.
-    pub variables: Vec<(String, String)>,
+    pub variables: Variables,
+    /// Secrets of its environment, which are masked everywhere.
+    pub tokens: Vec<String>,
 }
 
 impl Planning {
@@ -24,21 +27,16 @@ impl Planning {
 
     /// Among several plans nobody knows which one it is about, so it stands as one of its own.
     pub(super) fn add_to(&self, plans: &mut Vec<PlanReport>, parsed: &[&Plan], secrets: &Secrets) {
-        // Only a plan says that a variable is no secret, and it leaves out those that are ephemeral.
-        let doubtful =
-            self.variables.iter().filter(|(name, _)| !parsed.iter().any(|it| it.variables.contains_key(name)));
-        let doubtful = SecretIndex::of_texts(doubtful.map(|(_, value)| value.as_str()));
-        let diagnostic = |each: &Diagnostic| {
-            let text = each.cautious_text.as_ref().filter(|_| parsed.is_empty()).unwrap_or(&each.text);
-            let lines = secrets.mask_lines(&Secrets::new(&doubtful).mask(text));
-            Notice::Diagnostic { is_error: each.is_error, lines }
-        };
-        let (errors, warnings): (Vec<_>, Vec<_>) =
+        let messages = Messages::new(secrets, parsed, &self.variables, &self.diagnostics);
+        let diagnostic = |each: &Diagnostic| Notice::Diagnostic { is_error: each.is_error, lines: messages.mask(each) };
+        let (mut notices, warnings): (Vec<_>, Vec<_>) =
             self.diagnostics.iter().map(diagnostic).partition(Notice::is_failure);
         // A lone plan's error says all that its status would.
-        let is_explained = !errors.is_empty() && plans.len() <= 1;
-        let status = self.failed_with.filter(|_| !is_explained).map(Notice::CommandFailed);
-        let notices: Vec<_> = errors.into_iter().chain(status).chain(warnings).collect();
+        let is_explained = !notices.is_empty() && plans.len() <= 1;
+        if !is_explained {
+            notices.extend(self.failed_with.map(Notice::CommandFailed));
+        }
+        notices.extend(warnings);
         match plans.as_mut_slice() {
             _ if notices.is_empty() => {}
             [only] => {

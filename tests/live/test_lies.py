@@ -82,10 +82,20 @@ SECRETS = (
     copy("in JSON three deep", "jsonencode(jsonencode(jsonencode(local.pw)))"),
     copy("in YAML that wraps", 'yamlencode({ k = "${join(" ", range(24))} ${local.pw}" })'),
     copy("in UTF-16 base64", 'textencodebase64(local.pw, "UTF-16LE")'),
+    copy("in big-endian UTF-16 base64", 'textencodebase64(local.pw, "UTF-16BE")'),
     copy("in upper case", "upper(local.pw)"),
     copy("the password of a marked URL", f'"{CORE}x"', marked(f'"postgres://app:{CORE}x@db/shop"')),
     copy("a value of a marked env file", f'"{CORE}x"', marked(f'"A=1\\nDB_URL={CORE}x\\n"')),
     copy("a marked value that is base64", f'"{CORE}x"', marked(f'base64encode("{CORE}x")')),
+    copy("an unmarked password in a URL", f'"postgres://app:{CORE}x@db/shop"', ""),
+    copy("an unmarked password in base64", f'base64encode("DB_PASSWORD={CORE}x")', ""),
+    Lie("an unmarked password by its name", "{}", f'{{ DB_PASSWORD = "{CORE}", fresh = 1 }}', "fresh"),
+    Lie(
+        "an unmarked password in gzip",
+        'base64gzip("a\\nPASSWORD=old\\n")',
+        f'base64gzip("fresh\\nPASSWORD={CORE}\\n")',
+        "fresh",
+    ),
     Lie(
         "a short secret in the old output",
         '{ pin = sensitive("Zq9vXk") }',
@@ -121,3 +131,43 @@ def test_the_change_is_shown_and_the_secret_is_not(lab, lie):
             continue
         for trace in (*TRACES, CORE[:6], CORE.upper(), "WgBxADkAdgBYAGsA"):
             assert trace not in output
+
+
+SENSITIVE = 'variable "pw" {\n  sensitive = true\n}\n'
+FROM_FILE = 'locals {\n  pw = sensitive(file("pw.txt"))\n}\n'
+
+
+def using(expression):
+    return f'resource "terraform_data" "subject" {{\n  input = {expression}\n}}\n'
+
+
+# The configuration and the variables of plans that fail, and whose error quotes the secret.
+FAILURES = {
+    "a typo in a file of variables": (SENSITIVE, f'pw = "{CORE}" x'),
+    "a variable set twice": (SENSITIVE, f'pw = "a"\npw = "{CORE}"'),
+    "a template in a password": (SENSITIVE, f'pw = "ab%{{{CORE}}}"'),
+    "an ephemeral variable": (
+        'variable "pw" {\n  ephemeral = true\n}\nlocals {\n  a = cidrhost(var.pw, 1)\n}\n',
+        f'pw = "{CORE}"',
+    ),
+    "a function's unquoted argument": (FROM_FILE + using("cidrhost(local.pw, 1)"), ""),
+    "a function's quoted argument": (FROM_FILE + using("parseint(local.pw, 10)"), ""),
+    "a key that repeats": (FROM_FILE + using("{ for n in [1, 2] : nonsensitive(local.pw) => n }"), ""),
+    "a literal that is marked": (using(f'cidrhost(sensitive("{CORE}"), 1)'), ""),
+}
+
+
+@pytest.mark.parametrize("name", FAILURES)
+def test_an_error_is_shown_and_the_secret_that_it_quotes_is_not(lab, name):
+    source, variables = FAILURES[name]
+    write(lab.work, {"main.tf": source, "terraform.tfvars": f"{variables}\n", "pw.txt": CORE})
+    reports = [lab.attempt("tfsift", "--plan").stdout]
+    for flags in ((), ("-no-color",)):
+        planned = lab.attempt("terraform", "plan", "-input=false", "-out=tfplan", *flags)
+        assert CORE in planned.stderr
+        write(lab.work, {"plan.log": planned.stdout + planned.stderr})
+        reports.append(lab.attempt("tfsift", "--plan-status=1", "--plan-log=plan.log", "tfplan").stdout)
+
+    for report in reports:
+        assert " line " in report
+        assert CORE[:6] not in report

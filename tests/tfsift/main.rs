@@ -11,6 +11,7 @@ mod command;
 #[cfg(feature = "comment")]
 mod comment;
 mod data_loss_packs;
+mod credentials;
 mod deny;
 mod docs;
 mod folders;
@@ -24,6 +25,7 @@ mod labels;
 mod last_push;
 #[cfg(feature = "comment")]
 mod network;
+mod messages;
 mod never_clean;
 mod packs;
 mod plan_json;

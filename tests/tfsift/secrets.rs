@@ -1,5 +1,7 @@
 //! No format but plan-json prints a marked value, or a copy of one.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -197,4 +199,31 @@ fn before_terraform_1_1_nested_secrets_are_masked_by_name() {
     );
     plan["terraform_version"] = json!("1.0.11");
     sift(&plan).shows("before Terraform 1.1").shows("\"a\" -> \"b\"").never_prints("q7z");
+}
+
+#[test]
+fn a_copy_is_found_in_hex_in_another_case_and_in_either_utf_16() {
+    let secret = "q7z9f3kq2xé";
+    let hex: String = secret.bytes().map(|byte| format!("{byte:02x}")).collect();
+    let utf16 = |order: fn(u16) -> [u8; 2]| STANDARD.encode(secret.encode_utf16().flat_map(order).collect::<Vec<_>>());
+    for copy in [hex.to_uppercase(), hex, secret.to_uppercase(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+        copied(secret, json!({"input": format!("x a{copy}")})).never_prints(&copy[2..8]);
+    }
+    copied("password", json!({"input": "DB_PASSWORD"})).shows("DB_PASSWORD");
+}
+
+#[test]
+fn a_key_inside_a_secret_is_named_only_if_it_is_ordinary_and_under_no_secret_like_key() {
+    let changed = |template: &str| {
+        let side = |word| json!({"values": [format!("!{}", template.replace('@', word))]});
+        sift(&update("helm_release", side("swordfish"), side("marlin")))
+    };
+    changed("db:\n  rootPassword: @\n").shows("db.rootPassword = (sensitive value)").never_prints("marlin");
+    changed("s3:\n  tls.crt: @\n").shows("tls.crt");
+    changed("apiKeys:\n  @: admin\n").is("real").shows("apiKeys = (sensitive value)").never_prints("marlin");
+    changed("tokens:\n  ci:\n    @: admin\n").is("real").never_prints("marlin");
+    for key in ["k7f3a9c2", "xkqzjwvbnm", "hunter22", "aBcDeFgH", "SECRET-word", "a+b.example"] {
+        changed(&format!("users:\n  {key}: @\n")).is("real").shows("users = (sensitive value)");
+        changed(&format!("{key}: @\n")).is("real").never_prints(key);
+    }
 }
