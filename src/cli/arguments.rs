@@ -49,6 +49,10 @@ pub struct Arguments {
     #[arg(long, global = true, value_name = "OLD")]
     pub since: Option<PathBuf>,
 
+    /// With --since: both plans were made from one commit, so no expression was edited
+    #[arg(long, global = true)]
+    pub same_source: bool,
+
     /// The exit status of the command that planned; anything but 0 or 2 fails the report
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
     pub plan_status: Option<i32>,
@@ -56,6 +60,10 @@ pub struct Arguments {
     /// What that command printed; its warnings and errors join the report, masked
     #[arg(long, global = true, value_name = "FILE")]
     pub plan_log: Option<PathBuf>,
+
+    /// Report this failure in place of a plan. The Action gives it when there is no directory to plan in
+    #[arg(long, global = true, value_name = "MESSAGE", hide = true)]
+    pub failure: Option<String>,
 
     /// When to colour text; auto honours NO_COLOR
     #[arg(long, global = true, value_name = "WHEN", default_value_t = ColorChoice::Auto)]

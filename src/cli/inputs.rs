@@ -20,8 +20,11 @@ pub struct Plans {
     pub flags: PlanFlags,
     /// `--since`.
     pub earlier: Option<PathBuf>,
+    pub is_same_source: bool,
     pub purpose: Purpose,
     pub launcher: Launcher,
+    /// Why there is no plan to read, if the caller knows.
+    pub failure: Option<String>,
 }
 
 pub enum Origin {
@@ -59,12 +62,17 @@ impl Plans {
         rule_sources: &RuleSources,
         sift: impl FnOnce(&Run, &Rules) -> Result<Report, tfsift::Error>,
     ) -> Result<Report, Failure> {
+        if let Some(failure) = &self.failure {
+            return Err(one_line(failure).into());
+        }
         let mut run = Run::default();
+        run.set_same_source(self.is_same_source);
         // First, as a long plan should not end in this failure, and may write over the earlier one.
         let earlier = self.read_earlier()?;
         let all_read = match &self.origin {
             Origin::Files { paths, status, log } => {
-                self.read_files(paths, *status, log.as_deref(), rule_sources, &mut run)?
+                add_plan_step(&mut run, *status, log.as_deref())?;
+                self.read_files(paths, *status, rule_sources, &mut rules)?
             }
             Origin::Plan => self.plan(&mut run)?,
         };
@@ -108,23 +116,19 @@ impl Plans {
         &self,
         paths: &[PathBuf],
         status: Option<i32>,
-        log: Option<&Path>,
         rule_sources: &RuleSources,
-        run: &mut Run,
+        rules: &mut Rules,
     ) -> Result<AllRead, Failure> {
-        if let Some(status) = status {
-            run.set_plan_status(status);
-        }
-        if let Some(path) = log {
-            let bytes = std::fs::read(path).map_err(|error| format!("{}: cannot be read: {error}", shown(path)))?;
-            run.set_plan_log(&encoding_rs::UTF_8.decode(&bytes).0);
-        }
-        match sources::find(paths, Some(rule_sources)) {
-            Ok(sources) => Ok(sources::read_all(sources, &self.launcher, self.purpose)),
+        let found = match sources::find(paths) {
+            Ok(found) => found,
             // A command that failed may have written no plan at all, and that is the better message.
-            Err(_) if status.is_some_and(planner::is_failure) => Ok(Vec::new()),
-            Err(failure) => Err(failure),
+            Err(_) if status.is_some_and(planner::is_failure) => return Ok(Vec::new()),
+            Err(failure) => return Err(failure),
+        };
+        if found.sources.iter().any(|source| source.is_in_folder) {
+            rule_sources.add_from_folder(rules, &found.rule_files)?;
         }
+        Ok(sources::read_all(found.sources, &self.launcher, self.purpose))
     }
 
     fn plan(&self, run: &mut Run) -> Result<AllRead, Failure> {
@@ -139,15 +143,26 @@ impl Plans {
 
     fn read_earlier(&self) -> Result<Vec<(Source, Input)>, Failure> {
         let Some(path) = &self.earlier else { return Ok(Vec::new()) };
-        let sources =
-            sources::find(std::slice::from_ref(path), None).map_err(|failure| format!("--since {failure}"))?;
+        let found = sources::find(std::slice::from_ref(path)).map_err(|failure| format!("--since {failure}"))?;
         let mut inputs = Vec::new();
-        for (source, read) in sources::read_all(sources, &self.launcher, Purpose::Earlier) {
+        for (source, read) in sources::read_all(found.sources, &self.launcher, Purpose::Earlier) {
             let Read { input, .. } = read.map_err(|problem| earlier_failure(path, &source.name, &problem))?;
             inputs.push((source, input));
         }
         Ok(inputs)
     }
+}
+
+/// `--plan-status` and `--plan-log`.
+fn add_plan_step(run: &mut Run, status: Option<i32>, log: Option<&Path>) -> Result<(), Failure> {
+    if let Some(status) = status {
+        run.set_plan_status(status);
+    }
+    if let Some(path) = log {
+        let bytes = std::fs::read(path).map_err(|error| format!("{}: cannot be read: {error}", shown(path)))?;
+        run.set_plan_log(&encoding_rs::UTF_8.decode(&bytes).0);
+    }
+    Ok(())
 }
 
 fn add_earlier(run: &mut Run, mut earlier: Vec<(Source, Input)>, later: &AllRead) {

@@ -121,31 +121,46 @@ impl RuleSources {
     }
 
     fn read_checkout(&self, root: &Path, places: &[Place]) -> Result<Option<Content>, Failure> {
-        let Some(place) = first_in_checkout(places) else { return Ok(None) };
-        let path = &place.relative;
+        match first_in_checkout(places) {
+            Some(place) => Ok(Some(self.read_found(root, &place.relative)?)),
+            None => Ok(None),
+        }
+    }
+
+    fn read_found(&self, root: &Path, path: &Path) -> Result<Content, Failure> {
         if self.base.is_some() && !is_file_of_checkout(path, root) {
             let advice = "make it one, or name the rules with --config";
             return Err(format!("{}: this is no file within the repository; {advice}", shown(path)).into());
         }
-        Ok(Some(Content { name: path.display().to_string(), bytes: read(path)? }))
+        Ok(Content { name: path.display().to_string(), bytes: read(path)? })
     }
 
-    /// One file serves all plans, which a user with a file beside each plan would not expect.
-    pub fn announce(&self, beside_plans: &[PathBuf]) {
+    /// For a folder of plans, with these rule files in it. One file serves all plans, which a user with a file beside
+    /// each plan would not expect. So this names that file, and takes from the others what cannot hide anything.
+    pub fn add_from_folder(&self, rules: &mut Rules, files: &[PathBuf]) -> Result<(), Failure> {
+        let is_searched = matches!(self.file, RuleFile::Nearest | RuleFile::NearestWithoutHiding);
         let used = self.path();
-        if let Some(path) = &used {
-            if self.base.is_some() && !matches!(self.file, RuleFile::Given(_)) {
-                log("using the base's rules for every plan");
-            } else {
-                log(format_args!("using the rules in {} for every plan", shown(path)));
-            }
+        if is_searched && self.base.is_some() {
+            log("using the base's rules for every plan");
+        } else if let Some(path) = &used {
+            log(format_args!("using the rules in {} for every plan", shown(path)));
         }
+
+        let here = std::env::current_dir().unwrap_or_default();
         let used = used.and_then(|path| path.canonicalize().ok());
-        for path in beside_plans {
-            if path.canonicalize().ok() != used {
+        for path in files {
+            if path.canonicalize().ok() == used {
+                continue;
+            }
+            if is_searched {
+                let file = self.read_found(root(&here), path)?;
+                rules.add_file_without_hiding(&file.name, &file.bytes)?;
+                log(format_args!("{} only shows, masks and guards; one rule file serves all plans", shown(path)));
+            } else {
                 log(format_args!("{} is not used; one rule file serves all plans, and --config names it", shown(path)));
             }
         }
+        Ok(())
     }
 
     fn path(&self) -> Option<PathBuf> {

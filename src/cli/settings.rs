@@ -132,8 +132,10 @@ fn plans(arguments: &Arguments, paths: Vec<PathBuf>, gate: &Gate) -> Result<Plan
         origin,
         flags,
         earlier: arguments.since.clone(),
+        is_same_source: arguments.same_source,
         purpose: if is_gate { Purpose::Gate } else { Purpose::Report },
         launcher,
+        failure: arguments.failure.clone(),
     })
 }
 

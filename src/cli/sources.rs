@@ -10,7 +10,6 @@ use tfsift::Input;
 
 use super::exit::Failure;
 use super::folder::Folder;
-use super::project::RuleSources;
 pub use super::terminal::with_slashes;
 use super::terminal::{log, show_progress, shown};
 use super::terraform::{Launcher, Shown, Terraform};
@@ -46,14 +45,19 @@ pub enum Purpose {
 /// An error does not name its source; [`Source::failure`] adds that.
 pub type AllRead = Vec<(Source, Result<Read, String>)>;
 
-/// Of a folder, it also says which of `rules` are in force.
-pub fn find(paths: &[PathBuf], rules: Option<&RuleSources>) -> Result<Vec<Source>, Failure> {
+pub struct Found {
+    pub sources: Vec<Source>,
+    /// Those in the folders.
+    pub rule_files: Vec<PathBuf>,
+}
+
+pub fn find(paths: &[PathBuf]) -> Result<Found, Failure> {
     if paths.is_empty() {
         if io::stdin().is_terminal() {
             let advice = "run `terraform show -json tfplan | tfsift`";
             return Err(format!("no plan was given, and standard input is a terminal; {advice}").into());
         }
-        return Ok(vec![Source::stdin()]);
+        return Ok(Found { sources: vec![Source::stdin()], rule_files: Vec::new() });
     }
     let is_alone = paths.len() == 1;
     let mut sources = Vec::new();
@@ -73,12 +77,7 @@ pub fn find(paths: &[PathBuf], rules: Option<&RuleSources>) -> Result<Vec<Source
             sources.push(Source::file(path, is_alone));
         }
     }
-    if let Some(rules) = rules
-        && sources.iter().any(|source| source.is_in_folder)
-    {
-        rules.announce(&rule_files);
-    }
-    Ok(sources)
+    Ok(Found { sources, rule_files })
 }
 
 fn stack_name(path: &Path) -> PathBuf {

@@ -1,6 +1,7 @@
 """`--plan` with real Terraform and OpenTofu."""
 
 import contextlib
+import json
 import os
 import pty
 import shutil
@@ -13,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from gitea import BOT, REPO
+from gitea import BOT, REPO, wait_for
 from lab import TIMEOUT_SECONDS, Files, Lab, Result, write
 from pull_request import PullRequest
 from state_server import start_state_server
@@ -50,12 +51,14 @@ def files_in(lab: Lab) -> set[Path]:
 
 
 def plan(lab: Lab, files: Files, *arguments: str, status: int = 0, env: dict[str, str] | None = None) -> Result:
-    """Whatever else happens, no secret is printed, and no file is left but the one that `-out` names."""
+    """Whatever else happens, the report holds no secret, and no file is left but the one that `-out` names."""
     write(lab.work, files)
     before = files_in(lab)
     result = lab.attempt("tfsift", "--plan", *arguments, env=env)
     assert result.status == status, result.stdout + result.stderr
-    assert SECRET not in result.stdout + result.stderr
+    assert SECRET not in result.stdout
+    # Terraform's own text of a failure goes to the log.
+    assert status == 1 or SECRET not in result.stderr
     assert {path.name for path in files_in(lab) - before} <= {"kept.tfplan"}
     return result
 
@@ -190,8 +193,8 @@ sys.exit(subprocess.call([%(tool)r, *sys.argv[1:]]))
 
 @pytest.mark.parametrize(
     ("send", "number"),
-    [(os.kill, signal.SIGINT), (os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM), (os.killpg, signal.SIGTERM)],
-    ids=["SIGINT to tfsift", "SIGINT to its group", "SIGTERM to tfsift", "SIGTERM to its group"],
+    [(os.kill, signal.SIGINT), (os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM), (os.killpg, signal.SIGQUIT)],
+    ids=["SIGINT to tfsift", "SIGINT to its group", "SIGTERM to tfsift", "SIGQUIT to its group"],
 )
 def test_an_interrupt_reaches_terraform_once_and_frees_the_lock(
     lab: Lab, tool: str, send: Callable[[int, int], None], number: int
@@ -226,6 +229,86 @@ def test_an_interrupt_reaches_terraform_once_and_frees_the_lock(
     assert (process.returncode, stdout) == (1, "")
     assert stderr.endswith("tfsift: the plan was interrupted; plan again\n")
     assert files_in(lab) == before
+
+
+def test_a_killed_tfsift_leaves_no_lock_and_no_plan(lab: Lab, tool: str) -> None:
+    with start_state_server() as server:
+        write(lab.work, NEW | {"backend.tf": server.backend})
+        lab.run(tool, "init", "-input=false")
+        before = files_in(lab)
+        with subprocess.Popen(["tfsift", "--plan"], cwd=lab.work, env=lab.env, start_new_session=True) as process:
+            assert server.has_waiting_plan.wait(TIMEOUT_SECONDS)
+            os.killpg(process.pid, signal.SIGKILL)
+        server.may_answer.set()
+        wait_for("the lock to be released", lambda: not server.is_locked)
+        wait_for("the plan to be deleted", lambda: files_in(lab) == before)
+
+
+def test_out_in_the_environment_names_the_file_that_is_judged(lab: Lab, tool: str) -> None:
+    lab.apply(tool, OLD)
+    lab.run(tool, "plan", "-input=false", "-destroy", "-out=kept.tfplan")
+    env = {"TF_CLI_ARGS_plan": "-out 'kept.tfplan'", "TF_CLI_ARGS": "-input=false"}
+    assert EDIT in plan(lab, NEW, "--deny", "destroy", env=env).stdout
+    assert EDIT in lab.run(tool, "show", "-no-color", "kept.tfplan")
+
+
+def test_a_json_stands_only_for_its_own_binary_plan(lab: Lab, tool: str) -> None:
+    lab.apply(tool, OLD)
+    (lab.work / "plans").mkdir()
+    lab.run(tool, "plan", "-input=false", "-out=plans/prod.tfplan")
+    write(lab.work, {"plans/prod.json": lab.run(tool, "show", "-json", "plans/prod.tfplan")})
+    # The timestamps alone settle it.
+    lab.run("tfsift", "--terraform", "absent", "--deny", "destroy", "plans")
+    time.sleep(1)
+    lab.run(tool, "plan", "-input=false", "-destroy", "-out=plans/prod.tfplan")
+    for given in ("plans", "plans/prod.json"):
+        result = lab.attempt("tfsift", "--deny", "destroy", given)
+        assert result.status == 1
+        assert "prod.tfplan beside it" in result.stderr
+
+
+ENCRYPTION = """
+variable "passphrase" {}
+terraform {
+  encryption {
+    key_provider "pbkdf2" "key" { passphrase = var.passphrase }
+    method "aes_gcm" "method" { keys = key_provider.pbkdf2.key }
+    plan { method = method.aes_gcm.method }
+  }
+}
+"""
+
+
+def test_a_plan_that_a_variable_encrypts_is_read(lab: Lab) -> None:
+    env = {"TF_CLI_ARGS": "-input=false -var=passphrase=sixteen-letters-or-more"}
+    report = plan(lab, NEW | {"encryption.tf": ENCRYPTION}, "--terraform", "tofu", env=env).stdout
+    assert "terraform_data.a will be created" in report
+
+
+def test_a_stale_state_outside_the_target_gets_its_cure(lab: Lab) -> None:
+    lab.apply("terraform", {"main.tf": data('"old"') + 'resource "terraform_data" "other" {}\n'})
+    state = json.loads((lab.work / "terraform.tfstate").read_text())
+    state["resources"][-1]["instances"][0]["attributes"]["dropped"] = "by a newer provider"
+    write(lab.work, {"terraform.tfstate": json.dumps(state)})
+    assert "apply -refresh-only" in plan(lab, {}, "--", "-target=terraform_data.a", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"terragrunt.hcl": f'inputs = {{ a = "{SECRET}" c }}\n'}, "terragrunt.hcl line 1"),
+        ({"terragrunt.hcl": "", **BROKEN}, "main.tf line 2"),
+        ({"terragrunt.hcl": 'dependency "a" { config_path = "../absent" }\n'}, "absent"),
+    ],
+    ids=["its own file", "its init", "no diagnostic"],
+)
+def test_an_error_of_terragrunt_is_in_the_report(lab: Lab, files: Files, cause: str) -> None:
+    write(lab.work, NEW | files)
+    command = ["tfsift", "--plan", "--terraform", "terragrunt", "--format", "atlantis"]
+    result = lab.attempt(*command, env={"TG_TF_PATH": "terraform", "TG_NON_INTERACTIVE": "true"})
+    assert result.status == 1
+    assert cause in result.stdout
+    assert SECRET not in result.stdout + result.stderr
 
 
 def test_a_missing_terraform_gets_one_sentence(lab: Lab, tool: str) -> None:

@@ -169,3 +169,56 @@ fn a_failed_plan_gives_a_summary_and_no_outputs() {
         assert!(std::fs::read_to_string(directory.path().join("summary")).unwrap().contains("do not approve"));
     }
 }
+
+#[test]
+fn the_summary_beside_plan_json_masks_what_any_plan_or_rule_calls_secret() {
+    let marked = update("acme_db", json!({"key": "!old"}), json!({"key": "!SECRET-q8Zr41xk"})).to_string();
+    let after = json!({"url": "https://db/SECRET-q8Zr41xk", "pin": "SECRET-by-rule"});
+    let copied = update("acme_app", json!({"url": "old"}), after).to_string();
+    let rule = "[[rule]]\nresource = 'acme_app'\npath = 'pin'\nmask = true";
+    let directory = repository(&[("a.json", &marked), ("b.json", &copied), (".tfsift.toml", rule)]);
+    let ran =
+        run(&mut tfsift(directory.path(), &["--format", "plan-json", "--summary", "s.md", "a.json", "b.json"]), "");
+    let summary = std::fs::read_to_string(directory.path().join("s.md")).unwrap();
+    assert!(ran.status == 0 && summary.contains("https://db/") && !summary.contains("SECRET-"), "{summary}");
+}
+
+#[test]
+fn an_error_in_the_plan_log_fails_plan_json() {
+    let directory = repository(&[("plan.log", "\nError: Invalid reference\n\nA reference must name an attribute.\n")]);
+    let arguments = ["--format", "plan-json", "--plan-log", "plan.log"];
+    let ran = run(&mut tfsift(directory.path(), &arguments), fixture("terraform-create"));
+    assert!(ran.status == 1 && ran.out.is_empty() && ran.err.contains("Invalid reference"), "{ran:?}");
+}
+
+#[test]
+fn the_format_since_names_only_what_differs() {
+    let directory = repository(&[("old.json", &plan([]).to_string())]);
+    let new = update("acme_thing", json!({"size": 1}), json!({"size": 2})).to_string();
+    let ran = run(&mut tfsift(directory.path(), &["--format", "since", "--since", "old.json"]), &new);
+    assert_eq!(ran.out, "# New: acme_thing.main is updated\n# Does more than the earlier plan: 1 new.\n");
+    assert_eq!(pipe(&["--format", "since"], &new).status, 1);
+}
+
+/// No Git is on `PATH` here, so no base can be read. `tests/live/test_base.py` reads real ones.
+#[test]
+fn in_a_pull_request_whose_base_is_missing_own_rules_hide_nothing() {
+    let event = json!({"pull_request": {"base": {"ref": "main"}}}).to_string();
+    let directory = repository(&[(".tfsift.toml", ROUTES_ARE_FREE), ("event", &event)]);
+    let sift = |variables: &[(&str, &str)], flags: &[&str]| {
+        let mut command = tfsift(directory.path(), &["--detailed-exitcode"]);
+        run(command.args(flags).envs(variables.iter().copied()), fixture("acme-keyed-list-reorder"))
+    };
+    for variables in [
+        &[("GITHUB_EVENT_PATH", "event")][..],
+        &[("GITHUB_BASE_REF", "main")],
+        &[("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "main")],
+        &[("SYSTEM_PULLREQUEST_TARGETBRANCH", "refs/heads/main")],
+        &[("PULL_NUM", "7"), ("BASE_BRANCH_NAME", "main")],
+    ] {
+        let ran = sift(variables, &[]);
+        assert!(ran.status == 2 && ran.out.contains("git fetch origin main:refs/remotes/origin/main"), "{ran:?}");
+        assert_eq!(sift(variables, &["--config", ".tfsift.toml"]).status, 0);
+    }
+    assert_eq!([sift(&[("GITHUB_BASE_REF", "")], &[]).status, sift(&[], &["--base", "main"]).status], [0, 2]);
+}

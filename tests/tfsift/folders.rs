@@ -1,6 +1,9 @@
 //! A folder of plans.
 
-use serde_json::Value;
+use std::io::Write;
+use std::path::Path;
+
+use serde_json::{Value, json};
 
 use crate::support::*;
 
@@ -16,6 +19,23 @@ fn names(files: &[(&str, &str)], flags: &[&str]) -> (i32, Vec<String>) {
 /// The start of a zip whose first entry has this name.
 fn zip(entry: &str) -> String {
     format!("PK\x03\x04{}{}\0\0\0{entry}", "\0".repeat(22), char::from(entry.len() as u8))
+}
+
+const EARLIER: &str = "2026-01-31T12:00:00Z";
+const LATER: &str = "2026-01-31T12:00:01Z";
+
+/// A binary plan that holds only its timestamp, which is field 21 of its protobuf.
+fn save_binary(path: &Path, timestamp: &str) {
+    let mut zip = zip::ZipWriter::new(std::fs::File::create(path).unwrap());
+    zip.start_file("tfplan", zip::write::SimpleFileOptions::default()).unwrap();
+    zip.write_all(&[b"\xaa\x01\x14", timestamp.as_bytes()].concat()).unwrap();
+    zip.finish().unwrap();
+}
+
+fn json_made_at(timestamp: &str) -> String {
+    let mut plan = plan([]);
+    plan["timestamp"] = json!(timestamp);
+    plan.to_string()
 }
 
 #[test]
@@ -84,24 +104,78 @@ fn a_hidden_directory_excuses_no_damaged_plan() {
 
 #[test]
 fn a_binary_plan_counts_unless_it_has_a_json_twin() {
-    let (json, binary) = (fixture("terraform-no-changes"), zip("tfplan"));
-    let files = [
-        ("out/a/plan.json", json.as_str()),
-        ("out/a/tfplan", &binary),
+    let json = json_made_at(EARLIER);
+    let directory = repository(&[
+        ("out/a/plan.json", &json),
         ("out/b.json", &json),
-        ("out/b.tfplan", &binary),
-        ("out/c.zip", &binary),
         ("out/c.zip.json", &json),
-        ("out/d/tfplan", &binary),
+        ("out/d/tfplan", &zip("tfplan")),
         ("out/lambda.zip", &zip("tfplan.py")),
         ("out/terraform.tfstate", r#"{"serial":1,"lineage":"x","meta":{},"encrypted_data":"AAAA"}"#),
-        ("show", &format!("echo '{}'", plan([]))),
-    ];
-    let all = ["a", "b", "c.zip", "d"].map(String::from).to_vec();
-    assert_eq!(names(&files, &[]), (1, all.clone()), "with no Terraform, it is named as unreadable");
-    if cfg!(unix) {
-        assert_eq!(names(&files, &["--terraform", "/bin/sh"]), (0, all));
+    ]);
+    for binary in ["out/a/tfplan", "out/b.tfplan", "out/c.zip"] {
+        save_binary(&directory.path().join(binary), EARLIER);
     }
+    let report: Value = run(&mut tfsift(directory.path(), &["out", "--format", "json"]), "").out.parse().unwrap();
+    let plans: Vec<_> =
+        report["plans"].as_array().unwrap().iter().map(|it| json!([it["name"], it["errored"]])).collect();
+    // With no Terraform, the one without a twin is named as unreadable.
+    assert_eq!(json!(plans), json!([["a", false], ["b", false], ["c.zip", false], ["d", true]]));
+}
+
+#[test]
+fn a_json_stands_only_for_the_binary_plan_that_it_is_of() {
+    let ran = |json, binary, arguments: &[&str]| {
+        let directory = repository(&[("out/prod.json", &json_made_at(json))]);
+        save_binary(&directory.path().join("out/prod.tfplan"), binary);
+        run(&mut tfsift(directory.path(), arguments), json_made_at(json))
+    };
+    for (json, binary) in [(EARLIER, LATER), (LATER, EARLIER)] {
+        let stale = ran(json, binary, &["out"]);
+        assert!(stale.status == 1 && stale.err.contains("it is not of the binary plan"), "{stale:?}");
+    }
+    // A file that is named may be meant as it is, unless it decides whether the other is applied.
+    let named = ran(EARLIER, LATER, &["out/prod.json"]);
+    assert!(named.status == 0 && named.err.contains("it is older than"), "{named:?}");
+    assert_eq!(ran(EARLIER, LATER, &["out/prod.json", "--deny", "destroy"]).status, 1);
+    assert_eq!(ran(EARLIER, EARLIER, &["out/prod.json", "--deny", "destroy"]).status, 0);
+    assert_eq!(ran(EARLIER, LATER, &["--since", "out", "--detailed-exitcode"]).status, 0);
+}
+
+/// The shell is a mock of Terraform here, and takes `show` for its script.
+#[cfg(unix)]
+#[test]
+fn a_binary_plan_without_a_timestamp_is_shown_and_compared() {
+    let (empty, destroy) = (plan([]), plan([entry("acme_thing.main", &["delete"], json!({}), json!(null))]));
+    let status = |shown: &Value, flags: &[&str]| {
+        let (json, show) = (empty.to_string(), format!("echo '{shown}'"));
+        let directory = repository(&[("out/plan.json", &json), ("out/tfplan", &zip("tfplan")), ("show", &show)]);
+        run(tfsift(directory.path(), &["out"]).args(flags), "").status
+    };
+    let mock = ["--terraform", "/bin/sh"];
+    assert_eq!([status(&empty, &mock), status(&destroy, &mock), status(&empty, &[])], [0, 1, 1]);
+}
+
+#[test]
+fn configuration_in_json_is_no_plan_and_a_plan_of_that_name_is() {
+    let plan = fixture("terraform-create");
+    let files = [
+        ("out/main.tofu.json", "{\n  \"resource\": {}\n}\n"),
+        ("out/main.tftest.json", r#"{"run": {}}"#),
+        ("out/terragrunt.hcl.json", "{}"),
+        ("out/prod.tofu.json", &plan),
+    ];
+    assert_eq!(names(&files, &[]), (0, vec!["prod.tofu".into()]));
+}
+
+#[test]
+fn a_rule_file_beside_a_plan_masks_and_hides_nothing() {
+    let plan = update("acme_thing", json!({"pin": "old", "size": 1}), json!({"pin": "SECRET-4kP9x2", "size": 2}));
+    let rule = |path, field| format!("[[rule]]\nresource = '*'\npath = '{path}'\n{field} = true\n");
+    let rules = rule("pin", "mask") + &rule("size", "ignore");
+    let directory = repository(&[("out/app/.tfsift.toml", &rules), ("out/app/plan.json", &plan.to_string())]);
+    let ran = run(&mut tfsift(directory.path(), &["out"]), "");
+    assert!(ran.out.contains("1 -> 2") && !ran.out.contains("SECRET-"), "{ran:?}");
 }
 
 #[test]
@@ -110,9 +184,10 @@ fn a_folder_says_which_rule_file_is_used_and_which_is_not() {
     let directory = repository(&[(".tfsift.toml", ""), ("out/.tfsift.toml", ""), ("out/plan.json", &plan)]);
     let log = |arguments: &[&str]| run(&mut tfsift(directory.path(), arguments), "").err.replace('\\', "/");
     let using = |file| format!("tfsift: using the rules in {file} for every plan\n");
+    let partly = "tfsift: out/.tfsift.toml only shows, masks and guards; one rule file serves all plans\n";
     let unused = "tfsift: out/.tfsift.toml is not used; one rule file serves all plans, and --config names it\n";
-    assert_eq!(log(&["out"]), using(".tfsift.toml") + unused);
+    assert_eq!(log(&["out"]), using(".tfsift.toml") + partly);
     assert_eq!(log(&["out", "--config", "./out/.tfsift.toml"]), using("./out/.tfsift.toml"));
-    assert_eq!(log(&["out", "--format", "plan-json"]), unused);
+    assert_eq!(log(&["out", "--no-config"]), unused);
     assert_eq!(log(&["out/plan.json"]), "");
 }

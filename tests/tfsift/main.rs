@@ -5,6 +5,7 @@
 #[cfg(feature = "comment")]
 mod azure;
 mod between;
+mod branch;
 mod cascades;
 mod cases;
 mod command;

@@ -69,11 +69,19 @@ fn terragrunts_errors(log: &str) -> Option<String> {
     let prefix = Regex::new(TERRAGRUNT_PREFIX).ok()?;
     let log = without_colors(log);
     let mut errors = Vec::new();
+    let mut is_in_error = false;
+    let mut has_diagnostic = false;
     for line in log.lines() {
-        let Some(found) = prefix.captures(line) else { continue };
-        if matches!(found[1].trim_end(), "ERROR" | "STDERR") {
-            errors.push(&line[found[0].len()..]);
-        } else if errors.iter().any(|line| starts_error(line)) {
+        // A line without the prefix goes on with the entry before it.
+        let mut text = line;
+        if let Some(found) = prefix.captures(line) {
+            is_in_error = matches!(found[1].trim_end(), "ERROR" | "STDERR");
+            text = &line[found[0].len()..];
+        }
+        if is_in_error {
+            has_diagnostic |= starts_error(text);
+            errors.push(text);
+        } else if has_diagnostic {
             // What follows says the same again.
             break;
         }
@@ -81,7 +89,7 @@ fn terragrunts_errors(log: &str) -> Option<String> {
     if errors.is_empty() {
         return None;
     }
-    let start = if errors.iter().any(|line| starts_error(line)) { "" } else { "Error: " };
+    let start = if has_diagnostic { "" } else { "Error: " };
     Some(format!("{start}{}\n", errors.join("\n")))
 }
 
