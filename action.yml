@@ -38,6 +38,9 @@ inputs:
   fail-if-more:
     description: Whether to fail if the plan does something that the one in `since` did not
     default: "false"
+  same-source:
+    description: Whether this plan and the one in `since` were made from the same files, so that no expression was edited
+    default: "false"
   deny:
     description: Fail if the plan does this, `destroy` or `data-loss`; several go one on a line, or between commas
   allow:
@@ -45,10 +48,12 @@ inputs:
   trust:
     description: Which verdicts count as no change, `proven` or `likely`
     default: proven
+  base:
+    description: The branch whose .tfsift.toml is in force; by default the pull request's base
   config:
-    description: A rule file to use instead of .tfsift.toml
+    description: A rule file to use instead of .tfsift.toml, trusted as it is
   no-config:
-    description: Whether to ignore .tfsift.toml, which a pull request can edit
+    description: Whether to ignore .tfsift.toml, with its masks and guards
     default: "false"
   schema:
     description: The output of `terraform providers schema -json`; several go one on a line
@@ -89,18 +94,18 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/action/install.sh"
       env:
         # Another server may have fetched the action from anywhere, and its own repository of that name may be a stranger's.
-        RELEASE_URL: ${{ github.server_url == 'https://github.com' && github.action_ref && format('{0}/{1}/releases/download/{2}', github.server_url, github.action_repository, github.action_ref) || '' }}
+        RELEASE_SERVER: ${{ github.server_url == 'https://github.com' && github.server_url || '' }}
 
     - name: Sift the plan
       id: sift
       shell: bash
-      working-directory: ${{ inputs.working-directory }}
       # A cancelled run signals only the step's first process, and Terraform must hear of it to release its lock.
       run: exec bash "$GITHUB_ACTION_PATH/action/sift.sh"
       env:
         INPUT_PLAN: ${{ inputs.plan }}
         INPUT_RUN_PLAN: ${{ inputs.run-plan }}
         INPUT_PLAN_FLAGS: ${{ inputs.plan-flags }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
         INPUT_ID: ${{ inputs.id }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_PR: ${{ inputs.pr }}
@@ -110,11 +115,20 @@ runs:
         INPUT_LABEL_PREFIX: ${{ inputs.label-prefix }}
         INPUT_SINCE: ${{ inputs.since }}
         INPUT_FAIL_IF_MORE: ${{ inputs.fail-if-more }}
+        INPUT_SAME_SOURCE: ${{ inputs.same-source }}
         INPUT_DENY: ${{ inputs.deny }}
         INPUT_ALLOW: ${{ inputs.allow }}
         INPUT_TRUST: ${{ inputs.trust }}
+        INPUT_BASE: ${{ inputs.base }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_NO_CONFIG: ${{ inputs.no-config }}
         INPUT_SCHEMA: ${{ inputs.schema }}
         INPUT_TERRAFORM: ${{ inputs.terraform }}
         HEAD_REPOSITORY: ${{ github.event.pull_request.head.repo.full_name }}
+        PULL_BASE: ${{ github.event.pull_request.base.ref }}
+        MERGE_GROUP_BASE: ${{ github.event.merge_group.base_ref }}
+        DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
+        COMMENTED_PULL: ${{ github.event.issue.pull_request.html_url }}
+        EARLIER_EVENT: ${{ github.event.workflow_run.event }}
+        # The token that posts may not be allowed to read the repository.
+        FETCH_TOKEN: ${{ github.token }}

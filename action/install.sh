@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Puts tfsift on the PATH of later steps: the one already there if it is new enough, else the release at RELEASE_URL, else a build.
+# Puts tfsift on the PATH of later steps: the one already there, else this Action's release on RELEASE_SERVER, else a build.
 set -euo pipefail
 
 fail() {
@@ -18,8 +18,30 @@ asset_name() {
   esac
 }
 
+# tagged_commit REPOSITORY TAG: nothing if there is no such tag.
+tagged_commit() {
+  # An annotated tag has a second line, with its commit.
+  GIT_TERMINAL_PROMPT=0 git ls-remote "$1" "refs/tags/$2" "refs/tags/$2^{}" | tail -n 1 | cut -f 1
+}
+
+# Where the release of this very source lies, or nothing. The runner keeps an action in _actions/OWNER/NAME/REF. The
+# context cannot say which, as inside another composite action it speaks of that one.
+release_url() {
+  local place='/_actions/([^/]+/[^/]+)/(.+)$' repository ref tag commit
+  [[ -n ${RELEASE_SERVER:-} && ${GITHUB_ACTION_PATH//\\//} =~ $place ]] || return 0
+  repository=$RELEASE_SERVER/${BASH_REMATCH[1]} ref=${BASH_REMATCH[2]%/}
+  tag=v$(awk -F '"' '/^version = / { print $2; exit }' "$GITHUB_ACTION_PATH/Cargo.toml")
+
+  # A later commit has the same version in Cargo.toml, and may pass flags that the release lacks.
+  if [[ $ref != "$tag" ]]; then
+    commit=$(tagged_commit "$repository" "$tag")
+    [[ -n $commit && ($commit == "$ref" || $commit == "$(tagged_commit "$repository" "$ref")") ]] || return 0
+  fi
+  echo "$repository/releases/download/$tag"
+}
+
 download() {
-  curl --fail --silent --show-error --location --retry 3 --max-time 120 --output "$1" "$RELEASE_URL/$1"
+  curl --fail --silent --show-error --location --retry 3 --max-time 120 --output "$1" "$release/$1"
 }
 
 sha256() {
@@ -40,11 +62,7 @@ build() {
     fail "the build failed; it needs Rust 1.95 or later and a C compiler"
 }
 
-if command -v tfsift >/dev/null; then
-  # --version alone would succeed; an unknown flag before it does not.
-  if tfsift --outputs=unused --deny=destroy --version >/dev/null 2>&1; then exit 0; fi
-  echo "::notice::tfsift: the tfsift on PATH is older than this Action, so the Action's own is installed ahead of it"
-fi
+if command -v tfsift >/dev/null; then exit 0; fi
 
 # Outside the checkout, so that a pull request's own Cargo or rustup settings do not apply.
 root=$RUNNER_TEMP/tfsift
@@ -52,7 +70,8 @@ mkdir -p "$root/bin"
 cd "$root"
 
 asset=$(asset_name)
-if [[ -n ${RELEASE_URL:-} && -n $asset ]] && download SHA256SUMS && download "$asset"; then
+release=$(release_url) || release=
+if [[ -n $release && -n $asset ]] && download SHA256SUMS && download "$asset"; then
   unpack "$asset"
 else
   echo "There is no release of tfsift for this ref and runner, so it is built from source."

@@ -3,6 +3,9 @@
 # macOS runners have Bash 3.2.
 set -euo pipefail
 
+# Git Bash would rewrite what looks like a POSIX path, as in -var=prefix=/prod, for a Windows program.
+export MSYS2_ARG_CONV_EXCL='*' MSYS2_ENV_CONV_EXCL='TF_'
+
 complain() {
   echo "::error::tfsift: $1"
 }
@@ -38,6 +41,15 @@ is_restricted() {
   [[ ${HEAD_REPOSITORY:-$GITHUB_REPOSITORY} != "$GITHUB_REPOSITORY" || ${GITHUB_ACTOR:-} == 'dependabot[bot]' ]]
 }
 
+# The branch that the pull request is for, or nothing outside one. Some events do not name it.
+base_branch() {
+  local branch=${INPUT_BASE:-${PULL_BASE:-${MERGE_GROUP_BASE:-}}}
+  if [[ -z $branch && (-n ${INPUT_PR:-}${COMMENTED_PULL:-} || ${EARLIER_EVENT:-} == pull_request*) ]]; then
+    branch=${DEFAULT_BRANCH:-}
+  fi
+  echo "${branch#refs/heads/}"
+}
+
 arguments=()
 if is_on comment "${INPUT_COMMENT:-true}"; then
   export TFSIFT_TOKEN=${INPUT_TOKEN:-}
@@ -52,7 +64,8 @@ fi
 # tfsift keeps TFSIFT_TOKEN from Terraform and its providers, but does not know this name.
 unset INPUT_TOKEN
 
-arguments+=("--summary=${GITHUB_STEP_SUMMARY:-/dev/null}" "--outputs=$GITHUB_OUTPUT" "--trust=${INPUT_TRUST:-proven}")
+arguments+=("--outputs=$GITHUB_OUTPUT" "--trust=${INPUT_TRUST:-proven}")
+add_lines --summary= "${GITHUB_STEP_SUMMARY:-}"
 add_lines --config= "${INPUT_CONFIG:-}"
 add_lines --schema= "${INPUT_SCHEMA:-}"
 add_lines --terraform= "${INPUT_TERRAFORM:-}"
@@ -67,6 +80,7 @@ if is_on fail-if-more "${INPUT_FAIL_IF_MORE-false}"; then
   is_given "$since" || fail "fail-if-more needs the earlier plan, but the input since is empty"
   arguments+=(--detailed-exitcode)
 fi
+if is_on same-source "${INPUT_SAME_SOURCE:-false}"; then arguments+=(--same-source); fi
 if is_given "${INPUT_ALLOW:-}" && ! is_given "$deny"; then fail "allow makes exceptions to deny, but the input deny is empty"; fi
 add_lines --deny= "$deny"
 add_lines --allow= "${INPUT_ALLOW:-}"
@@ -82,5 +96,25 @@ else
   arguments+=(--)
   add_lines "" "${INPUT_PLAN:-}"
 fi
+
+directory=${INPUT_WORKING_DIRECTORY:-.}
+if [[ ! -d $directory ]]; then
+  # The last comment and label must not stand for this commit. tfsift finds them by the directory that it runs in.
+  mkdir -p -- "$directory"
+  trap 'rmdir -- "$directory"' EXIT
+  failure="the directory $directory does not exist; deleting it destroys nothing that it has made"
+  (cd -- "$directory" && exec tfsift "--failure=$failure" "${arguments[@]}" </dev/null)
+  exit 1
+fi
+cd -- "$directory"
+
+base=$(base_branch)
+if [[ -n $base ]]; then
+  # If the fetch fails, tfsift looks for the event's base by itself. Of the inputs it knows nothing.
+  if bash "$GITHUB_ACTION_PATH/action/fetch-base.sh" "$base" </dev/null || [[ -n ${INPUT_BASE:-}${INPUT_PR:-} ]]; then
+    arguments=("--base=refs/tfsift/base/$base" "${arguments[@]}")
+  fi
+fi
+unset FETCH_TOKEN
 
 exec tfsift "${arguments[@]}" </dev/null

@@ -92,7 +92,7 @@ class PullRequest:
             "GITHUB_REPOSITORY": REPO,
         } | {name: str(self.directory / name) for name in files}
         env = runner | {name: expand(value, context) for name, value in step["env"].items()} | env
-        directory = Path(env.get("GITHUB_WORKSPACE", self.directory), expand(step["working-directory"], context))
+        directory = Path(env.get("GITHUB_WORKSPACE", self.directory))
         return [*BASH, str(self.directory / "step.sh")], directory, env
 
     def action(self, inputs: Json, env: Env, status: int = 0, event: Json = None) -> Step:

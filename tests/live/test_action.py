@@ -3,6 +3,7 @@
 import base64
 import json
 import os
+import shutil
 import signal
 import subprocess
 
@@ -293,3 +294,22 @@ def test_action_labels(pr: PullRequest) -> None:
     action(pr, edit("first"), labels=True)
     action(pr, plan(), labels=True, label_prefix="plan: ")
     assert pr.labels() == ["plan: no-changes", "tfsift:changes"]
+
+
+def test_action_says_of_a_missing_directory_what_it_says_of_a_failed_plan(pr: PullRequest, lab: Lab) -> None:
+    lab.apply("terraform", {"main.tf": CONFIG})
+    planned(pr, lab, "-destroy", "-out=tfplan")
+    shutil.rmtree(lab.work)
+    step = planned(pr, lab, "-destroy", "-out=tfplan", status=1)
+    pr.holds("the directory work does not exist")
+    assert not step.outputs, step
+    assert not lab.work.exists()
+
+
+def test_action_gives_a_base_that_the_event_does_not_name(pr: PullRequest) -> None:
+    (pr.directory / ".tfsift.toml").write_text(RULES)
+    reordered = plan(resource("noise", ["a", "b"], ["b", "a"], "acme_list", "items"))
+    push = {"ref": "refs/heads/change"}
+    assert action(pr, reordered, event=push).outputs["noise"] == "1"
+    for inputs in ({"base": "main"}, {"pr": str(pr.number)}):
+        assert action(pr, reordered, event=push, env={"DEFAULT_BRANCH": "main"}, **inputs).outputs["noise"] == "0"
