@@ -11,5 +11,4 @@ workflows:
         - init
         # Stands in for the built-in plan and show steps. Add tfsift's flags, such as --deny data-loss,
         # then "--" and what you would put in extra_args.
-        # --no-config: a pull request must not choose what its own review hides.
-        - run: tfsift-atlantis report --no-config
+        - run: tfsift-atlantis report

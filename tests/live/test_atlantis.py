@@ -8,7 +8,7 @@ import json
 import re
 import shlex
 import shutil
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ import pytest
 
 from lab import Files, Lab, write
 from places import ROOT
+from remote import Remote
 
 EXAMPLE = ROOT / "examples" / "atlantis"
 DOCS = ROOT / "docs" / "atlantis.md"
@@ -27,26 +28,8 @@ NO_CHANGES = re.compile(r"No changes. (?:Your infrastructure matches the configu
 DRIFT = "Note: Objects have changed outside of Terraform"
 ANSI = re.compile(r"[\x1b\x9b]\[?[0-9;]*m")
 
-STEP = re.compile(
-    r"""\s*-\ (?: (?P<builtin>init|show)
-               | run:\ (?P<shown>.+)
-               | run:\n\s+command:\ (?P<hidden>.+)\n\s+output:\ hide )\n""",
-    re.VERBOSE,
-)
-
+STEP = re.compile(r"\s*- (?:init|run: (?P<command>.+))\n")
 WORKFLOW = (EXAMPLE / "repos.yaml").read_text()
-# Servers hold copies of this one.
-SEPARATE_STEPS = """
-    plan:
-      steps:
-        - init
-        - run:
-            command: tfsift-atlantis plan
-            output: hide
-        - show
-        - run: tfsift --no-config --format atlantis "$SHOWFILE"
-        - run: tfsift-atlantis warnings
-"""
 
 CONFIG = """
 variable "text" { default = "plain" }
@@ -74,6 +57,7 @@ check "quoting" {{
   }}
 }}
 """
+IGNORE = '[[rule]]\nresource = "terraform_data"\npath = ["input", "output"]\nignore = true\n'
 UNDECLARED = {"terraform.tfvars": "stray = 1\n"}
 AWKWARD = """a,b  'c' "d" [e] * \\, \\\\ $HOME $(touch ran) `touch ran`; touch ran #,"""
 
@@ -171,7 +155,14 @@ CASES = [
         applied=True,
         shows=('greeting = "hello"',),
     ),
-    Case("pull request's rules are not read", {".tfsift.toml": "not TOML"}, shows=('"plain"',)),
+    Case(
+        "pull request's rules hide nothing without the base's",
+        {".tfsift.toml": IGNORE},
+        applied=True,
+        comment=("-var=text=new",),
+        shows=('"plain" -> "new"', "the base's rules could not be read"),
+    ),
+    Case("flags for every command", workspace="staging", env={"TF_CLI_ARGS": "-input=false"}, shows=('"plain"',)),
     Case("warning before every command", env={"TF_CLI_CONFIG_FILE": "missing.tfrc"}, shows=('"plain"',)),
     Case(
         "OpenTofu",
@@ -181,12 +172,6 @@ CASES = [
         comment=("-target=terraform_data.text",),
         shows=("from staging", TARGETING),
     ),
-]
-
-CASES += [
-    replace(case, name=f"separate steps: {case.name}", workflow=SEPARATE_STEPS)
-    for case in CASES
-    if "warning" in case.name or case.comment or case.name == "empty plan"
 ]
 
 SECRET = "hunter2-Zq81xLm0"
@@ -219,6 +204,12 @@ FAILING = [
         hides=(SECRET,),
     ),
     Case(
+        "typo beside a secret",
+        {"login.tf": LOGIN, "env/default.tfvars": f'password = "{SECRET}" x\n'},
+        shows=("default.tfvars line 1",),
+        hides=(SECRET,),
+    ),
+    Case(
         "denied destroy",
         applied=True,
         flags=DENY,
@@ -243,26 +234,16 @@ FAILING = [
 ]
 
 
-@dataclass(frozen=True)
-class Step:
-    command: str
-    is_builtin: bool
-    is_hidden: bool
-
-
 def without_comments(yaml: str) -> str:
     return re.sub(r"(?m)^ *#.*\n", "", yaml)
 
 
-def read_steps(workflow: str) -> list[Step]:
-    """The plan stage. Reads only the YAML that the examples use, and refuses the rest."""
+def read_steps(workflow: str) -> list[str]:
+    """The plan stage: `init`, or a command. Reads only the YAML that the examples use, and refuses the rest."""
     listed = without_comments(workflow).partition("    plan:\n      steps:\n")[2]
     assert listed, listed
     assert not STEP.sub("", listed), listed
-    return [
-        Step(found["builtin"] or found["shown"] or found["hidden"], bool(found["builtin"]), bool(found["hidden"]))
-        for found in STEP.finditer(listed)
-    ]
+    return [found["command"] or "init" for found in STEP.finditer(listed)]
 
 
 def escape(arguments: tuple[str, ...]) -> str:
@@ -283,7 +264,7 @@ class Project:
             lab.apply(case.tool, {"main.tf": CONFIG.replace('"plain"', json.dumps(case.applied_text))})
         write(lab.work, {"main.tf": CONFIG, **case.files})
         self.clone = lab.work if case.directory == "." else lab.work.parent
-        (self.clone / ".git").mkdir()
+        (self.clone / ".git").mkdir(exist_ok=True)
 
         self.tool = str(shutil.which(case.tool))
         recorder = lab.bin / (case.tool + VERSION if case.versioned else case.tool)
@@ -305,6 +286,11 @@ class Project:
         env = {
             "ATLANTIS_TERRAFORM_DISTRIBUTION": case.tool,
             "ATLANTIS_TERRAFORM_VERSION": VERSION,
+            "BASE_BRANCH_NAME": "main",
+            "BASE_REPO_NAME": "infra",
+            "BASE_REPO_OWNER": "platform",
+            "HEAD_REPO_NAME": "infra",
+            "HEAD_REPO_OWNER": "platform",
             "COMMENT_ARGS": escape(case.comment),
             "DIR": str(self.lab.work),
             "HEAD_COMMIT": self.commit,
@@ -316,24 +302,19 @@ class Project:
         }
         outputs = []
         for step in read_steps(case.workflow):
-            if step.is_builtin and step.command == "init":
+            if step == "init":
                 self.terraform("init", "-input=false")
-            elif step.is_builtin:
-                self.show_file.write_text(self.terraform("show", "-json", str(self.plan_file)), encoding="utf-8")
-            else:
-                result = self.lab.attempt("sh", "-c", self.configured(step.command), env=env, merge=True)
-                if result.status != 0:
-                    return False, ANSI.sub("", result.stdout)
-                if result.stdout and not step.is_hidden:
-                    outputs.append(ANSI.sub("", result.stdout))
+                continue
+            result = self.lab.attempt("sh", "-c", self.configured(step), env=env, merge=True)
+            if result.status != 0:
+                return False, ANSI.sub("", result.stdout)
+            outputs.append(ANSI.sub("", result.stdout))
         return True, "\n".join(outputs).strip()
 
     def configured(self, command: str) -> str:
         """With the server's own flags."""
         case = self.case
-        if command.startswith("tfsift-atlantis report"):
-            return f"{command} {shlex.join([*case.flags, *(['--', *case.extra_args] if case.extra_args else [])])}"
-        return f"{command} {shlex.join(case.extra_args)}" if command == "tfsift-atlantis plan" else command
+        return f"{command} {shlex.join([*case.flags, *(['--', *case.extra_args] if case.extra_args else [])])}"
 
     def push(self, commit: str, files: Files) -> tuple[bool, str]:
         self.commit = commit * 40
@@ -381,8 +362,7 @@ def test_plan(case: Case, lab: Lab) -> None:
     assert not (lab.work / "ran").exists(), "a shell evaluated the comment"
 
     ours = project.planned()
-    if case.workflow == WORKFLOW:
-        assert json.loads(project.show_file.read_text()).items() >= {k: v for k, v in ours.items() if v}.items()
+    assert json.loads(project.show_file.read_text()).items() >= {k: v for k, v in ours.items() if v}.items()
     theirs = project.terraform(*project.builtin_arguments())
     assert ours == project.planned()
     assert summaries(posted) == ([case.summary] if case.summary else summaries(theirs))
@@ -401,13 +381,6 @@ def test_failure_leaves_no_plan_to_apply(case: Case, lab: Lab) -> None:
     assert not list(lab.work.glob("*.tfplan*"))
 
 
-def test_separate_steps_fail_with_the_plan(lab: Lab) -> None:
-    case = replace(FAILING[0], workflow=SEPARATE_STEPS)
-    succeeded, posted = Project(lab, case).run_workflow()
-    assert not succeeded, posted
-    check_text(case, posted)
-
-
 def test_server_allows_a_destroy(lab: Lab) -> None:
     case = Case("", applied=True, flags=(*DENY, "--allow", "terraform_data.each*"), comment=(DROP_A,))
     succeeded, posted = (project := Project(lab, case)).run_workflow()
@@ -421,6 +394,30 @@ def test_comment_cannot_plan_another_directory(lab: Lab) -> None:
     succeeded, posted = Project(lab, case).run_workflow()
     assert succeeded, posted
     assert summaries(posted) == [FOUR_ADDED]
+
+
+@pytest.mark.parametrize("owner", ["platform", "stranger"])
+def test_the_bases_rules_are_in_force_in_a_clone_of_depth_1(owner: str, lab: Lab) -> None:
+    """Atlantis clones the repository of the head, which for a stranger is a fork with a `main` of its own."""
+    guard = '[[rule]]\nresource = "terraform_data"\nholds_data = true\n'
+    base = Remote(lab, lab.root / "platform/infra.git")
+    base.commit("main", {".tfsift.toml": guard})
+    head = base if owner == "platform" else base.fork(lab.root / "stranger/infra.git")
+    head.commit("change", {".tfsift.toml": IGNORE})
+    if head is base:
+        base.commit("main", {"later.txt": ""})
+    else:
+        head.commit("main", {".tfsift.toml": IGNORE})
+    head.clone("change", lab.work)
+
+    flags, comment = ("--deny", "data-loss"), (DROP_A, "-var=text=new")
+    case = Case("", applied=True, flags=flags, comment=comment, env={"HEAD_REPO_OWNER": owner})
+    succeeded, posted = Project(lab, case).run_workflow()
+    assert not succeeded, posted
+    for text in ("is destroyed, and holds data", '"plain" -> "new"', "take effect after the merge"):
+        assert text in posted
+    assert lab.run("git", "merge-base", "HEAD", "refs/tfsift/base/main")
+    assert lab.run("git", "for-each-ref", "--format=%(refname)", "refs/remotes") == "refs/remotes/origin/change\n"
 
 
 def text_is(text: str) -> Files:
@@ -442,9 +439,9 @@ def test_second_push_opens_with_what_changed(directory: str, lab: Lab) -> None:
     opening, _, whole = second.partition("\n\n# The whole plan:\n")
     assert opening.splitlines() == [
         "# Since the plan of commit aaaaaaaaaa:",
-        "#   New: terraform_data.queue is created",
-        "#   Altered: terraform_data.text, in input",
-        "#   Does more than the earlier plan: 1 new, 1 altered, 1 the same.",
+        "# New: terraform_data.queue is created",
+        "# Altered: terraform_data.text, in input",
+        "# Does more than the earlier plan: 1 new, 1 altered, 1 the same.",
     ]
     assert "terraform_data.same" in whole
     assert summaries(second) == ["Plan: 2 to add, 1 to change, 0 to destroy."]
@@ -460,7 +457,7 @@ def test_failed_and_denied_plans_are_not_compared_with(lab: Lab) -> None:
     assert not project.push("c", {"terraform.tfvars": "names = []\n"})[0]
     succeeded, posted = project.push("d", text_is("plain"))
     assert succeeded, posted
-    assert "commit aaaaaaaaaa:\n#   Gone: terraform_data.text is no longer updated\n" in posted
+    assert "commit aaaaaaaaaa:\n# Gone: terraform_data.text is no longer updated\n" in posted
     assert summaries(posted) == ["No changes. Your infrastructure matches the configuration."]
 
 
