@@ -12,14 +12,18 @@ variables:
   TFSIFT_SOURCE: https://github.com/OWNER/tfsift
 
 steps:
+  # The merge commit's first parent is the base, whose rules are in force.
+  - checkout: self
+    fetchDepth: 2
+
   - bash: cargo install --locked --git "$TFSIFT_SOURCE" --root "$AGENT_TEMPDIRECTORY/tools" tfsift
     displayName: Install tfsift
 
-  # A failed plan is posted too, so that the last good one does not stand for this commit.
+  # tfsift runs after a failed init too, so that the last good plan does not stand for this commit.
   - bash: |
       status=0
-      terraform init -input=false && terraform plan -input=false -out=tfplan || status=$?
-      "$AGENT_TEMPDIRECTORY/tools/bin/tfsift" comment --labels --plan-status "$status" tfplan
+      terraform init -input=false || status=$?
+      "$AGENT_TEMPDIRECTORY/tools/bin/tfsift" comment --labels --plan -- -lock-timeout=20m -out=tfplan && exit "$status"
     displayName: Plan
     workingDirectory: infra
     env:

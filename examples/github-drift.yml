@@ -46,6 +46,9 @@ jobs:
         with:
           working-directory: infra
           run-plan: true
+          plan-flags: |
+            -lock-timeout=20m
+            -out=tfplan
           since: baseline.json
           fail-if-more: true
           trust: likely
@@ -57,11 +60,13 @@ jobs:
         with:
           working-directory: infra
           run-plan: true
-          plan-flags: -out=tfplan
+          plan-flags: |
+            -lock-timeout=20m
+            -out=tfplan
           comment: false
 
+      # A plan that passes is kept too, so drift that is cured leaves the baseline, and fails the job if it comes back.
       - name: Keep it as the baseline
-        if: inputs.accept
         run: |
           terraform show -json tfplan >baseline.json
           aws s3 cp baseline.json "$BASELINE"

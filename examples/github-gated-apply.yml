@@ -18,15 +18,14 @@ defaults:
   run:
     working-directory: infra
 
-# A newer push cancels a review, and never an apply.
-concurrency:
-  group: terraform-${{ github.ref }}
-  cancel-in-progress: ${{ github.event_name == 'pull_request' }}
-
+# Reviews and applies take the same state lock, so each waits for it with -lock-timeout.
 jobs:
   review:
     if: github.event_name == 'pull_request'
     runs-on: ubuntu-latest
+    concurrency:
+      group: review-${{ github.event.pull_request.number }}
+      cancel-in-progress: true
     permissions:
       contents: read
       issues: write
@@ -47,8 +46,9 @@ jobs:
         with:
           working-directory: infra
           run-plan: true
-          plan-flags: -out=tfplan
-          no-config: true
+          plan-flags: |
+            -lock-timeout=20m
+            -out=tfplan
           deny: data-loss
           labels: true
 
@@ -62,6 +62,9 @@ jobs:
     if: github.event_name == 'push'
     runs-on: ubuntu-latest
     environment: production
+    # An apply that has started runs to its end. One that still waits gives way to a newer one, whose plan then holds
+    # the changes of both, and passes only if both were in the plan that was reviewed for it.
+    concurrency: apply
     steps:
       - uses: actions/checkout@v5
         with:
@@ -80,11 +83,13 @@ jobs:
         with:
           working-directory: infra
           run-plan: true
-          plan-flags: -out=tfplan
-          no-config: true
+          plan-flags: |
+            -lock-timeout=20m
+            -out=tfplan
           since: reviewed.json
+          same-source: true
           fail-if-more: true
           comment: false
 
       - name: Apply the plan that passed
-        run: terraform apply -input=false tfplan
+        run: terraform apply -input=false -lock-timeout=20m tfplan

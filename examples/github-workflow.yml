@@ -35,6 +35,8 @@ jobs:
         with:
           working-directory: infra
           run-plan: true
+          # Other pull requests, and applies, take the same state lock.
+          plan-flags: -lock-timeout=20m
 
       - name: Flag a destructive plan
         if: fromJSON(steps.tfsift.outputs.counts || '{}').destroy > 0

@@ -38,5 +38,5 @@ plan:
     # tfsift runs after a failed init too, so that the last good plan does not stand for this commit.
     - status=0
     - terraform init -input=false || status=$?
-    - '"$CI_PROJECT_DIR/.tools/bin/tfsift" comment --plan'
+    - '"$CI_PROJECT_DIR/.tools/bin/tfsift" comment --plan -- -lock-timeout=20m'
     - test "$status" = 0

@@ -137,9 +137,7 @@ def test_what_was_reviewed_is_applied(repository: Repository) -> None:
 
 
 def test_a_plan_that_has_grown_is_applied_only_after_another_review(repository: Repository) -> None:
-    # The pull request's own rule would hide what has grown.
-    rule = '[[rule]]\nresource = "terraform_data"\npath = "input"\nignore = true\n'
-    repository.review({"more.tf": data("more"), ".tfsift.toml": rule})
+    repository.review({"more.tf": data("more")})
     repository.terraform("apply", "-auto-approve", "-target=terraform_data.app", "-var=size=hotfix")
     [gate] = repository.merge("fail-if-more", 2)
     assert '"hotfix" -> "small"' in gate.summary
@@ -147,6 +145,12 @@ def test_a_plan_that_has_grown_is_applied_only_after_another_review(repository: 
     repository.review({})
     repository.merge()
     assert '"more"' in repository.applied()
+
+
+def test_an_unknown_value_passes_where_the_files_are_pinned(repository: Repository) -> None:
+    repository.review({"role.tf": ROLE % "reader"})
+    repository.merge()
+    assert "-reader" in repository.applied()
 
 
 def test_an_edit_that_no_plan_shows_is_not_applied(repository: Repository) -> None:
@@ -186,6 +190,12 @@ def test_the_drift_job_is_quiet_about_its_baseline_alone(repository: Repository)
     drift("stranger")
     [loud] = nightly("fail-if-more", 2)
     assert '"stranger" -> "core"' in loud.summary
+
+    # Once cured, it has left the baseline.
+    drift("core")
+    nightly()
+    drift("scanner")
+    nightly("fail-if-more", 2)
 
 
 def test_drift_in_a_shell(lab: Lab) -> None:
@@ -260,7 +270,8 @@ def test_terragrunt_plans_one_unit(units: Units) -> None:
 def test_the_gitlab_job_posts_a_plan_and_a_failed_init(pr: PullRequest, lab: Lab) -> None:
     # Its script is run as it stands, but with a tfsift that is told to post on Gitea.
     where = f"--forge gitea --api-url {pr.gitea.url}/api/v1 --repo {REPO} --pr {pr.number}"
-    write(lab.work, {"infra/main.tf": data("first"), ".tools/bin/tfsift": f'#!/bin/sh\nexec tfsift "$@" {where}\n'})
+    wrapper = f'#!/bin/bash\nexec tfsift "$1" {where} "${{@:2}}"\n'
+    write(lab.work, {"infra/main.tf": data("first"), ".tools/bin/tfsift": wrapper})
     (lab.work / ".tools/bin/tfsift").chmod(0o755)
     script = ["sh", "-ec", "\n".join(workflow("gitlab-ci.yml")["plan"]["script"])]
     env = lab.env | {"CI_PROJECT_DIR": str(lab.work), "TFSIFT_TOKEN": pr.gitea.tokens[BOT]}
