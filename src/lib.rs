@@ -55,7 +55,7 @@ use std::io::Write;
 
 pub use error::Error;
 pub use plan::{Input, Stack};
-pub use render::{Format, Options};
+pub use render::{Format, History, Options};
 
 pub use report::totals::Counts;
 pub use report::{Deny, Report, Summary, Trust};

@@ -93,7 +93,7 @@ fn comment(settings: &Settings, commenter: &Commenter) -> Result<Outcome, Failur
     if settings.ci_files.summary.is_none() && settings.ci_files.outputs.is_none() {
         commenter.check()?;
     }
-    deliver(settings, sift(settings, None), |sifted| match sifted {
+    deliver(settings, sift(settings, Some(&|path| commenter.base_file(path))), |sifted| match sifted {
         Ok(report) => commenter.post(report, &settings.options),
         // This is posted too, or the earlier comment would stand for this plan.
         Err(failure) => commenter.post(&Report::unreadable("plan", &failure.to_string()), &settings.options),

@@ -78,7 +78,8 @@ impl Repository {
         Ok(Some(content.ok_or_else(unreadable)?.to_vec()))
     }
 
-    fn line(&self, arguments: &[&str]) -> Option<String> {
+    /// The output of a command that only reads objects and refs.
+    pub fn line(&self, arguments: &[&str]) -> Option<String> {
         let output = String::from_utf8(self.run(arguments, "")?).ok()?;
         Some(output.trim().to_owned())
     }

@@ -70,6 +70,11 @@ impl Settings {
             Some(Command::Completions { shell }) => Task::Completions(shell),
             Some(Command::Man) => Task::Man,
         };
+        #[cfg(feature = "comment")]
+        let base = match (base, &task) {
+            (None, Task::Comment(commenter)) => commenter.base_commit().as_deref().map(Base::given),
+            (base, _) => base,
+        };
         Ok(Self {
             task,
             plans,

@@ -1,115 +1,184 @@
-//! A report boiled down to a name and a digest for each change, so that a later one can say what is new.
+//! A name and a digest for each change of a report.
 //!
-//! They are made from what the report prints, since the digest of a secret could be guessed. So a secret that changes
-//! again goes unseen; and whoever can edit a comment can edit them, so they inform and never gate.
+//! A digest is made of the action, the paths and the masked values, and of nothing that words them. The digest of a
+//! secret could be guessed, so all masked values count as one.
 
-use std::io::{Read, Write};
-
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD_NO_PAD as BASE64;
-use flate2::{Compression, read::DeflateDecoder, write::DeflateEncoder};
-use indexmap::IndexMap;
+use base64::prelude::{BASE64_STANDARD_NO_PAD as BASE64, Engine};
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 
-use super::json::changes::{Change, changes};
-use crate::outline::wording::{self, since};
-use crate::outline::{Phrase, say};
+use crate::diff::Fold;
+use crate::diff::tree::{Change, Edit, Element};
 use crate::policy::Verdict;
-use crate::report::{Action, PlanReport, Report, Resource, Standing};
+use crate::report::{Action, PlanReport, Resource};
+use crate::secrets::{Masked, Shown};
 
-/// Digests of another version are ignored. Raise it when the same plan would get other digests.
-const VERSION: &str = "1:";
 const DIGEST_BYTES: usize = 12;
-const MAX_INFLATED_BYTES: u64 = 4 << 20;
+/// The attributes that say which object is destroyed.
+const IDENTITY: [&str; 3] = ["id", "arn", "name"];
 
-/// One change of a report.
-struct Item {
-    name: String,
-    digest: String,
-    action: Option<Action>,
-    is_lost: bool,
-    has_masked_value: bool,
+/// One change of a report. Comments store it, so its fields keep their names.
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
+pub(super) struct Item {
+    /// Empty where a comment is always for one stack.
+    pub stack: String,
+    pub name: String,
+    /// Terraform's words for what happens to a resource.
+    pub actions: Vec<String>,
+    /// Empty if it is not known.
+    pub digest: String,
+    #[serde(skip)]
+    pub sets_masked_value: bool,
 }
 
-/// How a report differs from the one that some digests were made of.
-pub(super) struct LastPush {
-    pub differences: Vec<(Standing, Phrase)>,
-    pub same: usize,
-    /// Those of the same that set a masked value, which may differ unseen.
-    pub masked: usize,
-}
-
-impl Report {
-    /// One line of ASCII for [`Options::last_push`](crate::Options::last_push). It holds nothing that the report does
-    /// not print.
-    pub fn digests(&self) -> String {
-        let pairs: Vec<_> = items(self).map(|item| (item.name, item.digest)).collect();
-        let mut encoder = DeflateEncoder::new(Vec::new(), Compression::default());
-        let deflated =
-            encoder.write_all(&serde_json::to_vec(&pairs).unwrap_or_default()).and_then(|()| encoder.finish());
-        format!("{VERSION}{}", BASE64.encode(deflated.unwrap_or_default()))
+/// Proven noise is left out. `stack` is the name to give the plan.
+pub(super) fn items(plan: &PlanReport, stack: &str) -> Vec<Item> {
+    let mut items = Vec::new();
+    for resource in plan.resources.iter().filter(|resource| resource.verdict() != Verdict::Noise) {
+        let actions = resource.actions.iter().map(Masked::to_string).collect();
+        items.push(Item { actions, ..of_resource(resource) });
     }
-}
-
-/// `None` if the digests cannot be read.
-pub(super) fn since_last_push(report: &Report, digests: &str) -> Option<LastPush> {
-    let deflated = BASE64.decode(digests.strip_prefix(VERSION)?).ok()?;
-    let inflated = std::io::BufReader::new(DeflateDecoder::new(&deflated[..]).take(MAX_INFLATED_BYTES));
-    // Two masked names may be the same.
-    let mut earlier: IndexMap<String, Vec<String>> = IndexMap::new();
-    for (name, digest) in serde_json::from_reader::<_, Vec<(String, String)>>(inflated).ok()? {
-        earlier.entry(name).or_default().push(digest);
+    if plan.is_refresh_only {
+        items.extend(plan.drift.iter().map(of_resource));
     }
-    let (mut differences, mut same, mut masked) = (Vec::new(), 0, 0);
-    for item in items(report) {
-        let digests = earlier.entry(item.name.clone()).or_default();
-        if let Some(at) = digests.iter().position(|digest| *digest == item.digest) {
-            digests.swap_remove(at);
-            (same, masked) = (same + 1, masked + usize::from(item.has_masked_value));
-        } else {
-            let standing = if digests.pop().is_some() { Standing::Altered } else { Standing::New };
-            let deed = item.action.map(|action| say![" is ", since::deed(action)]);
-            differences.push((!item.is_lost, standing, say![item.name, deed]));
-        }
+    for resource in &plan.deferred {
+        let item = of_resource(resource);
+        items.push(Item { name: format!("{} (deferred)", item.name), ..item });
     }
-    let gone = earlier.into_iter().flat_map(|(name, left)| vec![(true, Standing::Gone, say![name]); left.len()]);
-    differences.extend(gone);
-    differences.sort_by_key(|(is_kept, standing, _)| (*is_kept, *standing));
-    let differences = differences.into_iter().map(|(_, standing, words)| (standing, words)).collect();
-    Some(LastPush { differences, same, masked })
-}
-
-fn items(report: &Report) -> impl Iterator<Item = Item> {
-    report.plans.iter().flat_map(|plan| {
-        let stack = if report.plans.len() > 1 { format!("{}: ", plan.name) } else { String::new() };
-        items_of(plan).map(move |item| Item { name: stack.clone() + &item.name, ..item })
-    })
-}
-
-fn items_of(plan: &PlanReport) -> impl Iterator<Item = Item> {
-    let resources = plan.resources.iter().filter(|resource| resource.verdict() != Verdict::Noise).map(of_resource);
-    let drift = plan.drift.iter().filter(|_| plan.is_refresh_only);
-    let drift = drift.map(|resource| Item { action: None, is_lost: false, ..of_resource(resource) });
-    let outputs = plan.outputs.chunks(1).map(|output| item(format!("output.{}", output[0].0), "", &changes(output)));
-    let invocations =
-        plan.invocations.iter().map(|it| item(it.address.to_string(), "", &changes(&it.arguments.changes())));
-    resources.chain(drift).chain(outputs).chain(invocations)
+    for (name, change) in &plan.outputs {
+        let mut facts = Facts::default();
+        facts.change("", change);
+        items.push(facts.into_item(format!("output.{name}")));
+    }
+    for invocation in &plan.invocations {
+        let mut facts = Facts::default();
+        facts.fields("", &invocation.arguments.changes());
+        items.push(facts.into_item(invocation.address.to_string()));
+    }
+    for item in &mut items {
+        stack.clone_into(&mut item.stack);
+    }
+    items
 }
 
 fn of_resource(resource: &Resource) -> Item {
-    // What is destroyed is the same whatever has become of its values.
-    let changes = if resource.action == Action::Delete { Vec::new() } else { changes(&resource.diff.fields.changes()) };
-    let (heading, remarks) = wording::heading(resource, false);
-    let heading = Phrase::join([heading].into_iter().chain(remarks), "\n").to_string();
-    Item {
-        action: Some(resource.action),
-        is_lost: resource.is_lost(),
-        ..item(wording::name(resource).to_string(), &heading, &changes)
+    let mut facts = Facts::default();
+    let actions: Vec<&str> = resource.actions.iter().map(|action| &**action).collect();
+    facts.add("", "actions", json!(actions));
+    if let Some(address) = &resource.moved_from {
+        facts.add("", "moved", json!(address.to_string()));
+    }
+    if let Some(import) = &resource.import {
+        let identity: Vec<_> = import.identity.iter().map(|(name, value)| [&**name, &**value]).collect();
+        facts.add("", "import", json!([import.id.as_ref().map(value), identity]));
+    }
+
+    let changes = resource.diff.fields.changes();
+    let identity: Vec<_> = changes.iter().filter(|(name, _)| IDENTITY.contains(&&**name)).cloned().collect();
+    // The other values of a destroyed object may drift between two pushes, and it is the same destroy.
+    let is_identified = resource.action == Action::Delete && !identity.is_empty();
+    facts.fields("", if is_identified { &identity } else { &changes });
+    for fold in resource.diff.folds.iter().filter(|fold| fold.verdict() != Verdict::Noise) {
+        facts.fold(fold);
+    }
+
+    facts.into_item(match &resource.deposed {
+        Some(key) => format!("{} (deposed object {key})", resource.address),
+        None => resource.address.to_string(),
+    })
+}
+
+/// What one change does, as a line for each value. The order of the lines does not count.
+#[derive(Default)]
+struct Facts {
+    lines: Vec<String>,
+    sets_masked_value: bool,
+}
+
+impl Facts {
+    fn into_item(mut self, name: String) -> Item {
+        self.lines.sort_unstable();
+        let digest = BASE64.encode(&Sha256::digest(self.lines.join("\n"))[..DIGEST_BYTES]);
+        Item { name, digest, sets_masked_value: self.sets_masked_value, ..Item::default() }
+    }
+
+    fn add(&mut self, path: &str, kind: &str, detail: Json) {
+        self.lines.push(json!([path, kind, detail]).to_string());
+    }
+
+    fn set(&mut self, path: &str, before: &Shown, after: &Shown) {
+        self.sets_masked_value |= after.holds(Shown::is_masked);
+        self.add(path, "set", json!([value(before), value(after)]));
+    }
+
+    fn fields(&mut self, path: &str, fields: &[(Masked, Change)]) {
+        for (name, change) in fields {
+            self.change(&format!("{path}.{}", json!(&**name)), change);
+        }
+    }
+
+    fn change(&mut self, path: &str, change: &Change) {
+        match &change.edit {
+            Edit::Add(after) => self.set(path, &Shown::Null, after),
+            Edit::Remove(before) => self.set(path, before, &Shown::Null),
+            Edit::Update { before, after } => self.set(path, before, after),
+            Edit::Lines(lines) => {
+                let [before, after] = lines.whole.0.clone();
+                self.set(path, &Shown::Text(before), &Shown::Text(after));
+            }
+            Edit::Mark { is_now_sensitive, .. } => self.add(path, "mark", json!(is_now_sensitive)),
+            Edit::Fields { fields, .. } => self.fields(path, fields),
+            Edit::Document { change, .. } | Edit::Expected(Some(change)) => self.change(path, change),
+            Edit::Expected(None) => self.set(path, &Shown::Null, &Shown::Unknown),
+            Edit::Elements(elements) => {
+                for element in elements.changed() {
+                    self.element(path, element);
+                }
+            }
+        }
+    }
+
+    /// An element goes by its index in the state, which a push does not move.
+    fn element(&mut self, list: &str, element: &Element) {
+        let pairing = element.pairing.0;
+        let place_matters = element.moved.is_some() || element.position.is_some();
+        let new_index = if place_matters { pairing.after() } else { None };
+        let path = format!("{list}{}", json!([pairing.before(), new_index]));
+        match &element.change {
+            Some(change) => self.change(&path, change),
+            None => self.add(&path, "move", Json::Null),
+        }
+    }
+
+    /// Likely noise may be a real change, so it counts.
+    fn fold(&mut self, fold: &Fold) {
+        let path = fold.path.to_string();
+        match (fold.reorder(), fold.values.as_ref().map(|values| values.unpack_pair())) {
+            (Some(reorder), _) => self.add(&path, "order", json!(reorder.new_order)),
+            // What the provider computes anew, such as a timestamp, may drift between two pushes.
+            (None, Some([_, Shown::Unknown])) if !IDENTITY.contains(&&*path) => self.add(&path, "unknown", Json::Null),
+            (None, Some([before, after])) => self.set(&path, &before, &after),
+            (None, None) => self.add(&path, "unseen", Json::Null),
+        }
     }
 }
 
-fn item(name: String, heading: &str, changes: &[Change]) -> Item {
-    let digest = Sha256::digest(serde_json::to_vec(&(heading, changes)).unwrap_or_default());
-    let has_masked_value = changes.iter().any(|change| change.after_sensitive);
-    Item { name, digest: BASE64.encode(&digest[..DIGEST_BYTES]), action: None, is_lost: false, has_masked_value }
+fn value(shown: &Shown) -> Json {
+    match shown {
+        Shown::Null => Json::Null,
+        Shown::Unknown => json!(["unknown"]),
+        Shown::Sensitive(_) | Shown::Copy(_) => json!(["masked"]),
+        Shown::Aside(inner) => value(inner),
+        Shown::Bool(flag) => json!(flag),
+        Shown::Number(text) | Shown::Bare(text) => json!(["bare", &**text]),
+        Shown::Text(text) | Shown::Json { text, .. } => json!(&**text),
+        Shown::List { elements, .. } => json!(["list", elements.iter().map(value).collect::<Vec<_>>()]),
+        Shown::Object { fields, .. } => {
+            // Two masked keys may be the same, so this is no map.
+            let mut pairs: Vec<_> = fields.iter().map(|(name, field)| (&**name, value(field))).collect();
+            pairs.sort_by_key(|(name, _)| *name);
+            json!(["object", pairs])
+        }
+    }
 }

@@ -5,6 +5,7 @@
 mod atlantis;
 mod digests;
 mod explain;
+mod history;
 mod json;
 mod line;
 mod markdown;
@@ -16,6 +17,7 @@ mod text;
 
 use std::io::{self, Write};
 
+pub use history::History;
 pub use options::{Format, Options};
 
 use crate::error::Error;

@@ -1,5 +1,6 @@
 //! What a caller can choose of the output.
 
+use super::history::History;
 use crate::outline::Length;
 use crate::report::Trust;
 
@@ -40,9 +41,11 @@ pub struct Options {
     pub max_bytes: Option<usize>,
     /// A Markdown sentence that says where the whole report is, for when it is cut.
     pub whole_report: Option<String>,
-    /// The [`Report::digests`](crate::Report::digests) of the last push. [`Format::Markdown`] then opens with what is
-    /// new, altered and gone since.
-    pub last_push: Option<String>,
+    /// Markdown sentences that [`Format::Markdown`] prints under the verdict, and never cuts.
+    pub warnings: Vec<String>,
+    /// The history of this report. [`Format::Markdown`] then opens with what is new, altered and gone since the last
+    /// push.
+    pub history: History,
 }
 
 impl Options {

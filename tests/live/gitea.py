@@ -96,7 +96,7 @@ class Gitea:
             self.api("POST", "/admin/users", account | {"must_change_password": False})
             # A writer may edit anyone's comment, so only tfsift's own care protects them.
             self.api("PUT", f"/repos/{REPO}/collaborators/{user}", {"permission": "write"})
-            self.tokens[user] = self.token(user, "write:issue", "read:user")
+            self.tokens[user] = self.token(user, "write:issue", "read:repository", "read:user")
 
     def pull_request(self, path: str = "main.tf", content: str = "# changed\n", repo: str = REPO) -> int:
         branch = f"change-{secrets.token_hex(4)}"

@@ -61,11 +61,17 @@ class PullRequest:
     directory: Path
     number: int
 
-    def comment(self, text: str, *flags: str, token: str = "", repo: str = REPO, status: int = 0) -> Result:
+    def comment(
+        self, text: str, *flags: str, token: str = "", repo: str = REPO, status: int = 0, commit: str = ""
+    ) -> Result:
         (self.directory / "plan.json").write_text(text)
         where = ["--forge", "gitea", "--api-url", f"{self.gitea.url}/api/v1", "--repo", repo, "--pr", str(self.number)]
         command = [str(self.binary), "comment", *where, *flags, "plan.json"]
-        return run(command, self.directory, {"TFSIFT_TOKEN": token or self.gitea.tokens[BOT]}, status)
+        ci = {"GITEA_ACTIONS": "true", "GITHUB_SHA": commit} if commit else {}
+        return run(command, self.directory, {"TFSIFT_TOKEN": token or self.gitea.tokens[BOT]} | ci, status)
+
+    def head(self) -> str:
+        return str(self.gitea.api("GET", f"/repos/{REPO}/pulls/{self.number}")["head"]["sha"])
 
     def prepare_action(self, inputs: Json, env: Env, event: Json = None) -> tuple[list[str], Path, Env]:
         """The command, directory and environment that a runner would give the last step of action.yml."""

@@ -1,14 +1,16 @@
 """`tfsift comment` against a real Gitea."""
 
+import base64
 import secrets
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from html.parser import HTMLParser
 
 from gitea import BOT, OTHER, OWNER, PASSWORD, REPO, Gitea
 from lab import Lab
 from places import CORPUS
 from plans import DOOMED, edit, oversized, plan, resource
-from pull_request import PullRequest
+from pull_request import PullRequest, run
 
 
 class Rendered(HTMLParser):
@@ -237,16 +239,16 @@ def test_uses_an_organisations_label(pr: PullRequest) -> None:
     assert [label["name"] for label in pr.gitea.api("GET", f"/repos/{repo}/labels")] == ["tfsift:changes"]
 
 
-def test_a_jobs_token_sets_labels_or_warns_of_the_stale_one(pr: PullRequest) -> None:
+def test_a_jobs_token_replaces_its_label(pr: PullRequest) -> None:
     workflow = "on: pull_request\njobs:\n  plan:\n    runs-on: test\n    steps:\n      - run: tfsift\n"
     pr.number = pr.gitea.pull_request(".gitea/workflows/labels.yml", workflow)
     token = pr.gitea.take_job()["token"]
     assert "warning" not in pr.comment(plan(), "--labels=job/", token=token).stderr
     assert pr.labels() == ["job/no-changes"]
-    message = pr.comment(edit("first"), "--labels=job/", token=token).stderr
-    # Gitea 1.25 answers 500 to the removal. A version without that fault must leave no warning and no stale label.
-    stale = ["job/no-changes"] if "a job's own token cannot remove one" in message else []
-    assert pr.labels() == ["job/changes", *stale]
+    # Gitea 1.25 answers 500 when this token removes a label.
+    pr.comment(plan(), "--labels=job/", "--id=other", token=token)
+    assert "warning" not in pr.comment(edit("first"), "--labels=job/", token=token).stderr
+    assert pr.labels() == ["job/changes", "job/other:no-changes"]
 
 
 def test_a_reader_comments_and_is_warned_of_the_label(pr: PullRequest) -> None:
@@ -258,3 +260,50 @@ def test_a_reader_comments_and_is_warned_of_the_label(pr: PullRequest) -> None:
     assert "who may write to the repository" in message
     pr.holds("first")
     assert not pr.labels()
+
+
+def test_a_late_run_leaves_the_heads_comment_and_label(pr: PullRequest) -> None:
+    pr.number = pr.gitea.pull_request()
+    older = "a" * 40
+    pr.comment(plan(), "--labels", commit=older)
+    pr.holds("This plan is behind")
+    assert not pr.labels()
+    pr.comment(plan(resource("doomed", "old", None)), "--labels", commit=pr.head())
+    pr.comment(plan(), "--labels", commit=older)
+    pr.holds("will be destroyed")
+    assert pr.labels() == ["tfsift:destroy"]
+
+
+def test_runs_at_once_end_with_one_comment_and_the_graver_label(pr: PullRequest) -> None:
+    pr.number = pr.gitea.pull_request()
+    head = pr.head()
+
+    def post(name: str, text: str) -> None:
+        (pr.directory / name).mkdir()
+        replace(pr, directory=pr.directory / name).comment(text, "--labels=race/", commit=head)
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(post, ["empty", "destroy"], [plan(), plan(resource("doomed", "old", None))]))
+    pr.holds("terraform_data.doomed")
+    assert pr.labels() == ["race/destroy"]
+
+
+def test_the_bases_rules_come_from_the_forge_where_the_clone_lacks_them(pr: PullRequest) -> None:
+    """No CI names the base here, so the forge also says which commit that is."""
+    repo, rules = f"{OWNER}/ruled", '[[rule]]\nresource = "terraform_data"\npath = "input"\nignore = true\n'
+    pr.gitea.api("POST", "/user/repos", {"name": "ruled", "private": True, "auto_init": True, "default_branch": "main"})
+    pr.gitea.api("PUT", f"/repos/{repo}/collaborators/{BOT}", {"permission": "write"})
+    (pr.directory / ".tfsift.toml").write_text(rules)
+    for step in (["init"], ["add", "."], ["commit", "-m", "rules"]):
+        run(["git", "-c", "user.name=a", "-c", "user.email=a@example.com", *step], pr.directory, {}, 0)
+
+    pr.number = pr.gitea.pull_request(repo=repo)
+    assert "did not give" not in pr.comment(edit("first"), "--detailed-exitcode", repo=repo, status=2).stderr
+
+    pr.gitea.api("POST", f"/repos/{repo}/contents/.tfsift.toml", {"content": base64.b64encode(rules.encode()).decode()})
+    pr.number = pr.gitea.pull_request(repo=repo)
+    pr.comment(edit("first"), "--detailed-exitcode", repo=repo, status=0)
+
+    token = pr.gitea.token(BOT, "write:issue", "read:user")
+    refused = pr.comment(edit("first"), "--detailed-exitcode", "--base=main", repo=repo, token=token, status=2)
+    assert "`read:repository`" in refused.stderr

@@ -40,7 +40,7 @@ fn a_pipeline_needs_no_flag_and_its_thread_blocks_no_merge() {
     let [(_, body)] = &mock.standing()[..] else { panic!("{ran:?}") };
     let footer = format!("commit abc1234 · [run]({}/org/o/_build/results?buildId=9)", mock.url);
     assert!(body.starts_with(MARKER_V1) && body.contains(&footer), "{body}");
-    assert_eq!(mock.state().requests[1].body["status"], "closed");
+    assert!(mock.state().requests.iter().any(|request| request.body["status"] == "closed"));
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn ids_outrank_names_and_names_are_encoded() {
     ] {
         let mock = Mock::start();
         assert!(in_pipeline(&mock, &changed, &[]).err.contains("404"));
-        assert_eq!(mock.state().requests[0].target, format!("{path}pullRequests/5/threads?api-version=7.0"));
+        assert_eq!(mock.state().requests[0].target, format!("{path}pullRequests/5/threads?api-version=6.0"));
     }
 }
 
@@ -184,7 +184,7 @@ fn a_repository_on_github_gets_its_comment_there_and_only_githubs_token() {
             let mock_for_github_com = if provider == "GitHub" { &["--api-url", &api][..] } else { &[] };
             let ran = in_pipeline(&azure, &changed, &[flags, mock_for_github_com].concat());
             assert!(ran.err.contains(says) && azure.state().methods.is_empty(), "{ran:?}");
-            assert_eq!(github.state().methods.len(), if says == "posted" { 2 } else { 0 });
+            assert_eq!(github.state().methods.is_empty(), says != "posted");
         }
     }
 }

@@ -1,20 +1,48 @@
 //! `tfsift comment` against mocks of GitHub, GitLab and Azure DevOps. `tests/live/` runs it against a real server.
 
+use std::path::Path;
+use std::process::Command;
+
 use serde_json::json;
 
 use crate::forge_mock::{ME, Mishap, Mock, PASSWORD, TOKEN};
 use crate::support::*;
 
 pub const FORGES: [(&str, &str); 3] = [("github", "/api/v3"), ("gitlab", "/api/v4"), ("azure", "/org")];
+pub const GITEA: (&str, &str) = ("gitea", "/api/v1");
+pub const ALL_FORGES: [(&str, &str); 4] = [FORGES[0], FORGES[1], FORGES[2], GITEA];
 /// As the first release posted it. Comments that hold it are out there: never edit it.
 pub const MARKER_V1: &str = "<!-- tfsift:v1 id=.%3Adefault%3Astdin -->";
 
-pub fn post(mock: &Mock, (forge, base): (&str, &str), flags: &[&str], plan: &str) -> Ran {
-    let (directory, api) = (repository(&[]), format!("{}{base}", mock.url));
-    let arguments = [&["comment", "--forge", forge, "--api-url", &api, "--repo", "o/r", "--pr", "5"], flags].concat();
-    let ran = run(tfsift(directory.path(), &arguments).env("TFSIFT_TOKEN", TOKEN), plan);
+pub fn command(mock: &Mock, (forge, base): (&str, &str), directory: &Path) -> Command {
+    let api = format!("{}{base}", mock.url);
+    let mut command =
+        tfsift(directory, &["comment", "--forge", forge, "--api-url", &api, "--repo", "o/r", "--pr", "5"]);
+    command.env("TFSIFT_TOKEN", TOKEN);
+    command
+}
+
+pub fn post(mock: &Mock, forge: (&str, &str), flags: &[&str], plan: &str) -> Ran {
+    let ran = run(command(mock, forge, repository(&[]).path()).args(flags), plan);
     assert!(!ran.out.contains(TOKEN) && !ran.err.contains(TOKEN) && !ran.err.contains(PASSWORD), "{ran:?}");
     ran
+}
+
+/// As `post`, in a CI that names the commit.
+pub fn post_for(commit: &str, mock: &Mock, forge: (&str, &str), flags: &[&str], plan: &str) -> Ran {
+    run(command(mock, forge, repository(&[]).path()).args(flags).envs(ci_for(commit)), plan)
+}
+
+pub fn ci_for(commit: &str) -> [(&str, &str); 3] {
+    [("GITLAB_CI", "true"), ("CI_MERGE_REQUEST_IID", "5"), ("CI_COMMIT_SHA", commit)]
+}
+
+pub fn destroying() -> String {
+    plan([entry("acme_db.main", &["delete"], json!({}), json!(null))]).to_string()
+}
+
+pub fn no_changes() -> String {
+    plan([]).to_string()
 }
 
 pub fn changing_to(value: &str) -> String {
@@ -215,7 +243,11 @@ fn workflow_run_gives_the_pull_request_and_commit_of_the_run_it_follows() {
 #[cfg(unix)]
 #[test]
 fn the_default_id_leaves_out_only_what_changes_from_run_to_run() {
-    let (directory, outside) = (repository(&[]), tempfile::Builder::new().prefix("kept-").tempdir().unwrap());
+    use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+
+    let (directory, public) = (repository(&[]), std::fs::Permissions::from_mode(0o755));
+    let outside = tempfile::Builder::new().prefix("kept-").tempdir().unwrap();
+    std::fs::set_permissions(outside.path(), public).unwrap();
     let (top, encoded) = (outside.path().display(), |id: &str| id.replace(':', "%3A").replace('*', "%2A"));
     // A plan that is missing gets a comment too.
     let comment = |plan: &str, flags: &[&str]| {
@@ -238,11 +270,16 @@ fn the_default_id_leaves_out_only_what_changes_from_run_to_run() {
         assert_eq!(comment(plan, &["--dry-run"]).out.lines().next(), Some(&*marker(&id)));
     }
 
-    let mock = Mock::start();
-    mock.state().comments = vec![(ME, marker(&format!("{top}/runner-3/prod.json")))];
-    let api = format!("{}/api/v3", mock.url);
-    comment("runner-3/prod.json", &["--forge", "github", "--api-url", &api, "--repo", "o/r", "--pr", "5"]);
-    assert!(matches!(&mock.standing()[..], [(_, body)] if body.starts_with(&marker("*/prod.json"))));
+    // `mktemp plan.XXXXXX` makes a file that only its owner may read.
+    for (name, mode, id) in [
+        ("plan.x8KqZ0", 0o600, "plan.*"),
+        ("plan.y8KqZ0", 0o644, "plan.y8KqZ0"),
+        ("plan.prodEast", 0o600, "plan.prodEast"),
+        ("prod01.tfplan", 0o600, "prod01.tfplan"),
+    ] {
+        std::fs::OpenOptions::new().write(true).create_new(true).mode(mode).open(outside.path().join(name)).unwrap();
+        assert_eq!(comment(name, &["--dry-run"]).out.lines().next(), Some(&*marker(&format!("{top}/{id}"))));
+    }
 }
 
 #[test]
@@ -313,4 +350,39 @@ fn a_file_that_cannot_be_written_fails_the_run_but_leaves_no_stale_comment() {
             assert!(mock.state().comments[0].1.contains("fresh"));
         }
     });
+}
+
+#[test]
+fn a_comment_that_is_too_long_for_the_server_is_cut_further() {
+    let edit =
+        |at: usize| entry(&format!("acme_thing.n{at}"), &["update"], json!({"size": at}), json!({"size": at + 1}));
+    let long = plan((0..300).map(edit).chain([entry("acme_db.main", &["delete"], json!({}), json!(null))])).to_string();
+    on_each_forge(|mock, post| {
+        mock.state().max_bytes = Some(10_000);
+        for verb in ["posted", "updated"] {
+            let ran = post(&[], &long);
+            let [(_, body)] = &mock.standing()[..] else { panic!("{ran:?}") };
+            assert!(ran.status == 0 && ran.err.contains(verb) && body.contains("acme_db.main"), "{}", ran.err);
+        }
+    });
+}
+
+#[test]
+fn max_bytes_is_advised_only_for_a_comment_that_is_too_long() {
+    for forge in &FORGES[..2] {
+        let mock = Mock::start();
+        mock.state().max_bytes = Some(100);
+        assert!(post(&mock, *forge, &[], &changing_to("new")).err.contains("--max-bytes"));
+    }
+    let (mock, refusal) = (Mock::start(), json!({"message": "Validation Failed", "errors": [{"code": "locked"}]}));
+    mock.state().mishaps.push_back(("POST", Mishap::Reply(422, refusal)));
+    let ran = post(&mock, FORGES[0], &[], &changing_to("new"));
+    assert!(ran.status == 1 && ran.err.ends_with("422 (Validation Failed: locked)\n"), "{ran:?}");
+}
+
+#[test]
+fn githubs_refusal_of_a_burst_is_retried() {
+    let (mock, refusal) = (Mock::start(), json!({"message": "Validation Failed", "errors": [{"code": "abuse"}]}));
+    mock.state().mishaps.push_back(("POST", Mishap::Reply(422, refusal)));
+    assert_eq!((post(&mock, FORGES[0], &[], &changing_to("new")).status, mock.standing().len()), (0, 1));
 }

@@ -5,6 +5,7 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::sync::{Arc, Mutex, MutexGuard};
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use rustls::{ServerConfig, ServerConnection, StreamOwned};
 use serde_json::{Value, json};
 
@@ -13,6 +14,7 @@ pub const TOKEN: &str = "token-hunter2";
 pub const PASSWORD: &str = "OnRva2VuLWh1bnRlcjI=";
 pub const JWT: &str = "header.claims.signature";
 const AZURE_PULL: &str = "/org/o/_apis/git/repositories/r/pullRequests/5";
+pub const BASE: &str = "ba5e";
 pub const ME: i64 = 7;
 pub const OTHER_BOT: i64 = 8;
 /// The author of a deleted comment, which keeps its index and is not listed.
@@ -25,11 +27,15 @@ pub enum Mishap {
     FailAfter,
     /// Does the work, then drops the connection.
     DropAfter,
+    /// Answers with this status and reply, and does nothing.
+    Reply(u16, Value),
     /// Answers 200 with this text, and does nothing.
     Say(String),
     /// Somebody else acts first. Then the request is served, or refused with this status.
     Meanwhile(fn(&mut State), Option<u16>),
 }
+
+pub type Meddle = Box<dyn FnOnce(&mut State) + Send>;
 
 pub struct Request {
     pub target: String,
@@ -60,6 +66,16 @@ pub struct State {
     pub next_parameters: Option<&'static str>,
     /// The origin in paging links, if not the mock's own.
     pub link_origin: Option<String>,
+    /// The pull request's head. Without one, the token may not read the pull request.
+    pub head: Option<String>,
+    /// The files of the commit `BASE`, by path. Without them, the token may not read files.
+    pub base_files: Option<Vec<(String, String)>>,
+    /// The longest comment that is taken, if the server is set to less than the usual.
+    pub max_bytes: Option<usize>,
+    /// Answers every removal of a label with this status.
+    pub refuses_removal: Option<u16>,
+    /// Runs once before a request that has this method and a path with this ending.
+    pub before: Option<(&'static str, &'static str, Meddle)>,
 }
 
 pub struct Mock {
@@ -123,6 +139,8 @@ fn serve(mut stream: impl Read + Write, url: &str, state: &Mutex<State>) {
         authorization: authorization.to_owned(),
         body: body.clone(),
     });
+    // As on a server that has only version 6.0, but for labels.
+    let version = if target.contains("/labels") { "?api-version=7.0" } else { "?api-version=6.0" };
     let is_azure = target.starts_with("/org/");
     let accepted = match is_azure {
         true => vec![format!("Basic {PASSWORD}"), format!("Bearer {JWT}")],
@@ -133,7 +151,13 @@ fn serve(mut stream: impl Read + Write, url: &str, state: &Mutex<State>) {
     if let Some(Mishap::Meanwhile(act, _)) = &mishap {
         act(&mut state);
     }
+    let path = target.split('?').next().unwrap();
+    if let Some((.., meddle)) = state.before.take_if(|(wanted, ending, _)| *wanted == method && path.ends_with(*ending))
+    {
+        meddle(&mut state);
+    }
     let (status, extra, reply) = match &mishap {
+        Some(Mishap::Reply(status, reply)) => (*status, String::new(), reply.clone()),
         Some(Mishap::Say(text)) => (200, String::new(), json!(text)),
         Some(Mishap::Meanwhile(_, Some(status))) => (*status, String::new(), json!({})),
         Some(Mishap::Refuse(status, header)) => {
@@ -143,7 +167,10 @@ fn serve(mut stream: impl Read + Write, url: &str, state: &Mutex<State>) {
             (203, String::new(), json!("<html>Sign in</html>"))
         }
         _ if is_stranger => (401, String::new(), json!({})),
-        _ if target.contains("/_apis/git/") && !target.contains("?api-version=") => (400, String::new(), json!({})),
+        _ if target.contains("/_apis/git/") && !target.contains(version) => (400, String::new(), json!({})),
+        _ if let Some((status, reply)) = refuse_length(&state, target, &body) => (status, String::new(), reply),
+        _ if let Some((status, reply)) = answer_pull(&state, path) => (status, String::new(), reply),
+        _ if let Some((status, reply)) = answer_files(&state, target) => (status, String::new(), reply),
         _ => answer_labels(&mut state, method, target, &body).unwrap_or_else(|| match is_azure {
             true => answer_threads(&mut state, method, target, &body),
             // Gitea's comments are GitHub's.
@@ -159,6 +186,59 @@ fn serve(mut stream: impl Read + Write, url: &str, state: &Mutex<State>) {
     let reply = reply.as_str().map_or_else(|| reply.to_string(), str::to_owned);
     write!(stream, "HTTP/1.1 {status} X\r\n{extra}connection: close\r\ncontent-length: {}\r\n\r\n{reply}", reply.len())
         .unwrap();
+}
+
+/// In each forge's words. Those of Azure DevOps are not known.
+fn refuse_length(state: &State, target: &str, request: &Value) -> Option<(u16, Value)> {
+    let text =
+        request["body"].as_str().or(request["content"].as_str()).or(request["comments"][0]["content"].as_str())?;
+    if text.len() <= state.max_bytes? {
+        None
+    } else if target.starts_with("/api/v4/") {
+        Some((400, json!({"message": "400 Bad request - Note {:note=>[\"is too long\"]}"})))
+    } else if target.starts_with("/org/") {
+        Some((400, json!({"message": "no"})))
+    } else {
+        Some((422, json!({"message": "Validation Failed", "errors": [{"message": "Body is too long"}]})))
+    }
+}
+
+/// The pull request itself. GitLab's is in `answer_labels`.
+fn answer_pull(state: &State, path: &str) -> Option<(u16, Value)> {
+    let pull = match path {
+        "/api/v3/repos/o/r/pulls/5" | "/api/v1/repos/o/r/pulls/5" => {
+            json!({"head": {"sha": state.head}, "base": {"sha": BASE}})
+        }
+        AZURE_PULL => {
+            json!({"lastMergeSourceCommit": {"commitId": state.head}, "lastMergeTargetCommit": {"commitId": BASE}})
+        }
+        _ => return None,
+    };
+    Some(if state.head.is_some() { (200, pull) } else { (403, json!({})) })
+}
+
+/// The root folder or a file of a commit.
+fn answer_files(state: &State, target: &str) -> Option<(u16, Value)> {
+    let (path, query) = target.split_once('?')?;
+    let parameter = |name: &str| query.split('&').find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
+    let is_azure = path == "/org/o/_apis/git/repositories/r/items";
+    let (commit, file) = if is_azure {
+        assert_eq!(parameter("versionDescriptor.versionType"), Some("commit"));
+        (parameter("versionDescriptor.version"), parameter("path").unwrap_or_default())
+    } else if let Some(rest) = path.strip_prefix("/api/v4/projects/o%2Fr/repository/") {
+        (parameter("ref"), rest.strip_prefix("files/").filter(|file| !file.contains('/')).unwrap_or_default())
+    } else {
+        (parameter("ref"), path.split_once("/repos/o/r/contents")?.1)
+    };
+    let file = file.replace("%2F", "/");
+    let not_found = Some((404, json!({"message": "Not Found"})));
+    let (Some(files), Some(BASE)) = (&state.base_files, commit) else { return not_found };
+    match files.iter().find(|(name, _)| name == file.trim_start_matches('/')) {
+        _ if file.is_empty() => Some((200, json!([]))),
+        Some((_, text)) if is_azure => Some((200, json!({"content": parameter("includeContent").and(Some(text))}))),
+        Some((_, text)) => Some((200, json!({"encoding": "base64", "content": BASE64_STANDARD.encode(text) + "\n"}))),
+        None => not_found,
+    }
 }
 
 fn answer(state: &mut State, url: &str, method: &str, target: &str, request: &Value) -> (u16, String, Value) {
@@ -307,7 +387,13 @@ fn answer_labels(state: &mut State, method: &str, target: &str, request: &Value)
     };
     let names =
         |field: &str| request[field].as_str().into_iter().flat_map(|names| names.split(',')).collect::<Vec<_>>();
+    let removes = (method == "DELETE" && forge != "gitlab") || request["remove_labels"].is_string();
     let (added, removed) = match (forge, method, rest) {
+        _ if removes && let Some(status) = state.refuses_removal => return done(status, json!({})),
+        ("gitea", "PUT", "") => {
+            state.labels.retain(|name| request["labels"].as_array().unwrap().contains(&json!(number(name))));
+            (vec![], vec![])
+        }
         (_, "GET", "") => (vec![], vec![]),
         ("gitlab", "PUT", "") => (names("add_labels"), names("remove_labels")),
         ("gitlab", ..) => return None,
@@ -345,7 +431,9 @@ fn answer_labels(state: &mut State, method: &str, target: &str, request: &Value)
     let labels = state.labels.iter();
     let numbered = labels.clone().map(|name| json!({"id": number(name), "name": name}));
     match forge {
-        "gitlab" => done(200, json!({"iid": 5, "labels": state.labels})),
+        "gitlab" => {
+            done(200, json!({"iid": 5, "labels": state.labels, "sha": state.head, "diff_refs": {"start_sha": BASE}}))
+        }
         "azure" => done(
             200,
             json!({"value": labels.map(|name| json!({"id": id(name), "name": name, "active": true})).collect::<Vec<_>>()}),

@@ -2,13 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::json;
-
-use crate::comment::{FORGES, changing_to, post};
+use crate::comment::{FORGES, GITEA, changing_to, destroying, no_changes, post};
 use crate::forge_mock::{Mishap, Mock, TOKEN};
 use crate::support::*;
 
-const GITEA: (&str, &str) = ("gitea", "/api/v1");
 /// Each forge, with the methods that remove and add a label.
 const ALL: [((&str, &str), &str, &str); 4] = [
     (FORGES[0], "DELETE", "POST"),
@@ -21,10 +18,6 @@ fn labelled(labels: &[&str]) -> Mock {
     let mock = Mock::start();
     mock.state().labels = labels.iter().map(|name| (*name).to_owned()).collect();
     mock
-}
-
-fn destroying() -> String {
-    plan([entry("acme_db.main", &["delete"], json!({}), json!(null))]).to_string()
 }
 
 fn named(ran: &Ran) -> String {
@@ -88,7 +81,7 @@ fn nothing_is_labelled_without_the_flag_or_in_a_dry_run() {
     assert_eq!(named(&post(&mock, FORGES[0], &["--labels", "--dry-run"], &destroying())), "tfsift:destroy");
     assert!(mock.state().methods.is_empty());
     post(&mock, FORGES[0], &[], &destroying());
-    assert_eq!(mock.state().methods, ["GET", "POST"]);
+    assert!(mock.state().requests.iter().all(|request| !request.target.contains("labels")));
 }
 
 #[test]
@@ -123,7 +116,8 @@ fn the_stack_is_named_by_what_tells_it_from_others() {
     // A plan that is missing gets a label too.
     for (within, workspace, arguments, stack) in [
         (".", "default", &["plan.json"][..], ""),
-        (".", "default", &["./terraform.tfplan"], ""),
+        (".", "default", &["./tfplan"], ""),
+        (".", "default", &["terraform.tfplan"], "terraform.tfplan:"),
         (".", "default", &["-"], ""),
         (".", "default", &["prod.json"], "prod.json:"),
         (".", "default", &["envs/app/plan.json"], "envs/app:"),
@@ -172,13 +166,13 @@ fn names_fit_and_stay_apart() {
 
 #[test]
 fn a_failure_to_label_is_a_warning() {
-    for (forge, remove, _) in ALL {
-        let mock = labelled(&["tfsift:no-changes"]);
-        mock.state().mishaps.push_back((remove, Mishap::Refuse(403, String::new())));
+    for (forge, ..) in ALL {
+        let mock = labelled(&["tfsift:changes"]);
+        mock.state().refuses_removal = Some(403);
         let ran = post(&mock, forge, &["--labels"], &destroying());
         assert!(ran.status == 0 && ran.err.contains("warning: cannot set the label tfsift:destroy"), "{ran:?}");
         assert!(ran.err.contains("403") && ran.err.contains("labels need a token with"), "{ran:?}");
-        assert_eq!(mock.state().labels, ["tfsift:no-changes", "tfsift:destroy"]);
+        assert_eq!(mock.state().labels, ["tfsift:changes", "tfsift:destroy"]);
 
         let mock = labelled(&["tfsift:no-changes"]);
         mock.state().ignores_labels = true;
@@ -219,7 +213,12 @@ fn mishaps_are_retried() {
                 // No comment is posted, so each mishap meets a label. On Gitea the last meets its definition.
                 let mock = labelled(&["tfsift:destroy"]);
                 let pass = || Mishap::Meanwhile(|_| (), None);
-                mock.state().mishaps.extend([(remove, mishap()), (remove, pass()), (add, mishap())]);
+                mock.state().mishaps.push_back((remove, mishap()));
+                // After a server error, Gitea's labels are set anew.
+                if forge != GITEA || matches!(mishap(), Mishap::Refuse(..)) {
+                    mock.state().mishaps.push_back((remove, pass()));
+                }
+                mock.state().mishaps.push_back((add, mishap()));
                 if forge == GITEA {
                     mock.state().mishaps.extend([(add, pass()), (add, mishap())]);
                 }
@@ -230,4 +229,33 @@ fn mishaps_are_retried() {
             });
         }
     });
+}
+
+#[test]
+fn a_false_no_changes_that_cannot_be_removed_fails_the_run() {
+    for (forge, ..) in ALL {
+        let mock = labelled(&["tfsift:no-changes"]);
+        mock.state().refuses_removal = Some(403);
+        let ran = post(&mock, forge, &["--labels"], &destroying());
+        assert!(ran.status == 1 && ran.err.contains("the label tfsift:no-changes is false now"), "{ran:?}");
+        assert_eq!(mock.state().labels, ["tfsift:no-changes", "tfsift:destroy"]);
+    }
+}
+
+#[test]
+fn no_changes_is_not_added_beside_a_label_that_cannot_be_removed() {
+    for (forge, ..) in ALL {
+        let mock = labelled(&["tfsift:destroy"]);
+        mock.state().refuses_removal = Some(403);
+        assert!(post(&mock, forge, &["--labels"], &no_changes()).err.contains("warning"));
+        assert_eq!(mock.state().labels, ["tfsift:destroy"]);
+    }
+}
+
+#[test]
+fn where_gitea_fails_to_remove_a_label_all_are_set_anew() {
+    let mock = labelled(&["bug", "tfsift:no-changes"]);
+    mock.state().refuses_removal = Some(500);
+    assert!(!post(&mock, GITEA, &["--labels"], &destroying()).err.contains("warning"));
+    assert_eq!(mock.state().labels, ["bug", "tfsift:destroy"]);
 }

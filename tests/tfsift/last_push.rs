@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::comment::{FORGES, MARKER_V1, post};
+use crate::comment::{FORGES, MARKER_V1, command, post, post_for};
 use crate::forge_mock::{ME, Mock};
 use crate::support::*;
 
@@ -44,6 +44,7 @@ fn digests_tell_nothing_of_a_secret_and_the_comment_says_so() {
     let comments = pushed(&Mock::start(), &[], &plans);
     assert_eq!(comments[0].lines().nth(1), comments[1].lines().nth(1));
     assert!(comments[1].contains("The masked values of 1 change were not compared."), "{}", comments[1]);
+    assert!(comments[1].contains("- Not compared: `acme_thing.main`") && !comments[1].contains("nothing is new"));
 }
 
 #[test]
@@ -72,4 +73,102 @@ fn digests_never_crowd_the_report() {
     assert!(comments.iter().all(|comment| comment.len() <= 8_000));
     assert_eq!(comments.iter().map(|it| it.contains("tfsift:digests")).collect::<Vec<_>>(), [true, false, false]);
     assert!(comments[1].contains("480 new, 20 the same") && comments[1].contains("and 460 more"), "{}", comments[1]);
+}
+
+/// The line that the comment on `second` opens with.
+fn opening(first: &Value, second: &Value) -> String {
+    let comments = pushed(&Mock::start(), &[], &[first.to_string(), second.to_string()]);
+    comments[1].lines().find_map(|line| line.strip_prefix("**Since the last push:** ")).unwrap().to_owned()
+}
+
+#[test]
+fn likely_noise_and_the_destroyed_object_are_compared() {
+    let routes = |order: &str, size: u8| {
+        let routes: Vec<_> = order.chars().map(|name| json!({"name": name, "to": format!("{name}-service")})).collect();
+        json!({"size": size, "route": routes})
+    };
+    let reroute = |order, size| update("acme_gateway", routes("abc", 1), routes(order, size));
+    let destroy = |object| plan([entry("acme_db.main", &["delete"], object, json!(null))]);
+    let moved = |from: &str| {
+        let mut entry = entry("acme_db.main", &["no-op"], json!({}), json!({}));
+        entry["previous_address"] = json!(from);
+        plan([entry])
+    };
+    for (first, second) in [
+        (reroute("abc", 2), reroute("cba", 2)),
+        (reroute("bac", 1), reroute("cba", 1)),
+        (destroy(json!({"id": "test"})), destroy(json!({"id": "prod"}))),
+        (destroy(json!({"host": "test"})), destroy(json!({"host": "prod"}))),
+        (moved("acme_db.a"), moved("acme_db.b")),
+    ] {
+        assert_eq!(opening(&first, &second), "1 altered.", "{second}");
+    }
+    let backed_up = |time| destroy(json!({"id": "prod", "last_backup": time}));
+    assert_eq!(opening(&backed_up("monday"), &backed_up("tuesday")), "nothing is new, altered or gone.");
+}
+
+#[test]
+fn a_job_that_is_run_again_still_opens_with_the_last_push() {
+    let (mock, failed) = (Mock::start(), fixture("terraform-errored-partial"));
+    let (first, second) = (plan([]).to_string(), plan([setting("main", "a")]).to_string());
+    post_for("a1", &mock, FORGES[0], &[], &first);
+    for plan in [&second, &second, &failed, &second] {
+        post_for("b2", &mock, FORGES[0], &[], plan);
+        assert_eq!(mock.standing()[0].1.contains("push:** 1 new."), *plan == second, "{:?}", mock.standing());
+    }
+    post_for("c3", &mock, FORGES[0], &[], &second);
+    assert!(mock.standing()[0].1.contains("nothing is new"));
+}
+
+#[test]
+fn the_plans_of_a_folder_are_paired_by_stack_and_a_lone_file_whatever_its_name() {
+    let (mock, edit) = (Mock::start(), plan([setting("main", "a")]).to_string());
+    for (files, argument, says) in [
+        (&["plans/one.json"][..], "plans", ""),
+        (&["plans/one.json", "plans/two.json"], "plans", "1 new, 1 the same.\n\n- New: `two: acme_thing.main`"),
+        (&["plans/two.json"], "plans", "1 gone, 1 the same."),
+        (&["plans/one.json"], "plans", "1 new, 1 gone."),
+        (&["a.json"], "a.json", "nothing is new"),
+        (&["b.json"], "b.json", "nothing is new"),
+    ] {
+        let directory = repository(&files.iter().map(|file| (*file, &*edit)).collect::<Vec<_>>());
+        run(command(&mock, FORGES[0], directory.path()).args(["--id", "all", argument]), "");
+        assert!(mock.standing()[0].1.contains(says), "{files:?}: {}", mock.standing()[0].1);
+    }
+}
+
+/// The comment on `plan`, where the pull request held the file `comment` of `tests/comments/`.
+fn after_stored(comment: &str, plan: &str) -> String {
+    let mock = Mock::start();
+    let stored = std::fs::read_to_string(root().join("tests/comments").join(comment)).unwrap();
+    mock.state().comments.push((ME, stored));
+    post(&mock, FORGES[0], &[], plan);
+    let [(_, body)] = &mock.standing()[..] else { panic!("it was not taken over") };
+    body.clone()
+}
+
+#[test]
+fn of_the_first_releases_digests_the_names_are_compared() {
+    let second = plan([setting("kept", "a"), setting("edited", "d"), setting("added", "e")]).to_string();
+    let comment = after_stored("digests-1.md", &second);
+    let opening = "1 new, 1 gone. The values of 2 changes could not be compared.\n\n\
+        - New: `acme_thing.added` is updated\n- Gone: `acme_thing.dropped`\n\n";
+    assert!(comment.contains(opening), "{comment}");
+
+    let stack = |name, plan| format!("1 STDOUT [{name}] tofu: {plan}\n");
+    let stacks = stack("one", plan([setting("kept", "a")])) + &stack("two", plan([setting("kept", "a")]));
+    assert!(!after_stored("digests-1.md", &stacks).contains("Since"), "its one stack could be either");
+    let comment = after_stored("digests-1-stacks.md", &stacks);
+    assert!(
+        comment.contains("- New: `two: acme_thing.kept` is updated\n- Gone: `two: acme_thing.dropped`"),
+        "{comment}"
+    );
+}
+
+/// If this fails, the same plan gets other digests than before: raise their version, and keep reading the stored ones.
+#[test]
+fn stored_digests_still_match_their_plan() {
+    let plan = std::fs::read_to_string(root().join("tests/comments/digests-2.json")).unwrap();
+    let comment = after_stored("digests-2.md", &plan);
+    assert!(comment.contains("nothing is new, altered or gone"), "{comment}");
 }

@@ -4,6 +4,8 @@
 
 #[cfg(feature = "comment")]
 mod azure;
+#[cfg(feature = "comment")]
+mod base_file;
 mod between;
 mod branch;
 mod cascades;
@@ -18,6 +20,8 @@ mod docs;
 mod folders;
 #[cfg(feature = "comment")]
 mod forge_mock;
+#[cfg(feature = "comment")]
+mod ids;
 mod inputs;
 mod knowledge;
 #[cfg(feature = "comment")]
@@ -36,6 +40,8 @@ mod posted;
 #[cfg(feature = "comment")]
 mod replies;
 mod rules;
+#[cfg(feature = "comment")]
+mod runs;
 mod secrets;
 mod shortening;
 mod since;

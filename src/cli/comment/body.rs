@@ -1,13 +1,14 @@
-//! What surrounds the report in a comment: the marker that finds it again, and the commit and run it is for.
+//! The text of a comment: the report, and around it what `posted` reads back.
 
-use std::process::Command;
+use std::collections::BTreeSet;
 
-use tfsift::{Format, Options, Report};
+use tfsift::{Format, History, Options, Report};
 
-use super::digest_line;
+use super::commit::Position;
+use super::id::Id;
+use super::label_names::Finding;
+use super::posted::{self, Posted};
 use crate::cli::exit::Failure;
-use crate::cli::forge::api::encode;
-use crate::cli::forge::ci::Ci;
 use crate::cli::terminal::one_line;
 
 /// Digests may take one in this many bytes from the report. Longer ones are posted only if there is room to spare.
@@ -16,70 +17,94 @@ const MAX_TITLE_CHARS: usize = 120;
 /// Parts that most default ids share, which the title leaves out.
 const USUAL_ID_PARTS: [&str; 5] = [".", "default", "stdin", "tfplan", "plan.json"];
 
-pub struct Template {
-    marker: String,
-    /// Follows the verdict, so that a reviewer sees which of several comments this is.
-    title: String,
-    footer: String,
-    /// Says where the whole report is, if the comment is cut.
-    whole_report: String,
+/// All that goes into a comment, but for what the pull request holds.
+pub struct Draft<'a> {
+    pub id: &'a Id,
+    pub report: &'a Report,
+    pub options: &'a Options,
+    pub finding: Finding,
+    /// The start of its labels, if it sets any.
+    pub labels: Option<&'a str>,
+    pub run_url: Option<&'a str>,
 }
 
-impl Template {
-    pub fn new(id: &str, ci: &Ci) -> Self {
-        let commit = ci.commit.clone().or_else(checked_out_commit);
-        let commit = commit.filter(|commit| commit.bytes().all(|byte| byte.is_ascii_alphanumeric()));
-        let is_linkable = |url: &&String| {
-            url.starts_with("http") && url.bytes().all(|byte| byte.is_ascii_graphic() && !b"()<>".contains(&byte))
-        };
-        let run = ci.run_url.as_ref().filter(is_linkable);
-        let parts = [
-            Some("tfsift".to_owned()),
-            commit.map(|commit| format!("commit {commit}")),
-            run.map(|url| format!("[run]({url})")),
-        ];
-        let distinctive: Vec<_> = id.split(':').filter(|part| !USUAL_ID_PARTS.contains(part)).collect();
-        let title: String = one_line(&distinctive.join(" ")).replace('`', "'").chars().take(MAX_TITLE_CHARS).collect();
-        let log = run.map_or("the log of the run".to_owned(), |url| format!("[the log of the run]({url})"));
-        Self {
-            marker: marker(id),
-            title: if title.is_empty() { title } else { format!(" · `{title}`") },
-            footer: format!("\n<sub>{}</sub>\n", parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")),
-            whole_report: format!("The whole report is in {log}."),
+pub struct Body {
+    pub text: String,
+    /// What it warns of, beside the report.
+    pub warnings: Vec<String>,
+}
+
+impl Draft<'_> {
+    /// `earlier` holds the comments that this one replaces.
+    pub fn write(&self, position: &Position, earlier: &[Posted], max_bytes: usize) -> Result<Body, Failure> {
+        let marker = posted::marker(&self.id.current);
+        let mut history = History::of(self.report, self.id.is_one_stack);
+        let mut others = BTreeSet::new();
+        for comment in earlier {
+            let its_history = comment.history().unwrap_or_default();
+            if position.is_at(comment.commit()) {
+                history.add_same_push(its_history);
+                others.extend(comment.findings());
+            } else if comment.0.starts_with(&marker) {
+                // A comment with the former id may be another stack's, so it is not compared.
+                history.add_last_push(its_history);
+            }
         }
-    }
+        others.remove(&self.finding);
+        let graver = others.last().copied().filter(|gravest| *gravest > self.finding);
 
-    /// `earlier` is the text of our own earlier comment, if that is known.
-    pub fn fill(
-        &self,
-        report: &Report,
-        options: &Options,
-        max_bytes: usize,
-        earlier: Option<&str>,
-    ) -> Result<String, Failure> {
-        let earlier = earlier.and_then(digest_line::read);
-        let digests = digest_line::write(report, earlier);
-        let room = max_bytes.saturating_sub(self.marker.len() + "\n\n".len() + self.title.len() + self.footer.len());
-        let reserved = if digests.len() <= room / DIGESTS_SHARE { digests.len() } else { 0 };
-        let mut options = options.clone();
-        (options.max_bytes, options.last_push) = (Some(room - reserved), earlier.map(str::to_owned));
-        options.whole_report = Some(self.whole_report.clone());
+        let mut options = self.options.clone();
+        options.warnings.extend(behind(position));
+        options.warnings.extend(replaced(graver, &history));
+        options.whole_report = Some(match self.run_url {
+            Some(url) => format!("The whole report is in [the log of the run]({url})."),
+            None => "The whole report is in the log of the run.".to_owned(),
+        });
+
+        let (run_line, title) = (posted::run_line(self.finding, &others, self.labels), self.title());
+        let footer = posted::footer(position.commit.as_deref(), self.run_url);
+        let room = max_bytes.saturating_sub(marker.len() + run_line.len() + title.len() + footer.len() + "\n\n".len());
+        // The first of these that fits is posted. The last push is kept for another run of the same commit.
+        let mut digest_lines = vec![posted::digests_line(&history.shortened())];
+        if position.commit.is_some() {
+            digest_lines.insert(0, posted::digests_line(&history));
+        }
+        let reserved = digest_lines.iter().map(String::len).find(|length| *length <= room / DIGESTS_SHARE);
+        options.max_bytes = Some(room - reserved.unwrap_or(0));
+        options.history = history;
+
         let mut markdown = Vec::new();
-        report.render(Format::Markdown, &options, &mut markdown)?;
-        let digests = if markdown.len() + digests.len() <= room { digests } else { String::new() };
-        let titled = String::from_utf8(markdown)?.replacen('\n', &format!("{}\n", self.title), 1);
-        Ok(format!("{}\n{digests}\n{titled}{}", self.marker, self.footer))
+        self.report.render(Format::Markdown, &options, &mut markdown)?;
+        let digests = digest_lines.into_iter().find(|line| markdown.len() + line.len() <= room).unwrap_or_default();
+        let titled = String::from_utf8(markdown)?.replacen('\n', &format!("{title}\n"), 1);
+        Ok(Body { text: format!("{marker}\n{digests}{run_line}\n{titled}{footer}"), warnings: options.warnings })
+    }
+
+    /// Follows the verdict, so that a reviewer sees which of several comments this is.
+    fn title(&self) -> String {
+        let telling: Vec<_> = self.id.current.split(':').filter(|part| !USUAL_ID_PARTS.contains(part)).collect();
+        let title: String = one_line(&telling.join(" ")).replace('`', "'").chars().take(MAX_TITLE_CHARS).collect();
+        if title.is_empty() { title } else { format!(" · `{title}`") }
     }
 }
 
-/// A comment's first line. Posted comments keep it, so every later release must recognise this form.
-pub fn marker(id: &str) -> String {
-    // Two hyphens would end an HTML comment.
-    format!("<!-- tfsift:v1 id={} -->", encode(id).replace("--", "-%2D"))
+fn behind(position: &Position) -> Option<String> {
+    let (commit, head) = (position.commit.as_ref()?, position.newer_head()?);
+    Some(format!("This plan is behind: it is of commit {commit}, and the pull request's head is {head}."))
 }
 
-fn checked_out_commit() -> Option<String> {
-    let output =
-        Command::new("git").args(["rev-parse", "HEAD"]).output().ok().filter(|output| output.status.success())?;
-    Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+/// A job that is run again cannot be told from another stack with the same id, so the warning allows for both.
+/// `graver` is the finding of another plan of this commit.
+fn replaced(graver: Option<Finding>, history: &History) -> Option<String> {
+    let did = match graver {
+        Some(Finding::Failed) => "ended in an error",
+        Some(Finding::Destroy) => "destroys something",
+        Some(Finding::Changes) => "has changes",
+        Some(Finding::Noise) => "has noise",
+        _ if history.has_replaced_changes() => "has other changes",
+        _ => return None,
+    };
+    Some(format!(
+        "This replaces another plan of the same commit, which {did}. If that was for another stack, give each its own `--id`."
+    ))
 }

@@ -1,10 +1,14 @@
 //! Where to post, and with which token. A flag outranks the CI's environment.
 
+use serde_json::Value as Json;
+
+use super::commit::{Commit, Position};
 use super::error::Error;
 use super::flags::CommentFlags;
-use crate::cli::forge::api::{Forge, PullRequest};
+use crate::cli::forge::api::{Call, Commits, Forge, PullRequest};
 use crate::cli::forge::ci::{Ci, secret, variable};
 use crate::cli::forge::http::{Client, RequestError};
+use crate::cli::terminal::log;
 
 const ANY_FORGES_TOKEN: &str = "TFSIFT_TOKEN";
 /// 100,000 comments. A server that pages for ever must not hang the job.
@@ -47,6 +51,45 @@ impl Destination {
             }
         }
         Err(RequestError::Fatal("the server's list does not end; check --api-url".to_owned()))
+    }
+
+    /// For a request that is not safe to repeat.
+    pub fn send_once(&self, call: &Call) -> Result<(), RequestError> {
+        self.client.send(call.method, &self.client.path(&call.path), call.body.as_ref()).map(drop)
+    }
+
+    pub fn get(&self, path: &str) -> Result<Json, RequestError> {
+        let reply = self.client.send_with_retries("GET", &self.client.path(path), None)?;
+        serde_json::from_str(&reply.body).map_err(|_| self.wrong_api())
+    }
+
+    pub fn commits(&self) -> Result<Commits, RequestError> {
+        Ok(self.forge.read_commits(&self.get(&self.forge.pull_path(&self.pull))?))
+    }
+
+    /// A run that cannot read the head takes itself for the newest.
+    pub fn position(&self, commit: &Commit) -> Position {
+        let unchecked = commit.position(&Commits::default());
+        if unchecked.commit.is_none() {
+            return unchecked;
+        }
+        match self.commits() {
+            Ok(commits) => commit.position(&commits),
+            Err(cause) => {
+                log(format_args!("cannot tell if this run is behind: {}", self.explain_read(&cause)));
+                unchecked
+            }
+        }
+    }
+
+    /// Why the pull request or a file could not be read, with the next step.
+    pub fn explain_read(&self, cause: &RequestError) -> String {
+        match cause {
+            RequestError::Refused(401 | 403 | 404, _) => {
+                format!("{}; use a token with {}", cause.to_string().trim_end(), self.forge.read_permission())
+            }
+            _ => cause.to_string(),
+        }
     }
 
     pub fn wrong_api(&self) -> RequestError {

@@ -25,13 +25,16 @@ pub enum Error {
     Request { cause: RequestError, permission: &'static str },
     #[error("cannot set the label {}, so a stale one may stand: {}{}", one_line(name), cause.to_string().trim_end(), label_advice(cause, permission))]
     Label { name: String, cause: RequestError, permission: &'static str },
+    #[error("the label {} is false now, and cannot be removed: {}{}", one_line(name), cause.to_string().trim_end(), label_advice(cause, permission))]
+    FalseLabel { name: String, cause: RequestError, permission: &'static str },
 }
 
-/// A server error counts, as that is how Gitea refuses a job's token.
 fn label_advice(cause: &RequestError, permission: &str) -> String {
     match cause {
-        RequestError::NotDone(..) | RequestError::Fatal(_) => String::new(),
-        _ => format!("; labels need a token with {permission}"),
+        RequestError::Refused(..) | RequestError::SignIn(_) | RequestError::Ignored => {
+            format!("; labels need a token with {permission}")
+        }
+        _ => String::new(),
     }
 }
 
@@ -44,8 +47,8 @@ fn advice(cause: &RequestError, permission: &str) -> String {
         RequestError::Refused(404, _) => {
             format!("; check --api-url, --repo and --pr, and use a token that sees the repository, with {permission}")
         }
-        RequestError::Refused(413 | 422, _) => {
-            "; if the comment is too long for it, give a smaller --max-bytes".to_owned()
+        RequestError::Refused(status, message) if *status == 413 || message.contains("too long") => {
+            "; give a smaller --max-bytes".to_owned()
         }
         _ => String::new(),
     }

@@ -7,7 +7,8 @@ const MAX_BYTES: usize = 50;
 /// What is kept of a prefix when a name must be cut, so that some of the stack's name fits too.
 const CUT_PREFIX_BYTES: usize = 16;
 
-#[derive(Clone, Copy, PartialEq)]
+/// From the mildest to the gravest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Finding {
     NoChanges,
     Noise,
@@ -34,7 +35,11 @@ impl Finding {
         }
     }
 
-    fn word(self) -> &'static str {
+    pub fn from_word(word: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|finding| finding.word() == word)
+    }
+
+    pub fn word(self) -> &'static str {
         match self {
             Self::NoChanges => "no-changes",
             Self::Noise => "noise",
@@ -84,6 +89,10 @@ impl LabelNames {
         // The end of a path says the most.
         let middle = &stack[stack.ceil_char_boundary(stack.len().saturating_sub(room - start.len()))..];
         Self { stem: format!("{start}{middle}{end}") }
+    }
+
+    pub fn stem(&self) -> &str {
+        &self.stem
     }
 
     pub fn of(&self, finding: Finding) -> String {

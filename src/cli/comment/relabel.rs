@@ -7,85 +7,140 @@ use crate::cli::forge::api::Call;
 use crate::cli::forge::http::RequestError;
 use crate::cli::forge::labels::Label;
 
-pub fn relabel(to: &Destination, names: &LabelNames, finding: Finding) -> Result<(), Error> {
-    Relabel { to, names, finding }.run().map_err(|cause| Error::Label {
-        name: names.of(finding),
-        cause,
-        permission: to.forge.label_permission(),
-    })
-}
+/// A later round mends what a lost reply or another run left.
+const MAX_ROUNDS: usize = 3;
 
-struct Relabel<'a> {
+pub struct Relabel<'a> {
     to: &'a Destination,
     names: &'a LabelNames,
-    finding: Finding,
+    /// The labels that stood before this run wrote its comment. Any other is from a run at the same time, and only
+    /// gives way to a graver one.
+    outdated: Vec<Finding>,
+    /// The stack's labels, as last listed.
+    standing: Vec<(Finding, Label)>,
 }
 
-/// The stack's labels on the pull request.
-struct Standing {
-    has_wanted: bool,
-    stale: Vec<Label>,
-}
-
-impl Standing {
-    fn is_right(&self) -> bool {
-        self.has_wanted && self.stale.is_empty()
+impl<'a> Relabel<'a> {
+    /// Call it before the comment is written.
+    pub fn begin(to: &'a Destination, names: &'a LabelNames) -> Self {
+        let mut relabel = Self { to, names, outdated: Finding::ALL.to_vec(), standing: Vec::new() };
+        // If the labels cannot be read, `finish` fails too, and says why.
+        let _ = relabel.read();
+        relabel
     }
-}
 
-impl Relabel<'_> {
-    /// The stale label goes first, as a merge may be waiting on it. One failed request stops no other: a
-    /// `no-changes` that cannot be removed is less harmful beside `destroy` than alone.
-    fn run(&self) -> Result<(), RequestError> {
+    /// Sets the label of `finding` or a graver one, and gives its name. Labels with the `former` names go.
+    pub fn finish(mut self, mut finding: Finding, former: Option<&LabelNames>) -> Result<String, Error> {
+        let result = self.run(&mut finding, former);
+        let name = self.names.of(finding);
+        let Err(cause) = result else { return Ok(name) };
+        let permission = self.to.forge.label_permission();
+        if finding != Finding::NoChanges && self.has(Finding::NoChanges) {
+            return Err(Error::FalseLabel { name: self.names.of(Finding::NoChanges), cause, permission });
+        }
+        Err(Error::Label { name, cause, permission })
+    }
+
+    fn run(&mut self, wanted: &mut Finding, former: Option<&LabelNames>) -> Result<(), RequestError> {
+        let mut first_error = None;
+        for round in 0..=MAX_ROUNDS {
+            let all = self.read()?;
+            let concurrent = self.standing.iter().map(|(finding, _)| *finding).filter(|it| !self.outdated.contains(it));
+            *wanted = concurrent.fold(*wanted, Finding::max);
+            let mut stale: Vec<_> = former.map(|names| self.named(&all, names)).unwrap_or_default();
+            stale.extend(self.standing.iter().filter(|(finding, _)| finding != wanted).cloned());
+            if stale.is_empty() && self.has(*wanted) {
+                return Ok(());
+            }
+            if round < MAX_ROUNDS
+                && let Err(error) = self.replace(&stale, *wanted)
+            {
+                first_error.get_or_insert(error);
+            }
+        }
+        Err(first_error.unwrap_or(RequestError::Ignored))
+    }
+
+    /// Stale labels go first, as a merge may be waiting on one. If one stays, the wanted one is still added, as
+    /// `no-changes` is less harmful beside `destroy` than alone; but `no-changes` is never added beside another.
+    fn replace(&mut self, stale: &[(Finding, Label)], wanted: Finding) -> Result<(), RequestError> {
+        let mut removed = Ok(());
+        for (finding, label) in stale {
+            match self.remove(label) {
+                Ok(()) => self.outdated.retain(|outdated| outdated != finding),
+                Err(error) => removed = Err(error),
+            }
+        }
+        if !self.has(wanted) && (removed.is_ok() || wanted != Finding::NoChanges) {
+            return removed.and(self.add(wanted));
+        }
+        removed
+    }
+
+    fn remove(&self, label: &Label) -> Result<(), RequestError> {
         let Destination { forge, pull, .. } = self.to;
-        let before = self.standing()?;
-        if before.is_right() {
-            return Ok(());
+        let remove = forge.remove_label(pull, label);
+        if !forge.may_fail_to_remove_labels() {
+            return self.send(&remove);
         }
-        let mut sent: Vec<_> = before.stale.iter().map(|label| self.send(&forge.remove_label(pull, label))).collect();
-        if !before.has_wanted {
-            sent.push(self.add());
+        match self.to.send_once(&remove) {
+            Err(RequestError::MaybeDone(..)) => {
+                let mut others = self.list()?;
+                others.retain(|other| other.id != label.id);
+                self.send(&forge.set_labels(pull, &others))
+            }
+            Err(RequestError::NotDone(..)) => self.send(&remove),
+            result => result,
         }
-        // A removal that is repeated after a lost reply fails, and a forge may ignore a request in silence.
-        let after = self.standing();
-        if after.as_ref().is_ok_and(Standing::is_right) {
-            return Ok(());
-        }
-        sent.into_iter().collect::<Result<(), _>>()?;
-        after?;
-        Err(RequestError::Ignored)
     }
 
     /// Adding comes before defining, so that a label of the repository or its organisation is used if there is one.
-    fn add(&self) -> Result<(), RequestError> {
-        let Destination { forge, pull, client } = self.to;
-        let name = self.names.of(self.finding);
+    fn add(&self, finding: Finding) -> Result<(), RequestError> {
+        let Destination { forge, pull, .. } = self.to;
+        let name = self.names.of(finding);
         let add = forge.add_label(pull, &name);
         let mut attempt = 0;
         loop {
             self.send(&add)?;
-            let Some(define) = forge.define_label(pull, &name, self.finding.color()) else { return Ok(()) };
-            if self.standing()?.has_wanted {
+            let Some(define) = forge.define_label(pull, &name, finding.color()) else { return Ok(()) };
+            if self.list()?.iter().any(|label| forge.is_same_label(&label.name, &name)) {
                 return Ok(());
             }
             // Repeated blindly, this would define it twice.
-            match client.send(define.method, &client.path(&define.path), define.body.as_ref()) {
-                Ok(_) => return self.send(&add),
+            match self.to.send_once(&define) {
+                Ok(()) => return self.send(&add),
                 Err(error) => error.wait_to_retry(attempt)?,
             }
             attempt += 1;
         }
     }
 
-    fn standing(&self) -> Result<Standing, RequestError> {
+    /// Notes the stack's labels, and gives all.
+    fn read(&mut self) -> Result<Vec<Label>, RequestError> {
+        let all = self.list()?;
+        self.standing = self.named(&all, self.names);
+        self.outdated.retain(|outdated| self.standing.iter().any(|(finding, _)| finding == outdated));
+        Ok(all)
+    }
+
+    fn has(&self, wanted: Finding) -> bool {
+        self.standing.iter().any(|(finding, _)| *finding == wanted)
+    }
+
+    /// Those of `labels` that have one of the names.
+    fn named(&self, labels: &[Label], names: &LabelNames) -> Vec<(Finding, Label)> {
+        let mut found = Vec::new();
+        for finding in Finding::ALL {
+            let name = names.of(finding);
+            let alike = labels.iter().filter(|label| self.to.forge.is_same_label(&label.name, &name));
+            found.extend(alike.map(|label| (finding, label.clone())));
+        }
+        found
+    }
+
+    fn list(&self) -> Result<Vec<Label>, RequestError> {
         let Destination { forge, pull, .. } = self.to;
-        let labels = self.to.list(&forge.labels_path(pull), |reply| forge.read_labels(reply))?;
-        let is = |label: &Label, finding| forge.is_same_label(&label.name, &self.names.of(finding));
-        let is_stale = |label: &Label| Finding::ALL.into_iter().any(|other| other != self.finding && is(label, other));
-        Ok(Standing {
-            has_wanted: labels.iter().any(|label| is(label, self.finding)),
-            stale: labels.into_iter().filter(is_stale).collect(),
-        })
+        self.to.list(&forge.labels_path(pull), |reply| forge.read_labels(reply))
     }
 
     fn send(&self, call: &Call) -> Result<(), RequestError> {

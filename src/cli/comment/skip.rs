@@ -18,6 +18,7 @@ impl Skips {
             Error::NoPullRequest => Some(SkipIf::NoPr),
             Error::NoToken { .. } => Some(SkipIf::NoToken),
             Error::Request { cause: RequestError::Refused(403, _), .. } => Some(SkipIf::ReadOnly),
+            Error::FalseLabel { cause: RequestError::Refused(403, _), .. } => Some(SkipIf::ReadOnly),
             _ => None,
         };
         case.filter(|case| self.cases.contains(case)).ok_or_else(|| error.clone())

@@ -1,63 +1,70 @@
 //! The requests for the comments of one pull request. None counts as done unless the reply shows it.
 
 use super::destination::Destination;
+use super::posted::MARKER_START;
 use crate::cli::forge::api::{Comment, User};
 use crate::cli::forge::http::RequestError;
 
-/// The comments that have one id, whoever wrote them.
+/// The comments of tfsift, whatever their id and whoever wrote them.
 pub struct Thread<'a> {
     pub to: &'a Destination,
-    pub markers: &'a [String],
 }
 
 impl Thread<'_> {
+    /// The oldest first.
     pub fn list(&self) -> Result<Vec<Comment>, RequestError> {
         let Destination { forge, pull, .. } = self.to;
-        self.to.list(&forge.list_path(pull), |reply| {
-            Ok(forge.read_list(reply)?.into_iter().filter(|comment| self.is_marked(comment)).collect())
-        })
+        let mut comments = self.to.list(&forge.list_path(pull), |reply| {
+            Ok(forge.read_list(reply)?.into_iter().filter(is_marked).collect())
+        })?;
+        // Ids are numbers that count up.
+        comments.sort_by_key(|comment| (comment.id.len(), comment.id.clone()));
+        // A post between two pages can put a comment on both.
+        comments.dedup_by(|a, b| a.id == b.id);
+        Ok(comments)
     }
 
     /// `None` if the forge will not say.
     pub fn who_am_i(&self) -> Result<Option<User>, RequestError> {
         let Destination { forge, client, .. } = self.to;
-        let Some(path) = forge.user_path() else { return Ok(None) };
-        match client.send_with_retries("GET", &client.path(path), None) {
+        match client.send_with_retries("GET", &client.path(forge.user_path()), None) {
             // The token has just listed the comments, so a 401 is for want of a scope.
-            Err(RequestError::Refused(401 | 403 | 404, refusal)) => Ok(forge.refused_user(&refusal).or_else(|| {
-                let query = forge.other_user_query(&client.path(""))?;
-                forge.read_other_user(&client.send(query.method, &query.path, query.body.as_ref()).ok()?.body)
-            })),
+            Err(RequestError::Refused(401 | 403 | 404, refusal)) => {
+                Ok(forge.refused_user(&refusal).or_else(|| self.ask_another_way()))
+            }
             reply => forge.read_user(&reply?.body).map(Some).map_err(|_| self.to.wrong_api()),
         }
     }
 
-    /// Makes one attempt, as a post is not safe to repeat.
-    pub fn create(&self, body: &str) -> Result<Comment, RequestError> {
-        let Destination { forge, pull, client } = self.to;
-        let reply = client.send("POST", &client.path(&forge.create_path(pull)), Some(&forge.create_body(body)))?;
-        forge.read_created(&reply.body).filter(|created| self.is_marked(created)).ok_or_else(not_the_comment)
+    fn ask_another_way(&self) -> Option<User> {
+        let Destination { forge, client, .. } = self.to;
+        let query = forge.other_user_query(&client.path(""))?;
+        forge.read_other_user(&client.send(query.method, &query.path, query.body.as_ref()).ok()?.body)
     }
 
-    /// `false` if the comment has been deleted since it was listed.
-    pub fn update(&self, comment: &Comment, body: &str) -> Result<bool, RequestError> {
+    /// Makes one attempt, as a post is not safe to repeat.
+    pub fn create(&self, text: &str) -> Result<Comment, RequestError> {
+        let Destination { forge, pull, client } = self.to;
+        let reply = client.send("POST", &client.path(&forge.create_path(pull)), Some(&forge.create_body(text)))?;
+        forge.read_created(&reply.body).filter(is_marked).ok_or_else(not_the_comment)
+    }
+
+    /// The comment as it is now, or `None` if it has been deleted since it was listed.
+    pub fn update(&self, comment: &Comment, text: &str) -> Result<Option<Comment>, RequestError> {
         let Destination { forge, client, .. } = self.to;
-        let reply = match client.send_with_retries(
-            forge.update_method(),
-            &self.path(comment),
-            Some(&forge.update_body(body)),
-        ) {
-            Err(RequestError::Refused(400 | 404 | 410, _)) if self.is_gone(comment)? => return Ok(false),
+        let body = forge.update_body(text);
+        let reply = match client.send_with_retries(forge.update_method(), &self.path(comment), Some(&body)) {
+            Err(RequestError::Refused(400 | 404 | 410, _)) if self.is_gone(comment)? => return Ok(None),
             reply => reply?,
         };
         // A forge may tidy the text, so it need not come back as it was sent. But it must not be the old one.
         let is_edited = |now: &Comment| {
-            now.id == comment.id && self.is_marked(now) && (now.has_text(body) || !now.has_text(&comment.body))
+            now.id == comment.id && is_marked(now) && (now.has_text(text) || !now.has_text(&comment.body))
         };
         match forge.read_updated(&reply.body, &comment.id).filter(is_edited) {
-            Some(_) => Ok(true),
+            Some(edited) => Ok(Some(edited)),
             // Azure DevOps only marks a comment as deleted, so an edit can still find it.
-            None if self.is_gone(comment).unwrap_or(false) => Ok(false),
+            None if self.is_gone(comment).unwrap_or(false) => Ok(None),
             None => Err(not_the_comment()),
         }
     }
@@ -75,11 +82,6 @@ impl Thread<'_> {
         Err(RequestError::Fatal(format!("a spare copy of it was posted and cannot be deleted: {cause}")))
     }
 
-    /// One that merely quotes the marker is not.
-    fn is_marked(&self, comment: &Comment) -> bool {
-        self.markers.iter().any(|marker| comment.body.starts_with(marker))
-    }
-
     /// A 404 alone does not show it, as forges also answer so to a token without rights.
     fn is_gone(&self, comment: &Comment) -> Result<bool, RequestError> {
         Ok(self.list()?.iter().all(|listed| listed.id != comment.id))
@@ -88,6 +90,11 @@ impl Thread<'_> {
     fn path(&self, comment: &Comment) -> String {
         self.to.client.path(&self.to.forge.comment_path(&self.to.pull, &comment.id))
     }
+}
+
+/// One that merely quotes a marker is not.
+fn is_marked(comment: &Comment) -> bool {
+    comment.body.starts_with(MARKER_START)
 }
 
 fn not_the_comment() -> RequestError {

@@ -1,95 +1,315 @@
-//! Finds our comment by its marker and its author, and updates it; or else posts it.
+//! Leaves one comment of ours for an id, though other runs may write at the same time.
+//!
+//! No forge can edit a comment only if it is unchanged. So a run works in rounds: it reads, writes, waits and reads
+//! again, until it finds what it wrote or what outranks it. All runs keep the oldest comment and delete the others, so
+//! two never delete each other's.
 
+use std::time::{Duration, Instant};
+
+use super::body::{Body, Draft};
+use super::commit::{Commit, Position};
 use super::destination::Destination;
-use super::error::Error;
+use super::label_names::Finding;
+use super::posted::{self, Posted};
 use super::thread::Thread;
-use crate::cli::exit::Failure;
 use crate::cli::forge::api::{Comment, User};
 use crate::cli::forge::http::RequestError;
 
+/// Two runs of equal rank overwrite each other, and each takes in what the other found. This ends that.
+const MAX_ROUNDS: usize = 4;
+const MAX_WAIT: Duration = Duration::from_secs(3);
+/// A comment of this size is not refused for its length.
+const MIN_BYTES: usize = 2_000;
+
+#[derive(Clone, Copy, PartialEq)]
 pub enum Done {
     Posted,
     Updated,
     /// Only an update was asked for, and there was no comment to update.
     Nothing,
+    /// The comment speaks of the pull request's head, and this run is for an older commit.
+    LeftToHead,
+    /// A run at the same time has this graver finding.
+    LeftToGraver(Finding),
 }
 
-/// Writes the comment, given the text of our own earlier one if that is known. One run may call it several times.
-pub type Body<'a> = &'a dyn Fn(Option<&str>) -> Result<String, Failure>;
-
-/// Makes `body` our comment for these markers.
-pub fn upsert(to: &Destination, markers: &[String], body: Body, only_update: bool) -> Result<Done, Error> {
-    update_or_create(&Thread { to, markers }, body, only_update)
-        .map_err(|cause| Error::Request { cause, permission: to.forge.permission() })
+/// One run's work on its comment, and what it has learnt of the pull request.
+pub struct Upsert<'a> {
+    thread: Thread<'a>,
+    draft: &'a Draft<'a>,
+    commit: &'a Commit,
+    max_bytes: usize,
+    only_update: bool,
+    me: Option<User>,
+    position: Option<Position>,
+    /// Every comment of tfsift, as last listed.
+    listed: Vec<Comment>,
+    /// Each text that other runs wrote for this id, in the order in which they were seen.
+    earlier: Vec<Comment>,
+    /// How many of those stood when this run began.
+    first_seen: Option<usize>,
+    /// Each text that this run sent or got back.
+    own_texts: Vec<String>,
+    /// The ids of the comments that it posted.
+    own_ids: Vec<String>,
+    /// The comment as its last write left it, if no later one is due.
+    written: Option<Comment>,
+    done: Done,
+    pub warnings: Vec<String>,
 }
 
-fn update_or_create(thread: &Thread, body: Body, only_update: bool) -> Result<Done, RequestError> {
-    let earlier = thread.list()?;
-    let me = if earlier.is_empty() { None } else { thread.who_am_i()? };
-    if update(thread, written_by(me.as_ref(), &earlier), body)? {
-        return Ok(Done::Updated);
+impl<'a> Upsert<'a> {
+    pub fn new(to: &'a Destination, draft: &'a Draft, commit: &'a Commit, max_bytes: usize, only_update: bool) -> Self {
+        Self {
+            thread: Thread { to },
+            draft,
+            commit,
+            max_bytes,
+            only_update,
+            me: None,
+            position: None,
+            listed: Vec::new(),
+            earlier: Vec::new(),
+            first_seen: None,
+            own_texts: Vec::new(),
+            own_ids: Vec::new(),
+            written: None,
+            done: Done::Nothing,
+            warnings: Vec::new(),
+        }
     }
-    if only_update && (earlier.is_empty() || me.is_some()) {
-        return Ok(Done::Nothing);
+
+    pub fn run(&mut self) -> Result<Done, RequestError> {
+        let (mut rounds, mut failed_posts) = (0, 0);
+        while rounds < MAX_ROUNDS {
+            let started = Instant::now();
+            let has_news = self.read()?;
+            match self.write(has_news) {
+                Ok(false) => return Ok(self.done),
+                Ok(true) => rounds += 1,
+                // Servers can be set to take less than the usual size, and each says so in its own words.
+                Err(Failed::Text { cause: RequestError::Refused(400 | 413 | 422, _), bytes })
+                    if bytes.min(self.max_bytes) > MIN_BYTES =>
+                {
+                    self.max_bytes = bytes.min(self.max_bytes) / 2;
+                }
+                // A post whose reply was lost may have landed, which the next round finds out.
+                Err(Failed::Text { cause, .. }) if self.ours().is_empty() => {
+                    cause.wait_to_retry(failed_posts)?;
+                    failed_posts += 1;
+                }
+                Err(Failed::Text { cause, .. } | Failed::Other(cause)) => return Err(cause),
+            }
+            // Another run that read before this one wrote takes about as long to write.
+            std::thread::sleep(started.elapsed().min(MAX_WAIT));
+        }
+        if self.done == Done::Nothing && !self.only_update {
+            return Err(RequestError::Ignored);
+        }
+        Ok(self.done)
     }
-    // A comment of ours that was deleted just before the edit still says what the last run found.
-    let text = write(body, written_by(me.as_ref(), &earlier).next())?;
-    let (created, unclaimed) = create(thread, &text, body, &earlier)?;
-    // A token that may not ask who it is learns that from the new comment's author. That user's earlier comment is
-    // updated, and whatever this run posted beside it is deleted.
-    let me = created.author.as_ref();
-    let done = match update(thread, written_by(me, &earlier), body)? {
-        true => Done::Updated,
-        false if only_update => Done::Nothing,
-        false => Done::Posted,
-    };
-    let spare = Some(&created).filter(|_| !matches!(done, Done::Posted));
-    let lost = written_by(me, &unclaimed).filter(|comment| comment.has_text(&text));
-    lost.chain(spare).try_for_each(|comment| thread.delete(comment))?;
-    Ok(done)
-}
 
-fn write(body: Body, earlier: Option<&Comment>) -> Result<String, RequestError> {
-    body(earlier.map(|comment| comment.body.as_str())).map_err(|failure| RequestError::Fatal(failure.to_string()))
-}
-
-fn written_by<'c>(user: Option<&'c User>, comments: &'c [Comment]) -> impl Iterator<Item = &'c Comment> {
-    comments.iter().filter(move |comment| user.zip(comment.author.as_ref()).is_some_and(|(user, by)| user.is(by)))
-}
-
-/// Whether any was still there. There are several if two jobs with one id posted at once, and none may go stale.
-fn update<'c>(thread: &Thread, mut ours: impl Iterator<Item = &'c Comment>, body: Body) -> Result<bool, RequestError> {
-    ours.try_fold(false, |any, comment| Ok(thread.update(comment, &write(body, Some(comment))?)? || any))
-}
-
-/// A post whose reply was lost may have landed, so the list is read again before it is repeated.
-/// Also gives the comments that appeared meanwhile and were not known to be ours.
-fn create(
-    thread: &Thread,
-    text: &str,
-    body: Body,
-    earlier: &[Comment],
-) -> Result<(Comment, Vec<Comment>), RequestError> {
-    let (mut attempt, mut appeared) = (0, Vec::new());
-    loop {
-        let error = match thread.create(text) {
-            Ok(created) => return Ok((created, appeared)),
-            Err(error) => error,
-        };
-        let may_have_landed = matches!(error, RequestError::MaybeDone(..));
-        let waited = error.wait_to_retry(attempt);
-        if may_have_landed {
-            appeared = thread.list()?;
-            appeared.retain(|comment| earlier.iter().all(|old| old.id != comment.id));
-            let me = if appeared.is_empty() { None } else { thread.who_am_i()? };
-            // It may be another job's, with our token and its own text.
-            if let Some(landed) = written_by(me.as_ref(), &appeared).next()
-                && (landed.has_text(text) || update(thread, [landed].into_iter(), body)?)
-            {
-                return Ok((landed.clone(), Vec::new()));
+    /// Whether another run has written since the last round.
+    fn read(&mut self) -> Result<bool, RequestError> {
+        self.listed = self.thread.list()?;
+        let known = self.earlier.len();
+        for comment in self.marked() {
+            let is_own = self.own_texts.iter().any(|text| comment.has_text(text));
+            if !is_own && !self.earlier.iter().any(|old| old.id == comment.id && old.body == comment.body) {
+                self.earlier.push(comment);
             }
         }
-        waited?;
-        attempt += 1;
+        self.first_seen.get_or_insert(self.earlier.len());
+        if self.me.is_none() && !self.marked().is_empty() {
+            self.me = self.thread.who_am_i()?;
+        }
+        let has_news = self.earlier.len() > known;
+        // The head is read last, so that it is no older than any commit that a comment speaks of.
+        if has_news || self.position.is_none() {
+            self.position = Some(self.thread.to.position(self.commit));
+        }
+        Ok(has_news)
+    }
+
+    /// Whether it wrote anything.
+    fn write(&mut self, has_news: bool) -> Result<bool, Failed> {
+        let ours = self.ours();
+        if let Some(written) = &self.written
+            && !has_news
+        {
+            let is_alone = matches!(&ours[..], [only] if only.id == written.id && only.body == written.body);
+            // A forge may list a new comment only after a while.
+            let is_not_listed_yet = ours.is_empty() && self.own_ids.contains(&written.id);
+            if is_alone || is_not_listed_yet {
+                return Ok(false);
+            }
+        }
+        // A token that may not ask who it is learns that from a comment that it posts. Until then, any may be ours.
+        let candidates = if self.me.is_some() { ours.clone() } else { self.marked() };
+        if self.own_texts.is_empty() && candidates.iter().any(|comment| self.is_ahead(comment)) {
+            self.done = Done::LeftToHead;
+            return Ok(false);
+        }
+        let has_earlier = candidates.iter().any(|comment| self.earlier.iter().any(|old| old.id == comment.id));
+        if self.only_update && !has_earlier {
+            self.done = Done::Nothing;
+            self.delete(&ours)?;
+            return Ok(false);
+        }
+
+        let text = self.choose_text(&ours)?;
+        let failed = |cause| Failed::Text { cause, bytes: text.len() };
+        let Some((oldest, spare)) = ours.split_first() else {
+            let created = self.thread.create(&text).map_err(failed)?;
+            self.me = created.author.clone().or(self.me.take());
+            self.own_ids.push(created.id.clone());
+            self.remember(created);
+            return Ok(true);
+        };
+        let is_right = oldest.has_text(&text);
+        if !is_right {
+            let Some(updated) = self.thread.update(oldest, &text).map_err(failed)? else { return Ok(true) };
+            self.remember(updated);
+        }
+        self.delete(spare)?;
+        Ok(!is_right || !spare.is_empty())
+    }
+
+    /// That of another run if it outranks this one, or else this run's.
+    fn choose_text(&mut self, ours: &[Comment]) -> Result<String, Failed> {
+        let rivals = &self.earlier[self.first_seen.unwrap_or_default()..];
+        let is_rival = |comment: &Comment| rivals.iter().any(|rival| rival.body == comment.body);
+        for comment in ours {
+            if self.is_ahead(comment) {
+                self.done = Done::LeftToHead;
+                return Ok(comment.body.clone());
+            }
+            if is_rival(comment)
+                && let Some(finding) = self.graver_finding(comment)
+            {
+                self.done = Done::LeftToGraver(finding);
+                return Ok(comment.body.clone());
+            }
+        }
+        let replaced: Vec<_> = self.replaced().map(|comment| Posted(&comment.body)).collect();
+        let written = self.draft.write(&self.position(), &replaced, self.max_bytes);
+        let Body { text, warnings } = written.map_err(|failure| RequestError::Fatal(failure.to_string()))?;
+        let is_update = ours.first().is_some_and(|oldest| self.earlier.iter().any(|old| old.id == oldest.id));
+        self.done = if is_update { Done::Updated } else { Done::Posted };
+        self.warnings = warnings;
+        self.own_texts.push(text.clone());
+        Ok(text)
+    }
+
+    fn remember(&mut self, written: Comment) {
+        if matches!(self.done, Done::Posted | Done::Updated) {
+            self.own_texts.push(written.body.clone());
+        }
+        self.written = Some(written);
+    }
+
+    fn delete(&self, comments: &[Comment]) -> Result<(), RequestError> {
+        for comment in comments {
+            self.thread.delete(comment)?;
+        }
+        Ok(())
+    }
+
+    /// The comments with this id, whoever wrote them. One with the former id that a later release wrote belongs to
+    /// the stack that still has that id.
+    fn marked(&self) -> Vec<Comment> {
+        let (current, former) = (posted::marker(&self.draft.id.current), posted::marker(&self.draft.id.former));
+        let has_id = |text: &str| {
+            text.starts_with(&current) || (text.starts_with(&former) && Posted(text).is_of_first_release())
+        };
+        self.listed.iter().filter(|comment| has_id(&comment.body)).cloned().collect()
+    }
+
+    /// The oldest first.
+    fn ours(&self) -> Vec<Comment> {
+        self.marked().into_iter().filter(|comment| self.is_ours(comment)).collect()
+    }
+
+    fn is_ours(&self, comment: &Comment) -> bool {
+        match (&self.me, &comment.author) {
+            (Some(me), Some(author)) => me.is(author),
+            _ => self.own_ids.contains(&comment.id),
+        }
+    }
+
+    /// The texts of other runs that this run's takes the place of.
+    fn replaced(&self) -> impl Iterator<Item = &Comment> {
+        self.earlier.iter().filter(|comment| self.is_ours(comment))
+    }
+
+    fn position(&self) -> Position {
+        self.position.clone().unwrap_or_else(|| self.thread.to.position(self.commit))
+    }
+
+    /// Whether it speaks of the head, and this run does not.
+    fn is_ahead(&self, comment: &Comment) -> bool {
+        self.position().newer_head().is_some_and(|head| Posted(&comment.body).commit() == Some(head))
+    }
+
+    /// A report of the head never yields to one of another commit.
+    fn graver_finding(&self, comment: &Comment) -> Option<Finding> {
+        let (position, posted) = (self.position(), Posted(&comment.body));
+        if position.is_at(position.head.as_deref()) && !position.is_at(posted.commit()) {
+            return None;
+        }
+        posted.findings().first().copied().filter(|finding| *finding > self.draft.finding)
+    }
+
+    /// What the label is to say, or `None` if this run must leave it alone. `succeeded` is for the comment.
+    pub fn label(&self, succeeded: bool) -> Option<Finding> {
+        let position = self.position();
+        let is_behind = position.newer_head().is_some();
+        let mut gravest = match self.done {
+            _ if is_behind && !succeeded => return None,
+            Done::LeftToHead => return None,
+            Done::LeftToGraver(finding) => finding,
+            Done::Posted | Done::Updated | Done::Nothing => self.draft.finding,
+        };
+        for posted in self.replaced().map(|comment| Posted(&comment.body)) {
+            if position.is_at(posted.commit()) {
+                // A plan that failed is most often run again, and its label must then go.
+                let lasting = posted.findings().into_iter().filter(|finding| *finding != Finding::Failed);
+                gravest = lasting.fold(gravest, Finding::max);
+            }
+        }
+        // `plan.json` and `tfplan` have a comment each, and one label.
+        let marker = posted::marker(&self.draft.id.current);
+        for comment in self.listed.iter().filter(|comment| !comment.body.starts_with(&marker)) {
+            let posted = Posted(&comment.body);
+            if !self.draft.labels.is_some_and(|stem| posted.has_labels(stem)) {
+                continue;
+            } else if self.is_ahead(comment) {
+                return None;
+            } else if position.is_at(posted.commit()) {
+                gravest = posted.findings().into_iter().take(1).fold(gravest, Finding::max);
+            }
+        }
+        if is_behind && gravest == Finding::NoChanges { None } else { Some(gravest) }
+    }
+
+    /// Whether it replaced a comment of release 0.1.0, and no other comment has the labels that start with `stem`.
+    pub fn took_over_labels(&self, stem: &str) -> bool {
+        self.replaced().any(|comment| Posted(&comment.body).is_of_first_release())
+            && !self.listed.iter().any(|comment| Posted(&comment.body).has_labels(stem))
+    }
+}
+
+enum Failed {
+    /// A post or an edit of this size.
+    Text {
+        cause: RequestError,
+        bytes: usize,
+    },
+    Other(RequestError),
+}
+
+impl From<RequestError> for Failed {
+    fn from(cause: RequestError) -> Self {
+        Self::Other(cause)
     }
 }

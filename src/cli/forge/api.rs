@@ -1,5 +1,6 @@
 //! What tfsift needs to know of a forge. A forge only describes requests and reads replies; it sends nothing.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -12,6 +13,20 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b
 pub struct PullRequest {
     pub repo: String,
     pub number: u64,
+}
+
+/// The ends of a pull request.
+#[derive(Default)]
+pub struct Commits {
+    pub head: Option<String>,
+    /// On the branch that it is to be merged into.
+    pub base: Option<String>,
+}
+
+impl Commits {
+    pub fn new(head: &Json, base: &Json) -> Self {
+        Self { head: head.as_str().map(str::to_owned), base: base.as_str().map(str::to_owned) }
+    }
 }
 
 pub struct Call {
@@ -69,6 +84,9 @@ pub trait Forge: Labels {
     /// Completes the advice "use a token with ...".
     fn permission(&self) -> &'static str;
 
+    /// What a token needs to read the pull request's commits and the repository's files.
+    fn read_permission(&self) -> &'static str;
+
     /// The limit on a comment, if one is known.
     fn max_bytes(&self) -> Option<usize>;
 
@@ -87,9 +105,9 @@ pub trait Forge: Labels {
         &[]
     }
 
-    /// Where to ask whose token this is, if anywhere.
-    fn user_path(&self) -> Option<&'static str> {
-        Some("/user")
+    /// Where to ask whose token this is.
+    fn user_path(&self) -> &'static str {
+        "/user"
     }
 
     /// Whose token it is, if the message with which `user_path` refuses it shows that.
@@ -104,6 +122,33 @@ pub trait Forge: Labels {
 
     fn read_other_user(&self, _reply: &str) -> Option<User> {
         None
+    }
+
+    fn pull_path(&self, pull: &PullRequest) -> String {
+        format!("/repos/{}/pulls/{}", encode(&pull.repo), pull.number)
+    }
+
+    /// Reads the reply from `pull_path`.
+    fn read_commits(&self, reply: &Json) -> Commits {
+        Commits::new(&reply["head"]["sha"], &reply["base"]["sha"])
+    }
+
+    /// Lists the root folder of a commit.
+    fn root_path(&self, pull: &PullRequest, commit: &str) -> String {
+        format!("/repos/{}/contents?ref={}", encode(&pull.repo), encode(commit))
+    }
+
+    fn file_path(&self, pull: &PullRequest, commit: &str, file: &str) -> String {
+        format!("/repos/{}/contents/{}?ref={}", encode(&pull.repo), encode(file), encode(commit))
+    }
+
+    /// `None` if the reply from `file_path` holds no content.
+    fn read_file(&self, reply: &Json) -> Option<Vec<u8>> {
+        if reply["encoding"] != "base64" {
+            return None;
+        }
+        // GitHub breaks it into lines.
+        BASE64_STANDARD.decode(reply["content"].as_str()?.replace('\n', "")).ok()
     }
 
     /// Where a new comment is posted.

@@ -4,13 +4,16 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::api::{Call, Comment, Forge, PullRequest, User, encode_segment};
+use super::api::{Call, Comment, Commits, Forge, PullRequest, User, encode_segment};
 use super::ci::{Ci, variable};
 use super::labels::{Label, Labels};
 use super::pipelines::{self, JOB_TOKEN};
 
+/// Azure DevOps Server 2020 has no later one.
+const VERSION: &str = "api-version=6.0";
 /// The oldest in which labels are out of preview.
-const VERSION: &str = "api-version=7.0";
+const LABELS_VERSION: &str = "api-version=7.0";
+const EMPTY_BLOB: &str = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 /// It has only preview versions, and Microsoft's client for Node names none.
 const USER_PATH: &str = "/_apis/connectionData";
 
@@ -38,10 +41,14 @@ impl Forge for Azure {
     }
 
     fn permission(&self) -> &'static str {
-        "the scope `Code (Read & write)`; or map SYSTEM_ACCESSTOKEN under the step's `env:`, and allow the build service `Contribute to pull requests`"
+        "the scopes `Pull Request Threads (Read & write)` and `Code (Read)`; or map SYSTEM_ACCESSTOKEN under the step's `env:`, and allow the build service `Contribute to pull requests`"
     }
 
-    /// It counts characters, which are never more than the bytes.
+    fn read_permission(&self) -> &'static str {
+        "the scope `Code (Read)`"
+    }
+
+    /// Microsoft documents no limit. This is the figure that Atlantis uses.
     fn max_bytes(&self) -> Option<usize> {
         Some(150_000)
     }
@@ -64,8 +71,8 @@ impl Forge for Azure {
         &[203, 302]
     }
 
-    fn user_path(&self) -> Option<&'static str> {
-        Some(USER_PATH)
+    fn user_path(&self) -> &'static str {
+        USER_PATH
     }
 
     /// The API's URL may end in the project, which is one level too deep to ask.
@@ -78,16 +85,44 @@ impl Forge for Azure {
         self.read_user(reply).ok()
     }
 
+    fn pull_path(&self, pull: &PullRequest) -> String {
+        path(pull, "", VERSION)
+    }
+
+    fn read_commits(&self, reply: &Json) -> Commits {
+        Commits::new(&reply["lastMergeSourceCommit"]["commitId"], &reply["lastMergeTargetCommit"]["commitId"])
+    }
+
+    fn root_path(&self, pull: &PullRequest, commit: &str) -> String {
+        format!("{}&scopePath=%2F", items(pull, commit))
+    }
+
+    fn file_path(&self, pull: &PullRequest, commit: &str, file: &str) -> String {
+        format!("{}&includeContent=true&path=%2F{}", items(pull, commit), encode_segment(file))
+    }
+
+    fn read_file(&self, reply: &Json) -> Option<Vec<u8>> {
+        if reply["isFolder"] == true || reply["isSymLink"] == true {
+            return None;
+        }
+        // An empty file may come without the field. It has Git's id for no bytes.
+        match reply["content"].as_str() {
+            Some(content) => Some(content.into()),
+            None if reply["objectId"] == EMPTY_BLOB => Some(Vec::new()),
+            None => None,
+        }
+    }
+
     fn create_path(&self, pull: &PullRequest) -> String {
-        path(pull, "threads")
+        path(pull, "/threads", VERSION)
     }
 
     fn list_path(&self, pull: &PullRequest) -> String {
-        path(pull, "threads")
+        self.create_path(pull)
     }
 
     fn comment_path(&self, pull: &PullRequest, id: &str) -> String {
-        path(pull, &format!("threads/{id}"))
+        path(pull, &format!("/threads/{id}"), VERSION)
     }
 
     /// An active thread would block the merge under the policy that all comments be resolved.
@@ -119,11 +154,11 @@ impl Forge for Azure {
 
 impl Labels for Azure {
     fn label_permission(&self) -> &'static str {
-        self.permission()
+        "the scope `Code (Read & write)`, or a build service that may `Contribute to pull requests`"
     }
 
     fn labels_path(&self, pull: &PullRequest) -> String {
-        path(pull, "labels")
+        path(pull, "/labels", LABELS_VERSION)
     }
 
     /// A label goes by its id, as the server refuses a colon in a path.
@@ -133,19 +168,29 @@ impl Labels for Azure {
     }
 
     fn add_label(&self, pull: &PullRequest, name: &str) -> Call {
-        Call { method: "POST", path: path(pull, "labels"), body: Some(json!({"name": name})) }
+        Call { method: "POST", path: self.labels_path(pull), body: Some(json!({"name": name})) }
     }
 
     fn remove_label(&self, pull: &PullRequest, label: &Label) -> Call {
-        Call { method: "DELETE", path: path(pull, &format!("labels/{}", label.id)), body: None }
+        Call { method: "DELETE", path: path(pull, &format!("/labels/{}", label.id), LABELS_VERSION), body: None }
     }
 }
 
 /// The repository is `PROJECT/NAME`, or a bare name if the API's URL ends in the project.
-fn path(pull: &PullRequest, within: &str) -> String {
+fn repository(pull: &PullRequest) -> String {
     let mut parts: Vec<_> = pull.repo.split('/').map(encode_segment).collect();
     parts.insert(parts.len().saturating_sub(1), "_apis/git/repositories".to_owned());
-    format!("/{}/pullRequests/{}/{within}?{VERSION}", parts.join("/"), pull.number)
+    format!("/{}", parts.join("/"))
+}
+
+fn path(pull: &PullRequest, within: &str, version: &str) -> String {
+    format!("{}/pullRequests/{}{within}?{version}", repository(pull), pull.number)
+}
+
+/// The files and folders of a commit.
+fn items(pull: &PullRequest, commit: &str) -> String {
+    let version = format!("versionDescriptor.versionType=commit&versionDescriptor.version={}", encode_segment(commit));
+    format!("{}/items?{VERSION}&$format=json&{version}", repository(pull))
 }
 
 #[derive(Deserialize)]
@@ -192,14 +237,17 @@ struct Tag {
 impl Thread {
     /// Deleted threads and comments are still listed.
     fn standing(self) -> impl Iterator<Item = Comment> {
-        let comments = self.comments.filter(|_| self.is_deleted != Some(true)).unwrap_or_default();
+        let comments = if self.is_deleted == Some(true) { Vec::new() } else { self.comments.unwrap_or_default() };
         comments.into_iter().filter_map(move |comment| comment.standing_in(&self.id.to_string()))
     }
 }
 
 impl ThreadComment {
     fn standing_in(self, thread: &str) -> Option<Comment> {
-        (self.is_deleted != Some(true)).then(|| Comment {
+        if self.is_deleted == Some(true) {
+            return None;
+        }
+        Some(Comment {
             id: format!("{thread}/comments/{}", self.id),
             body: self.content.unwrap_or_default(),
             author: self.author.map(User::from),

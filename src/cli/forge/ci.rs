@@ -1,5 +1,7 @@
 //! What a CI's environment says of the repository, the pull request and the run.
 
+pub use crate::cli::environment::variable;
+
 #[derive(Default)]
 pub struct Ci {
     pub api_url: Option<String>,
@@ -11,6 +13,9 @@ pub struct Ci {
     pub forge_is_guessed: bool,
     /// The certificates by which the runner itself trusts the forge.
     pub certificate_file: Option<String>,
+    /// The pull request's head when the run began.
+    pub pull_request_head: Option<String>,
+    /// What the CI runs for, which may be a merge commit or another branch.
     pub commit: Option<String>,
     pub run_url: Option<String>,
     pub annotations: Annotations,
@@ -26,13 +31,9 @@ pub struct Annotations {
 impl Ci {
     /// Drops what holds only for the CI's own forge.
     pub fn for_another_forge(self) -> Self {
-        Self { commit: self.commit, run_url: self.run_url, annotations: self.annotations, ..Self::default() }
+        let Self { pull_request_head, commit, run_url, annotations, .. } = self;
+        Self { pull_request_head, commit, run_url, annotations, ..Self::default() }
     }
-}
-
-/// A blank variable counts as unset.
-pub fn variable(name: &str) -> Option<String> {
-    Some(std::env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
 }
 
 /// Azure Pipelines leaves `$(NAME)` as it is written if the run has no such secret.

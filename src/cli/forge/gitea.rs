@@ -19,11 +19,12 @@ impl Forge for Gitea {
     }
 
     fn detect_ci(&self) -> Option<Ci> {
-        (is_on("FORGEJO_ACTIONS") || is_on("GITEA_ACTIONS")).then(|| {
-            // A run's page goes by its number in the repository. Newer versions take that for an id without `by_index`.
-            let run = variable("GITHUB_RUN_NUMBER").map(|number| number + "?by_index=1");
-            Ci { token_variable: Some("GITHUB_TOKEN"), ..actions::read(run) }
-        })
+        if !is_on("FORGEJO_ACTIONS") && !is_on("GITEA_ACTIONS") {
+            return None;
+        }
+        // A run's page goes by its number in the repository. Newer versions take that for an id without `by_index`.
+        let run = variable("GITHUB_RUN_NUMBER").map(|number| number + "?by_index=1");
+        Some(Ci { token_variable: Some("GITHUB_TOKEN"), ..actions::read(run) })
     }
 
     fn public_api(&self) -> Option<&'static str> {
@@ -39,7 +40,11 @@ impl Forge for Gitea {
     }
 
     fn permission(&self) -> &'static str {
-        "the scopes `write:issue` and `read:user`"
+        "the scopes `write:issue`, `read:repository` and `read:user`"
+    }
+
+    fn read_permission(&self) -> &'static str {
+        "the scope `read:repository`"
     }
 
     fn max_bytes(&self) -> Option<usize> {
@@ -48,13 +53,13 @@ impl Forge for Gitea {
 
     /// A user's token is refused for want of a scope. A job's has no scopes.
     fn refused_user(&self, refusal: &str) -> Option<User> {
-        (!refusal.contains("scope")).then(|| User { id: Some(ACTIONS_USER.to_owned()), name: None })
+        if refusal.contains("scope") { None } else { Some(User { id: Some(ACTIONS_USER.to_owned()), name: None }) }
     }
 }
 
 impl Labels for Gitea {
     fn label_permission(&self) -> &'static str {
-        "the scope `write:issue`, of a user who may write to the repository; on Gitea 1.25 a job's own token cannot remove one"
+        "the scope `write:issue`, of a user who may write to the repository"
     }
 
     fn read_labels(&self, reply: &str) -> serde_json::Result<Vec<Label>> {
@@ -65,6 +70,11 @@ impl Labels for Gitea {
         }
         let labels = serde_json::from_str::<Vec<Numbered>>(reply)?.into_iter();
         Ok(labels.map(|Numbered { id, name }| Label { name, id: id.to_string() }).collect())
+    }
+
+    /// Gitea 1.25 answers 500 when a job's own token removes a label.
+    fn may_fail_to_remove_labels(&self) -> bool {
+        true
     }
 
     fn define_label(&self, pull: &PullRequest, name: &str, color: &str) -> Option<Call> {

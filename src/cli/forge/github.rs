@@ -15,7 +15,7 @@ impl Forge for GitHub {
     }
 
     fn detect_ci(&self) -> Option<Ci> {
-        is_on("GITHUB_ACTIONS").then(|| actions::read(variable("GITHUB_RUN_ID"))).or_else(pipelines::on_github)
+        if is_on("GITHUB_ACTIONS") { Some(actions::read(variable("GITHUB_RUN_ID"))) } else { pipelines::on_github() }
     }
 
     fn public_api(&self) -> Option<&'static str> {
@@ -32,6 +32,10 @@ impl Forge for GitHub {
 
     fn permission(&self) -> &'static str {
         "the permission `pull-requests: write`, which a fork's run does not get"
+    }
+
+    fn read_permission(&self) -> &'static str {
+        "the permissions `pull-requests: read` and `contents: read`"
     }
 
     fn max_bytes(&self) -> Option<usize> {

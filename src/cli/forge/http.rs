@@ -11,6 +11,8 @@ use crate::cli::terminal::one_line;
 
 const ATTEMPTS: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
+/// GitHub names no pause when it refuses a burst of posts.
+const BURST_PAUSE: Duration = Duration::from_secs(10);
 const MAX_PAUSE: Duration = Duration::from_secs(120);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
@@ -166,6 +168,7 @@ impl Client {
                 }
                 429 => return Err(RequestError::NotDone(answered(), pause())),
                 403 if pause().is_some() => return Err(RequestError::NotDone(answered(), pause())),
+                422 if is_burst(&text) => return Err(RequestError::NotDone(answered(), pause().or(Some(BURST_PAUSE)))),
                 408 | 500..=599 => return Err(RequestError::MaybeDone(answered(), pause())),
                 _ => return Err(RequestError::Refused(status, self.message(&text))),
             }
@@ -199,13 +202,14 @@ impl Client {
         }
     }
 
+    /// The server's own words in parentheses, if it has any. GitHub gives the cause under `errors`.
     fn message(&self, reply: &str) -> String {
         let reply: Json = serde_json::from_str(reply).unwrap_or_default();
-        reply["message"]
-            .as_str()
-            .or(reply["error"].as_str())
-            .map(|message| format!("({})", self.redact(message)))
-            .unwrap_or_default()
+        let mut words = Vec::from_iter(reply["message"].as_str().or(reply["error"].as_str()));
+        for error in reply["errors"].as_array().into_iter().flatten() {
+            words.extend(error.as_str().or(error["message"].as_str()).or(error["code"].as_str()));
+        }
+        if words.is_empty() { String::new() } else { format!("({})", self.redact(&words.join(": "))) }
     }
 
     /// Makes a server's words safe to print. Some servers repeat the token in their errors.
@@ -245,6 +249,13 @@ fn continuation(headers: &HeaderMap, current: &str) -> Option<String> {
     const PARAMETER: &str = "&continuationToken=";
     let token = header(headers, "x-ms-continuationtoken").filter(|token| !token.is_empty())?;
     Some(format!("{}{PARAMETER}{}", current.split(PARAMETER).next()?, encode_segment(token)))
+}
+
+/// Whether GitHub refuses a post because too many came at once.
+fn is_burst(reply: &str) -> bool {
+    let reply: Json = serde_json::from_str(reply).unwrap_or_default();
+    let says_so = |error: &Json| error["code"] == "abuse" || error["message"] == "was submitted too quickly";
+    reply["errors"].as_array().is_some_and(|errors| errors.iter().any(says_so))
 }
 
 /// Trusting a certificate cures neither its dates nor its names.

@@ -6,6 +6,7 @@ use serde_json::json;
 use super::api::{Call, PullRequest, encode, encode_segment};
 
 /// A label on a pull request.
+#[derive(Clone)]
 pub struct Label {
     pub name: String,
     /// What the forge takes it off by, as a part of a path.
@@ -42,6 +43,17 @@ pub trait Labels {
 
     fn remove_label(&self, pull: &PullRequest, label: &Label) -> Call {
         Call { method: "DELETE", path: format!("{}/{}", issue_labels(pull), label.id), body: None }
+    }
+
+    /// Whether a server error on `remove_label` is a reason to use `set_labels`.
+    fn may_fail_to_remove_labels(&self) -> bool {
+        false
+    }
+
+    /// Replaces all labels, so it can undo what another run has done since they were listed.
+    fn set_labels(&self, pull: &PullRequest, labels: &[Label]) -> Call {
+        let ids: Vec<u64> = labels.iter().filter_map(|label| label.id.parse().ok()).collect();
+        Call { method: "PUT", path: issue_labels(pull), body: Some(json!({"labels": ids})) }
     }
 
     /// Makes the label in the repository, on a forge where adding an unknown one does nothing.

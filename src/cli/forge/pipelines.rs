@@ -10,13 +10,15 @@ pub const JOB_TOKEN: &str = "SYSTEM_ACCESSTOKEN";
 
 /// A run for a repository of Azure Repos.
 pub fn on_azure_repos() -> Option<Ci> {
-    let ci = any_run().filter(|_| provider().is_none_or(|provider| provider == "tfsgit"))?;
+    if provider().is_some_and(|provider| provider != "tfsgit") {
+        return None;
+    }
     let repository = variable("BUILD_REPOSITORY_ID").or_else(|| variable("BUILD_REPOSITORY_NAME"));
     Some(Ci {
         api_url: collection(),
         repo: project().zip(repository).map(|(project, repository)| format!("{project}/{repository}")),
         pull_request: number("SYSTEM_PULLREQUEST_PULLREQUESTID"),
-        ..ci
+        ..any_run()?
     })
 }
 
@@ -42,8 +44,8 @@ pub fn any_run() -> Option<Ci> {
     let collection = collection()?;
     let run_url = project().zip(number("BUILD_BUILDID"));
     Some(Ci {
-        // On a pull request, the second is a merge commit.
-        commit: variable("SYSTEM_PULLREQUEST_SOURCECOMMITID").or_else(|| variable("BUILD_SOURCEVERSION")),
+        pull_request_head: variable("SYSTEM_PULLREQUEST_SOURCECOMMITID"),
+        commit: variable("BUILD_SOURCEVERSION"),
         run_url: run_url
             .map(|(project, run)| format!("{collection}/{}/_build/results?buildId={run}", encode_segment(&project))),
         annotations: Annotations { notice: "", warning: "##vso[task.logissue type=warning]" },

@@ -4,26 +4,74 @@ use super::escape::prose;
 use super::fit::{Part, Priority, Section};
 use crate::outline::wording::{plural, since};
 use crate::outline::{Phrase, say};
-use crate::render::digests::{LastPush, since_last_push};
-use crate::render::options::Options;
-use crate::report::Report;
+use crate::render::digests::Item;
+use crate::render::history::{Comparison, History};
+use crate::report::{Action, Standing};
 
-/// The rest are counted, and are all in the report below.
+/// The rest are counted.
 const MAX_NAMED: usize = 20;
 
-/// A failed plan is partial, so what it lacks is not gone.
-pub(super) fn section(report: &Report, options: &Options) -> Option<Section> {
-    let digests = options.last_push.as_deref().filter(|_| !report.has_errors())?;
-    let LastPush { differences, same, masked } = since_last_push(report, digests)?;
-    let counts = match differences.is_empty() {
-        true => say!["nothing is new, altered or gone"],
-        false => since::counts(differences.iter().map(|(standing, _)| *standing), same),
+/// What another plan of the same commit did, then what differs from the last push.
+pub(super) fn sections(history: &History) -> Vec<Section> {
+    let mut sections = Vec::new();
+    if history.has_replaced_changes() {
+        let mut replaced: Vec<_> = history.replaced().iter().collect();
+        replaced.sort_by_key(|item| !destroys(item));
+        let lines = replaced.into_iter().map(|item| deed(history, item)).collect();
+        sections.push(list("**Only in another plan of this commit:**", lines, Priority::FirstNotice));
+    }
+    if let Some(comparison) = history.since_last_push() {
+        let title = format!("**Since the last push:** {}", prose(&summary(&comparison)));
+        sections.push(list(&title, lines(history, comparison), Priority::Difference));
+    }
+    sections
+}
+
+fn summary(comparison: &Comparison) -> Phrase {
+    let Comparison { differences, same, masked, without_digest } = comparison;
+    let mut words = if !differences.is_empty() {
+        say![since::counts(differences.iter().map(|(standing, _)| *standing), *same), "."]
+    } else if masked.is_empty() && *without_digest == 0 {
+        say!["nothing is new, altered or gone."]
+    } else {
+        say!["the same resources and outputs change."]
     };
-    let caveat = (masked > 0).then(|| say![" The masked values of ", plural(masked, "change"), " were not compared."]);
-    let title = format!("**Since the last push:** {}\n\n", prose(&say![counts, ".", caveat]));
-    let more = (differences.len() > MAX_NAMED).then(|| say!["and ", differences.len() - MAX_NAMED, " more"]);
-    let named = differences.into_iter().take(MAX_NAMED).map(|(standing, words)| say![since::title(standing), words]);
-    let items =
-        named.chain(more).map(|words: Phrase| Part::new(Priority::Difference, format!("- {}\n", prose(&words))));
-    Some(Section::new("", [Part::new(Priority::Stack, title)].into_iter().chain(items).collect(), "\n"))
+    if !masked.is_empty() {
+        words = say![words, " The masked values of ", plural(masked.len(), "change"), " were not compared."];
+    }
+    if *without_digest > 0 {
+        words = say![words, " The values of ", plural(*without_digest, "change"), " could not be compared."];
+    }
+    words
+}
+
+/// New and altered destroys come first.
+fn lines(history: &History, mut comparison: Comparison) -> Vec<Phrase> {
+    comparison.differences.sort_by_key(|(standing, item)| (*standing == Standing::Gone || !destroys(item), *standing));
+    let mut lines = Vec::new();
+    for (standing, item) in comparison.differences {
+        let words = if standing == Standing::Gone { say![history.name_of(item)] } else { deed(history, item) };
+        lines.push(say![since::title(standing), words]);
+    }
+    lines.extend(comparison.masked.into_iter().map(|item| say!["Not compared: ", history.name_of(item)]));
+    lines
+}
+
+fn list(title: &str, mut lines: Vec<Phrase>, priority: Priority) -> Section {
+    if lines.len() > MAX_NAMED {
+        let rest = lines.split_off(MAX_NAMED);
+        lines.push(say!["and ", rest.len(), " more"]);
+    }
+    let mut parts = vec![Part::new(Priority::FirstNotice, format!("{title}\n\n"))];
+    parts.extend(lines.iter().map(|words| Part::new(priority, format!("- {}\n", prose(words)))));
+    Section::new("", parts, "\n")
+}
+
+fn deed(history: &History, item: &Item) -> Phrase {
+    let name = say![history.name_of(item)];
+    if item.actions.is_empty() { name } else { say![name, " is ", since::deed(Action::of(&item.actions))] }
+}
+
+fn destroys(item: &Item) -> bool {
+    item.actions.iter().any(|action| action == "delete")
 }

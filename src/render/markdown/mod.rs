@@ -18,6 +18,7 @@ const ADDRESSES_PER_BLOCK: usize = 100;
 pub(super) fn document(report: &Report, options: &Options) -> String {
     let plans = report.plans.as_slice();
     let mut head = format!("### {}\n\n", prose(&wording::headline(plans, options.trust)));
+    head.extend(options.warnings.iter().map(|warning| format!("> **Warning:** {warning}\n\n")));
     let since = wording::since::verdict(report, options.trust).filter(|_| !report.has_errors());
     head.extend(since.map(|words| format!("**{}.**\n\n", prose(&words))));
     head.extend(wording::real_line(plans).map(|line| format!("**{}**\n\n", prose(&line))));
@@ -37,7 +38,7 @@ pub(super) fn document(report: &Report, options: &Options) -> String {
     let table = format!("| Stack | {} |\n|---|--:|--:|--:|--:|--:|---|\n", COLUMNS.join(" | "));
     let noise = format!("<details><summary>Noise: {}</summary>\n\n", plural(page.quiet_resources, "resource"));
     let mut sections = vec![Section::new("", page.denials, "\n")];
-    sections.extend(last_push::section(report, options));
+    sections.extend(last_push::sections(&options.history));
     sections.extend([
         Section::new("", page.notices, "\n"),
         Section::new("#### Since the earlier plan\n\n", page.differences, "\n"),

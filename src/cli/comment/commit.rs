@@ -1,0 +1,85 @@
+//! The commit that a run is for, and whether the pull request has moved on from it.
+
+use crate::cli::forge::api::Commits;
+use crate::cli::forge::ci::Ci;
+use crate::cli::git::{self, Repository};
+
+/// What the CI and the checkout say of the commit.
+pub struct Commit {
+    /// The pull request's head when the run began. Where the CI gives it, nothing else counts.
+    of_pull_request: Option<String>,
+    repository: Repository,
+    checked_out: Option<String>,
+    /// What the CI runs for, which may be a merge commit or another branch.
+    of_run: Option<String>,
+}
+
+/// The commit, seen beside the pull request's head.
+#[derive(Clone, Default)]
+pub struct Position {
+    pub commit: Option<String>,
+    pub head: Option<String>,
+}
+
+impl Commit {
+    pub fn new(ci: &Ci) -> Self {
+        let repository = Repository::at(git::root(&std::env::current_dir().unwrap_or_default()));
+        Self {
+            of_pull_request: ci.pull_request_head.as_deref().and_then(hash),
+            checked_out: repository.line(&["rev-parse", "--verify", "HEAD"]).as_deref().and_then(hash),
+            repository,
+            of_run: ci.commit.as_deref().and_then(hash),
+        }
+    }
+
+    pub fn is_checked_out(&self) -> bool {
+        self.checked_out.is_some()
+    }
+
+    /// Without the pull request's commits, the run is not known to be behind.
+    pub fn position(&self, pull: &Commits) -> Position {
+        let head = pull.head.as_deref().and_then(hash);
+        if self.of_pull_request.is_some() {
+            return Position { commit: self.of_pull_request.clone(), head };
+        }
+        if head.as_ref().is_some_and(|head| self.of_run.as_ref() == Some(head) || self.builds_on(head)) {
+            return Position { commit: head.clone(), head };
+        }
+        let mut commit = self.checked_out.clone().or_else(|| self.of_run.clone());
+        // A job that checks out the base and posts another job's plan does not know the plan's commit.
+        commit.take_if(|commit| pull.base.as_ref() == Some(commit));
+        Position { commit, head }
+    }
+
+    /// Whether the checkout is `head`, or a merge or another commit on top of it.
+    fn builds_on(&self, head: &str) -> bool {
+        let Some(commit) = &self.checked_out else { return false };
+        // A shallow clone lacks the parents, but its commit still names them.
+        let is_parent = |text: String| text.lines().any(|line| line.strip_prefix("parent ") == Some(head));
+        commit == head
+            || self.repository.line(&["cat-file", "commit", commit]).is_some_and(is_parent)
+            || self.repository.line(&["merge-base", "--is-ancestor", head, commit]).is_some()
+    }
+}
+
+impl Position {
+    /// The head, if it is known to be another commit than the run's.
+    pub fn newer_head(&self) -> Option<&str> {
+        let (commit, head) = (self.commit.as_ref()?, self.head.as_ref()?);
+        if commit == head { None } else { Some(head) }
+    }
+
+    /// Whether `other` is known to be the run's commit.
+    pub fn is_at(&self, other: Option<&str>) -> bool {
+        other.is_some() && other == self.commit.as_deref()
+    }
+}
+
+/// `None` for a text that is not safe to post or to give to git.
+fn hash(text: &str) -> Option<String> {
+    let text = text.trim();
+    if text.is_empty() || !text.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return None;
+    }
+    Some(text.to_ascii_lowercase())
+}
