@@ -16,11 +16,12 @@ use super::reads::deferral;
 use super::scene::{Name, names};
 use crate::diff::tree::{Change, Edit};
 use crate::diff::{Detail, Fields, Fold, Unknown};
-use crate::plan::configuration::{Index, Source};
+use crate::plan::configuration::Index;
+use crate::plan::references::Source;
 use crate::plan::{Plan, ResourceChange};
 use crate::policy::{self, Verdict};
 use crate::report::{Action, Resource};
-use crate::secrets::{Secrets, Shown};
+use crate::secrets::Secrets;
 
 /// A read, or one unknown value of an update, that waits on pending changes and on nothing else.
 struct Waiter {
@@ -99,7 +100,7 @@ fn take_out(resource: &mut Resource, excused: &HashSet<Option<usize>>) -> bool {
     let fields = &mut resource.diff.fields;
     if resource.action == Action::Read {
         // Its known arguments stay, since an edit to them would otherwise go unseen.
-        let is_known = |change: &Change| !matches!(&change.edit, Edit::Add(value) if *value.plain() == Shown::Unknown);
+        let is_known = |change: &Change| !matches!(&change.edit, Edit::Add(value) if value.plain().is_unknown());
         let known = fields.changes().iter().filter(|(_, change)| is_known(change)).cloned().collect();
         *fields = Fields::Changed(known);
         return true;

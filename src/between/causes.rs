@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 use super::scene::{Name, Scene};
 use super::waits::{Pending, Waits};
 use crate::diff::references_in;
-use crate::plan::configuration::Source;
+use crate::plan::references::Source;
 use crate::report::{Action, Cause, Follower, Relations};
 use crate::value;
 
@@ -52,7 +52,7 @@ pub(super) fn find(scene: &Scene, pending: &Pending, relations: &Relations, is_p
     let mut causes: IndexMap<Origin, Vec<Follower>, RandomState> = IndexMap::default();
     for (at, link) in &links {
         let origin = tracer.origin(link, 0);
-        if !origin.edits.is_empty() {
+        if !origin.edits.is_empty() && !tracer.is_edit(*at, &origin) {
             let waits_on = link.waits.names.iter().take(MAX_NAMED).map(|name| scene.mask(name)).collect();
             causes.entry(origin).or_default().push(Follower { resource: *at, waits_on, is_guess: link.waits.is_guess });
         }
@@ -107,6 +107,13 @@ fn link(scene: &Scene, pending: &Pending, at: usize) -> Link {
 }
 
 impl Tracer<'_, '_> {
+    /// An existing resource cannot refer to a new one unless somebody edited it.
+    fn is_edit(&self, follower: usize, origin: &Origin) -> bool {
+        !self.scene.resources[follower].is_data
+            && origin.depends_on.is_none()
+            && origin.edits.iter().any(|edit| self.pending.is_new(*edit))
+    }
+
     fn origin(&mut self, link: &Link, depth: usize) -> Origin {
         let mut origin = Origin { edits: Vec::new(), depends_on: link.dependents.first().cloned() };
         link.waits.names.iter().for_each(|name| origin.join(&self.origin_of(name, depth)));
@@ -122,7 +129,11 @@ impl Tracer<'_, '_> {
         let mut origin = Origin::default();
         for member in self.pending.members(name) {
             match self.links.get(member) {
-                Some(link) => origin.join(&self.origin(link, depth + 1)),
+                Some(link) => {
+                    let own = self.origin(link, depth + 1);
+                    let is_edit = self.is_edit(*member, &own);
+                    origin.join(&if is_edit { Origin { edits: vec![*member], depends_on: None } } else { own });
+                }
                 None if self.scene.resources[*member].is_data => {}
                 None => origin.join(&Origin { edits: vec![*member], depends_on: None }),
             }

@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
-use crate::value::{Kind, Value, document};
+use crate::value::{Field, Kind, Value, document};
 
 pub(super) const DOCUMENT_TYPE: &str = "aws_iam_policy_document";
 
@@ -16,6 +16,11 @@ type Owned = Value<'static>;
 
 pub(super) fn may_be_policy(text: &str) -> bool {
     text.contains("\"Statement\"")
+}
+
+/// Whether an attribute of this name may be given a document.
+pub(super) fn may_name_policy(attribute: &str) -> bool {
+    attribute.contains("policy") && !attribute.ends_with("_arn")
 }
 
 /// `None` if a whole statement or document is unknown. Single values may be.
@@ -31,9 +36,31 @@ pub(super) fn document(arguments: &Value) -> Option<Owned> {
     ])?;
     let parsed = |name| -> Option<Vec<_>> {
         let texts = known(arguments.field(name))?.iter().filter(|text| !text.is_empty());
-        texts.map(|text| Some(document::json(text.as_str()?)?.into_owned())).collect()
+        texts.map(|text| document::json(text.as_str()?).filter(is_left_alone).map(Value::into_owned)).collect()
     };
     merge(&[parsed("source_policy_documents")?, vec![own], parsed("override_policy_documents")?].concat())
+}
+
+/// The provider decodes a source or override document and writes it again. On the way it drops unknown fields and
+/// numbers in conditions, takes names in any case, and turns booleans into strings. This form comes out as it went in.
+fn is_left_alone(document: &Value) -> bool {
+    let is_text = |value: &Value| value.as_str().is_some();
+    let is_texts = |value: &Value| is_text(value) || (value.is_list() && value.elements().iter().all(is_text));
+    let is_map_of_texts = |map: &Value| map.is_object() && map.children().all(is_texts);
+    let fits_statement = |(name, field): &Field| match &**name {
+        "Sid" | "Effect" => is_text(field),
+        "Action" | "NotAction" | "Resource" | "NotResource" => is_texts(field),
+        "Principal" | "NotPrincipal" => field.as_str() == Some("*") || is_map_of_texts(field),
+        "Condition" => field.is_object() && field.children().all(is_map_of_texts),
+        _ => false,
+    };
+    let is_statement = |statement: &Value| statement.is_object() && statement.fields().iter().all(fits_statement);
+    let fits_document = |(name, field): &Field| match &**name {
+        "Version" | "Id" => is_text(field),
+        "Statement" => field.is_list() && field.elements().iter().all(is_statement),
+        _ => false,
+    };
+    document.is_object() && document.fields().iter().all(fits_document)
 }
 
 /// A later statement takes the place of an earlier one with the same Sid.

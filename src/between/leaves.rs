@@ -12,18 +12,32 @@ pub(super) struct Leaf {
 /// Sorted, and each once.
 pub(super) fn leaves(value: &Value) -> Vec<Leaf> {
     let mut leaves = Vec::new();
-    gather(value, 0, true, &mut leaves);
+    gather(value, 0, true, &mut |leaf, _| leaves.push(leaf));
     leaves.sort_unstable();
     leaves.dedup();
     leaves.shrink_to_fit();
     leaves
 }
 
+/// The leaves that are strings, of a value that stands at `path`. One of a few choices, as `ENCRYPT_DECRYPT` looks to
+/// be, is left out.
+pub(super) fn texts(value: &Value, path: u64) -> Vec<Leaf> {
+    let is_choice =
+        |text: &str| text.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
+    let mut texts = Vec::new();
+    gather(value, path, true, &mut |leaf, scalar| {
+        if scalar.as_str().is_some_and(|text| !is_choice(text)) {
+            texts.push(leaf);
+        }
+    });
+    texts
+}
+
 pub(super) fn holds(leaves: &[Leaf], leaf: &Leaf) -> bool {
     leaves.binary_search(leaf).is_ok()
 }
 
-fn gather(value: &Value, path: u64, opens_json: bool, leaves: &mut Vec<Leaf>) {
+fn gather(value: &Value, path: u64, opens_json: bool, leaves: &mut dyn FnMut(Leaf, &Value)) {
     // An API may lay a document out anew.
     if let Some(json) = value.as_str().filter(|_| opens_json).and_then(document::json) {
         return gather(&json, path, false, leaves);
@@ -31,6 +45,6 @@ fn gather(value: &Value, path: u64, opens_json: bool, leaves: &mut Vec<Leaf>) {
     value.elements().iter().for_each(|element| gather(element, path, opens_json, leaves));
     value.fields().iter().for_each(|(name, field)| gather(field, hash_of((path, name)), opens_json, leaves));
     if !(value.is_list() || value.is_object() || value.is_unknown() || value.is_zero()) {
-        leaves.push(Leaf { path, value: value.hash });
+        leaves(Leaf { path, value: value.hash }, value);
     }
 }

@@ -8,6 +8,7 @@ mod causes;
 mod iam;
 mod leaves;
 mod moves;
+mod names;
 mod policies;
 mod reads;
 mod renames;

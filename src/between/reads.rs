@@ -2,7 +2,8 @@
 
 use crate::diff::references_in;
 use crate::plan::ResourceChange;
-use crate::plan::configuration::{Index, Source};
+use crate::plan::configuration::Index;
+use crate::plan::references::Source;
 use crate::value::{self, Value};
 
 pub(super) struct Deferral {

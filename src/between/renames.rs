@@ -5,19 +5,24 @@
 //! repository.backend   created, name = "shop", arn unknown       ->  api is renamed to backend
 //! ```
 //!
-//! The old object must hold all that is known of the new one, and neither may have another such partner. Twins are
-//! told apart by the parents that they refer to, then by their addresses; if they still tie, neither is paired.
+//! The old object must hold all that is known of the new one, and neither may have another such partner. That alone
+//! is true of any two objects that leave all to defaults, so one of these must also hold:
+//!
+//! - they agree in a configured string that no other candidate has;
+//! - the new one refers to a renamed parent, and the old one holds a value of that parent's old self;
+//! - they have the same address in two modules, of which another object is known to be renamed.
 
 use foldhash::fast::RandomState;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::leaves::{Leaf, holds, leaves};
+use super::leaves::{Leaf, holds, leaves, texts};
+use super::names::names;
 use super::scene::Scene;
 use super::waits::Pending;
 use crate::diff::{Setting, references_in};
-use crate::plan::ResourceChange;
+use crate::plan::{Address, ResourceChange};
 use crate::report::{Action, Rename};
 use crate::value::{self, Value, hash_of};
 
@@ -30,6 +35,8 @@ struct Object {
     resource: usize,
     /// Its type counts as one of them.
     leaves: Vec<Leaf>,
+    /// The strings of a new object that could identify it.
+    strings: Vec<Leaf>,
 }
 
 struct Matcher<'m, 'p> {
@@ -51,9 +58,11 @@ pub(super) fn find(scene: &Scene, pending: &Pending, is_paired: &[bool]) -> Vec<
     let objects = |action, other, side: usize| -> Vec<_> {
         let kinds: HashSet<_> = with(other).map(kind).collect();
         let object = |at: usize| {
-            let mut leaves = leaves(&scene.sides(at)?[side]);
+            let value = &scene.sides(at)?[side];
+            let strings = if action == Action::Create { configured_strings(scene, at, value) } else { Vec::new() };
+            let mut leaves = leaves(value);
             leaves.insert(0, Leaf { path: 0, value: hash_of(kind(at)) });
-            Some(Object { resource: at, leaves })
+            Some(Object { resource: at, leaves, strings })
         };
         with(action)
             .filter(|at| kinds.contains(&kind(*at)))
@@ -64,13 +73,33 @@ pub(super) fn find(scene: &Scene, pending: &Pending, is_paired: &[bool]) -> Vec<
     };
     let (old, new) = (objects(Action::Delete, Action::Create, 0), objects(Action::Create, Action::Delete, 1));
     let mut matcher = Matcher { scene, pending, old, new, pairs: IndexMap::default() };
+    matcher.join_by_strings();
     for _ in 0..MAX_GENERATIONS {
-        if !(matcher.join([&|_| Vec::new(); 2]) | matcher.join_children() || matcher.join_by_address()) {
+        if !(matcher.join_children() || matcher.join_within_modules()) {
             break;
         }
     }
     matcher.pairs.sort_unstable_by(|_, a, _, b| a.cmp(b));
     Vec::from_iter(matcher.pairs).into_par_iter().filter_map(|(to, from)| rename(scene, from, to)).collect()
+}
+
+/// The strings that the configuration gives a new object. If the plan has no configuration, its names.
+fn configured_strings(scene: &Scene, at: usize, object: &Value) -> Vec<Leaf> {
+    let entry = scene.entry(at);
+    let Some(written) = scene.configuration.resource(&entry.address) else {
+        return names(object, &scene.reopen.rules(entry).root());
+    };
+    let Some(expressions) = value::load(written.expressions, None, None) else { return Vec::new() };
+    // Every instance of a module has its constants, so they say nothing of which instance this is.
+    let is_shared = |expression: &Value| !entry.module.keys().is_empty() && references_in(expression).is_empty();
+    let mut strings = Vec::new();
+    for (name, field) in object.fields() {
+        let expression = expressions.field(name);
+        if !expression.is_missing() && !is_shared(expression) {
+            strings.extend(texts(field, hash_of((0_u64, name))));
+        }
+    }
+    strings
 }
 
 fn rename(scene: &Scene, from: usize, to: usize) -> Option<Rename> {
@@ -102,16 +131,13 @@ impl Matcher<'_, '_> {
         }
         let candidates = |new: &Object| -> Vec<usize> {
             let clues = as_leaves(of_new(new.resource));
-            // Of an object of which nothing is known, its type is no evidence.
-            if clues.is_empty() && new.leaves.len() == 1 {
+            if clues.is_empty() {
                 return Vec::new();
             }
             let of_leaf = |leaf| holders.get(leaf).map_or(&[][..], Vec::as_slice);
             let rarest = new.leaves.iter().chain(&clues).map(of_leaf).min_by_key(|holders| holders.len());
-            let agrees = |at: &usize| {
-                new.leaves.iter().all(|leaf| holds(&self.old[*at].leaves, leaf))
-                    && clues.iter().all(|it| old_clues[*at].contains(it))
-            };
+            let agrees =
+                |at: &usize| self.old[*at].holds_all_of(new) && clues.iter().all(|it| old_clues[*at].contains(it));
             rarest
                 .filter(|all| all.len() <= MAX_CANDIDATES)
                 .unwrap_or_default()
@@ -137,13 +163,73 @@ impl Matcher<'_, '_> {
         self.pairs.len() > count
     }
 
+    /// Pairs by a string that one old and one new object of a type have, and no other.
+    fn join_by_strings(&mut self) {
+        let typed = |object: &Object, leaf: &Leaf| hash_of((object.leaves[0], leaf));
+        let mut holders: HashMap<u64, usize> = HashMap::default();
+        for new in &self.new {
+            holders.extend(new.strings.iter().map(|leaf| (typed(new, leaf), 0)));
+        }
+        for object in self.old.iter().chain(&self.new) {
+            for leaf in &object.leaves {
+                holders.entry(typed(object, leaf)).and_modify(|count| *count += 1);
+            }
+        }
+        // What an object that stays has too, such as a region, identifies nothing.
+        let kinds: HashMap<_, _> =
+            self.new.iter().map(|new| (&self.scene.entry(new.resource).type_name, new)).collect();
+        let stays = |entry: &&ResourceChange| entry.change.actions == ["no-op"] || entry.change.actions == ["update"];
+        for entry in self.scene.plan.resource_changes().iter().filter(stays) {
+            let Some(sample) = kinds.get(&entry.type_name) else { continue };
+            for leaf in value::load(entry.change.after, None, None).iter().flat_map(leaves) {
+                holders.remove(&typed(sample, &leaf));
+            }
+        }
+        let mut clues: HashMap<usize, Vec<u64>> = HashMap::default();
+        for object in self.old.iter().chain(&self.new) {
+            let leaves = if object.strings.is_empty() { &object.leaves } else { &object.strings };
+            let is_identifying = |clue: &u64| holders.get(clue) == Some(&2);
+            clues.insert(
+                object.resource,
+                leaves.iter().map(|leaf| typed(object, leaf)).filter(is_identifying).collect(),
+            );
+        }
+        for new in self.new.iter().filter(|new| new.strings.is_empty()) {
+            clues.insert(new.resource, Vec::new());
+        }
+        self.join([&|at| clues[&at].clone(); 2]);
+        self.drop_strangers();
+    }
+
+    /// Two module instances are not the same if an object that both have disagrees. Then what paired in them is likelier
+    /// a value that all instances share, unless the two have one name.
+    fn drop_strangers(&mut self) {
+        let scene = self.scene;
+        let mut unpaired: HashMap<_, Vec<&Object>> = HashMap::default();
+        for new in &self.new {
+            unpaired.entry(&scene.entry(new.resource).module).or_default().push(new);
+        }
+        let olds: HashMap<_, _> =
+            self.old.iter().map(|old| (scene.entry(old.resource).address.as_str(), old)).collect();
+        let mut are_strangers = HashMap::default();
+        self.pairs.retain(|new, old| {
+            let (from, to) = (&scene.entry(*old).module, &scene.entry(*new).module);
+            let disagrees = |other: &&Object| {
+                let counterpart = from.join(local(scene.entry(other.resource)));
+                olds.get(counterpart.as_str()).is_some_and(|old| !old.holds_all_of(other))
+            };
+            let any_disagrees = || from != to && unpaired.get(to).is_some_and(|others| others.iter().any(disagrees));
+            !*are_strangers.entry((from, to)).or_insert_with(any_disagrees) || have_one_name(scene, *old, *new)
+        });
+    }
+
     /// A new child refers to a new parent, and the old child holds a value of that parent's old self, such as its id.
     fn join_children(&mut self) -> bool {
         if self.pairs.is_empty() || self.new.is_empty() || self.old.is_empty() {
             return false;
         }
         let scene = self.scene;
-        let texts = |at: usize| -> Vec<u64> {
+        let values = |at: usize| -> Vec<u64> {
             let old = scene.sides(at).map(|[old, _]| old);
             let children = old.iter().flat_map(Value::children).flat_map(|field| field.children().chain([field]));
             children
@@ -153,12 +239,12 @@ impl Matcher<'_, '_> {
         };
         let mut owners: HashMap<u64, Vec<usize>> = HashMap::default();
         self.pairs.values().for_each(|parent| {
-            texts(*parent).into_iter().for_each(|text| owners.entry(text).or_default().push(*parent))
+            values(*parent).into_iter().for_each(|text| owners.entry(text).or_default().push(*parent))
         });
         owners.values_mut().for_each(Vec::dedup);
         let of_old = |at: usize| {
             let parents =
-                texts(at).into_iter().filter_map(|text| owners.get(&text)).filter(|all| all.len() <= MAX_CANDIDATES);
+                values(at).into_iter().filter_map(|text| owners.get(&text)).filter(|all| all.len() <= MAX_CANDIDATES);
             parents.flatten().map(hash_of).collect()
         };
         let parents: HashMap<_, _> = self.new.iter().map(|new| (new.resource, self.parents(new.resource))).collect();
@@ -178,20 +264,41 @@ impl Matcher<'_, '_> {
         parents.filter_map(|parent| self.pairs.get(&parent).copied()).collect()
     }
 
-    /// The same address in a module that is known to be renamed, then in any module, then the same key.
-    fn join_by_address(&mut self) -> bool {
+    /// The same address in a module that is known to be renamed.
+    fn join_within_modules(&mut self) -> bool {
         let scene = self.scene;
-        let entry = |at: usize| scene.entry(at);
-        let local = |entry: &ResourceChange| hash_of(entry.address.as_str().get(entry.module.as_str().len()..));
-        let old_modules: HashMap<_, _> =
-            self.pairs.iter().map(|(new, old)| (&entry(*new).module, &entry(*old).module)).collect();
-        let in_module = |at: usize, module| vec![hash_of((module, local(entry(at))))];
-        let by_name = |at: usize| vec![local(entry(at))];
-        let by_key =
-            |at: usize| vec![hash_of(Some(entry(at).address.keys()).filter(|keys| !keys.is_empty()).ok_or(at))];
-        self.join([&|at| in_module(at, Some(&entry(at).module)), &|at| {
-            in_module(at, old_modules.get(&entry(at).module).copied())
-        }]) || self.join([&by_name; 2])
-            || self.join([&by_key; 2])
+        // `None` for a module whose objects come from several.
+        let mut old_modules: HashMap<&Address, Option<&Address>> = HashMap::default();
+        for (new, old) in &self.pairs {
+            let (from, to) = (scene.entry(*old), scene.entry(*new));
+            if from.module != to.module && local(from) == local(to) {
+                let known = old_modules.entry(&to.module).or_insert(Some(&from.module));
+                *known = known.filter(|module| **module == from.module);
+            }
+        }
+        let place = |module: &Address, at: usize| hash_of((module, local(scene.entry(at))));
+        let of_old = |at: usize| vec![place(&scene.entry(at).module, at)];
+        let of_new = |at: usize| {
+            Vec::from_iter(old_modules.get(&scene.entry(at).module).copied().flatten().map(|module| place(module, at)))
+        };
+        self.join([&of_old, &of_new])
     }
+}
+
+impl Object {
+    fn holds_all_of(&self, new: &Self) -> bool {
+        new.leaves.iter().all(|leaf| holds(&self.leaves, leaf))
+    }
+}
+
+/// The address of a resource within its module.
+fn local<'e>(entry: &'e ResourceChange) -> &'e str {
+    entry.address.as_str().get(entry.module.as_str().len()..).unwrap_or_default().trim_start_matches('.')
+}
+
+fn have_one_name(scene: &Scene, old: usize, new: usize) -> bool {
+    let rules = scene.reopen.rules(scene.entry(new));
+    let (Some([before, _]), Some([_, after])) = (scene.sides(old), scene.sides(new)) else { return false };
+    let old_names = names(&before, &rules.root());
+    names(&after, &rules.root()).iter().any(|name| old_names.contains(name))
 }

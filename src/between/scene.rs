@@ -1,12 +1,14 @@
 //! A plan whose resources are each diffed, and the means to open them again.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use crate::diff::{Diff, Setting, Unknown};
 use crate::plan::configuration::Index;
 use crate::plan::{Address, Plan, ResourceChange};
 use crate::policy::Verdict;
 use crate::report::Resource;
+use crate::rules::TypeRules;
 use crate::secrets::{MaskedAddress, SecretIndex, Secrets};
 use crate::value::Value;
 
@@ -18,6 +20,7 @@ pub(crate) trait Reopen: Sync {
     /// Before and after, with every mark.
     fn sides<'a>(&self, entry: &ResourceChange<'a>) -> Option<[Value<'a>; 2]>;
 
+    fn rules(&self, entry: &ResourceChange) -> Arc<TypeRules>;
     /// Runs `compare` with all that is known of the entry.
     fn diff(&self, entry: &ResourceChange, compare: &dyn Fn(Setting) -> Diff) -> Diff;
 }

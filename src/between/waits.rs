@@ -2,11 +2,11 @@
 
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::scene::{Name, Scene, names};
 use crate::plan::Address;
-use crate::plan::configuration::Source;
+use crate::plan::references::Source;
 use crate::value::{self, Raw, Value, marks_any};
 
 /// Among more instances, only a key can say which is meant.
@@ -19,6 +19,8 @@ pub(super) struct Pending<'p> {
     members: OnceLock<HashMap<Name, Members>>,
     /// The `depends_on` of each resource in the prior state.
     stored: OnceLock<HashMap<&'p str, Raw<'p>>>,
+    /// The resources of which an instance exists.
+    existing: OnceLock<HashSet<Name>>,
 }
 
 #[derive(Default)]
@@ -38,7 +40,7 @@ pub(super) struct Waits {
 
 impl<'p> Pending<'p> {
     pub fn new(scene: &'p Scene<'p>) -> Self {
-        Self { scene, members: OnceLock::new(), stored: OnceLock::new() }
+        Self { scene, members: OnceLock::new(), stored: OnceLock::new(), existing: OnceLock::new() }
     }
 
     fn get(&self, name: &Name) -> Option<&Members> {
@@ -61,6 +63,24 @@ impl<'p> Pending<'p> {
 
     pub fn members(&self, name: &Name) -> &[usize] {
         self.get(name).map_or(&[], |members| &members.all)
+    }
+
+    /// The instance of `name` that has this last key, which is empty for none.
+    pub fn exactly(&self, name: &Name, key: &str) -> Option<usize> {
+        let address = format!("{}{key}", name.as_str());
+        let candidates = self.get(name)?.by_key.get(&Address::new(&address).keys())?;
+        candidates.iter().copied().find(|at| self.scene.entry(*at).address.as_str() == address)
+    }
+
+    /// Whether the plan creates this resource, of which no instance exists yet.
+    pub fn is_new(&self, resource: usize) -> bool {
+        let existing = || {
+            let stored = self.scene.plan.prior_state.iter().flat_map(|state| state.resources());
+            let planned = self.scene.plan.resource_changes().iter().filter(|entry| entry.change.actions != ["create"]);
+            let addresses = stored.map(|each| &each.address).chain(planned.map(|entry| &entry.address));
+            addresses.map(Address::without_keys).collect()
+        };
+        !self.existing.get_or_init(existing).contains(&self.scene.entry(resource).address.without_keys())
     }
 
     /// The one instance of `name` that `user` can mean: the only one, or that with the same keys.

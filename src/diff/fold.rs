@@ -27,6 +27,8 @@ pub(crate) struct Reorder {
     /// Elements that are not where they were among the others.
     pub count: usize,
     pub are_blocks: bool,
+    /// A set has no order: its members only print in another one when one of them changes.
+    pub is_set: bool,
     pub key: Vec<Masked>,
     /// The elements as the state has them, which is how the API returned them.
     pub stored_order: Vec<Label>,
@@ -50,7 +52,7 @@ impl Fold {
             Reason::Renewed => false,
             Reason::Computed | Reason::ZeroForNull if is_new_object => false,
             Reason::Computed => self.excuse.relied_on().is_none(),
-            Reason::Reordered { .. } => true,
+            Reason::Reordered { .. } => !self.reorder().is_some_and(|reorder| reorder.is_set),
             Reason::Ignored => self.excuse.relied_on().is_some_and(|rule| rule.is_own() || rule.is_guess),
             _ => self.verdict() == Verdict::Likely,
         }

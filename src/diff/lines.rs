@@ -10,9 +10,12 @@
 //!   c()              c()            shown
 //! ```
 
+use std::ops::Range;
+
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
+use super::context::Context;
 use super::tree::TextLine;
 use crate::align::moves::common_subsequence;
 use crate::policy::unindented;
@@ -61,38 +64,43 @@ impl<'t> Texts<'t> {
 
     fn lay_out(&self, pairs: Vec<(usize, usize)>) -> Vec<TextLine> {
         let [old, new] = &self.masked;
-        let mut lines = Vec::new();
-        let mut kept = Vec::new();
+        let mut hunks = Vec::new();
         let (mut i, mut j) = (0, 0);
         for (next_i, next_j) in pairs.into_iter().chain([(old.len(), new.len())]) {
             if (i, j) != (next_i, next_j) {
-                self.push_context(&mut lines, std::mem::take(&mut kept), true);
-                lines.extend(old[i..next_i].iter().cloned().map(TextLine::Removed));
-                lines.extend(new[j..next_j].iter().cloned().map(TextLine::Added));
+                hunks.push((i..next_i, j..next_j));
             }
-            kept.extend(new.get(next_j));
             (i, j) = (next_i + 1, next_j + 1);
         }
-        self.push_context(&mut lines, kept, false);
-        let is_ever_empty = old.is_empty() || new.is_empty();
-        lines.extend(
-            (self.is_ended[0] != self.is_ended[1] && !is_ever_empty)
-                .then_some(TextLine::FinalNewline { is_added: self.is_ended[1] }),
-        );
+        let mut context = Context::new(&self.lines[1]);
+        for (removed, added) in hunks.iter().filter(|_| self.context > 0) {
+            context.show_around(&self.lines[0][removed.clone()], added.clone(), self.context);
+        }
+
+        let (mut lines, mut next) = (Vec::new(), 0);
+        for (removed, added) in hunks {
+            self.push_kept(&mut lines, next..added.start, &context);
+            lines.extend(old[removed].iter().cloned().map(TextLine::Removed));
+            lines.extend(new[added.clone()].iter().cloned().map(TextLine::Added));
+            next = added.end;
+        }
+        self.push_kept(&mut lines, next..new.len(), &context);
+        if self.is_ended[0] != self.is_ended[1] && !old.is_empty() && !new.is_empty() {
+            lines.push(TextLine::FinalNewline { is_added: self.is_ended[1] });
+        }
         lines
     }
 
-    /// Keeps the lines next to a change, and counts the others.
-    fn push_context(&self, lines: &mut Vec<TextLine>, kept: Vec<&Masked>, precedes_change: bool) {
-        let head = if lines.is_empty() { 0 } else { self.context };
-        let tail = if precedes_change { self.context } else { 0 };
-        let hidden = if kept.len() > head + tail + self.context.min(1) { head..kept.len() - tail } else { 0..0 };
-        for (at, line) in kept.into_iter().enumerate() {
-            if !hidden.contains(&at) {
-                lines.push(TextLine::Kept(line.clone()));
-            } else if at == hidden.start {
-                lines.push(TextLine::Hidden(hidden.len()));
+    /// Keeps the lines that are context, and counts the others.
+    fn push_kept(&self, lines: &mut Vec<TextLine>, kept: Range<usize>, context: &Context) {
+        let mut at = kept.start;
+        for run in context.is_shown[kept].chunk_by(|a, b| a == b) {
+            if run[0] {
+                lines.extend(self.masked[1][at..at + run.len()].iter().cloned().map(TextLine::Kept));
+            } else {
+                lines.push(TextLine::Hidden(run.len()));
             }
+            at += run.len();
         }
     }
 }

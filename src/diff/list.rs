@@ -124,10 +124,14 @@ impl Walk<'_> {
 
         let in_old_order = list.pairs.of_before.iter().flatten();
         in_old_order.zip(&list.sequence).for_each(|(old, (_, j))| outcomes[*j].is_reordered = old != j);
+        let is_set = matches!(ruling, OrderRuling::Free { is_set: true, .. })
+            && excuse.verdict() == Verdict::Noise
+            && !list.is_mirrored;
         let is_named = list.before.len() <= MAX_STORED_ORDER && (list.key.is_some() || !list.are_blocks);
         let reorder = Reorder {
             count: outcomes.iter().filter(|outcome| outcome.is_reordered).count(),
             are_blocks: list.before.iter().any(Value::is_object),
+            is_set,
             key: list
                 .key
                 .iter()
@@ -137,6 +141,9 @@ impl Walk<'_> {
             stored_order: (0..list.before.len()).filter(|_| is_named).map(|i| list.label_before(i)).collect(),
             new_order: list.sequence.iter().map(|(i, _)| *i as u32).collect(),
         };
+        for outcome in outcomes.iter_mut().filter(|_| is_set) {
+            outcome.is_reordered = false;
+        }
         let path = list.place.path(list.secrets).clone();
         self.findings.diff.folds.push(Fold::new(path, excuse.clone(), Some(Detail::Reorder(reorder))));
         if self.setting.wants_alignments && !list.is_mirrored && !list.place.notation.is_in_document() {

@@ -2,6 +2,7 @@
 //! tree of changes.
 
 mod always_shown;
+mod context;
 mod fold;
 mod label;
 mod left_behind;

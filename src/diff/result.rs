@@ -14,6 +14,8 @@ use crate::secrets::{Masked, Packed, Shown};
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Diff {
     pub fields: Fields,
+    /// Unchanged fields that say whom the resource applies to.
+    pub context: Box<[(Masked, Shown)]>,
     pub folds: Vec<Fold>,
     /// The attributes and blocks that force a replacement.
     pub forced_by: Box<[Path]>,

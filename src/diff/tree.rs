@@ -41,6 +41,8 @@ pub(crate) enum Edit {
         is_block: bool,
         /// Unchanged fields that say which block this is.
         context: Vec<(Masked, Shown)>,
+        /// All unchanged fields of a member of a set, which Terraform prints whole.
+        rest: Incidental<Vec<(Masked, Shown)>>,
     },
     Elements(Elements),
     Lines(Box<Lines>),
@@ -144,7 +146,7 @@ impl Change {
         let is_unknown =
             |element: &Element| element.moved.is_none() && element.change.iter().all(Self::only_turns_unknown);
         match &self.edit {
-            Edit::Add(after) | Edit::Update { after, .. } => *after == Shown::Unknown,
+            Edit::Add(after) | Edit::Update { after, .. } => after.is_unknown(),
             Edit::Fields { fields, .. } => fields.iter().all(|(_, change)| change.only_turns_unknown()),
             Edit::Elements(elements) => {
                 // An unknown member of a set stands in for one that goes.

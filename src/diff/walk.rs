@@ -14,9 +14,12 @@ use super::result::{Diff, Fields, Findings, Unknown};
 use super::tree::{Change, Edit, Incidental, Warning};
 use super::written::{self, Expressions};
 use crate::path::{Label, Path};
+use crate::plan::ResourceChange;
+use crate::plan::configuration::Index;
 use crate::plan::paths::{self, SortedPaths};
+use crate::plan::unknown_inputs::UnknownInputs;
 use crate::policy::{self, Difference, Excuse, Original, Placement, UnknownFacts, Written};
-use crate::rules::TypeRules;
+use crate::rules::{TypeRules, matches};
 use crate::secrets::{Masked, Notation, Packed, Secrets, Shown};
 use crate::value::document::Syntax;
 use crate::value::{self, ABSENT, Raw, Value};
@@ -30,6 +33,8 @@ pub(crate) struct Setting<'s> {
     pub expressions: Option<Raw<'s>>,
     /// Whether anything in the plan is unknown that an unseen expression could refer to.
     pub has_unknown_inputs: bool,
+    /// What follows the references in those expressions.
+    pub referrer: Option<(&'s ResourceChange<'s>, &'s Index<'s>, &'s UnknownInputs)>,
     pub is_replacement: bool,
     pub replace_paths: &'s [Vec<Json>],
     pub folding: Folding,
@@ -56,6 +61,7 @@ impl<'s> Setting<'s> {
             rules,
             expressions: None,
             has_unknown_inputs: true,
+            referrer: None,
             is_replacement: false,
             replace_paths: &[],
             folding: Folding::On,
@@ -112,10 +118,22 @@ impl<'s> Setting<'s> {
             expressions: OnceCell::new(),
             keeps_marks: after.count_marks() >= before.count_marks(),
             is_placed: vec![false; self.replace_paths.len()],
-            effects: root.rules.effects(after).cloned().collect(),
+            effects: root.rules.effects(after, true).into_iter().collect(),
             findings: Findings::default(),
         };
-        let fields = Fields::Changed(compare(&mut walk, &root));
+        let changes = compare(&mut walk, &root);
+        // A change to tags alone is no edit of what the resource allows.
+        let is_map = |change: &Change| {
+            matches!(
+                change.edit,
+                Edit::Fields { is_block: false, .. }
+                    | Edit::Add(Shown::Object { .. })
+                    | Edit::Remove(Shown::Object { .. })
+            )
+        };
+        let is_edited = changes.iter().any(|(_, change)| !is_map(change));
+        let context = if is_edited && root.rules.is_labelled_by_rule() { walk.context(&root) } else { Vec::new() };
+        let fields = Fields::Changed(changes);
         let unplaced = self.replace_paths.iter().zip(walk.is_placed).filter(|(_, is_placed)| !is_placed);
         let mut forced_by: Vec<_> = self.replace_paths.iter().filter_map(|path| path.get(..1)).collect();
         forced_by.sort_by_key(|path| paths::Step::of(&path[0]));
@@ -123,6 +141,7 @@ impl<'s> Setting<'s> {
         walk.findings.diff.folds.shrink_to_fit();
         let diff = Diff {
             fields,
+            context: context.into(),
             forced_by: forced_by.into_iter().map(|path| self.path(path)).collect(),
             unplaced: unplaced.map(|(path, _)| self.path(path)).collect(),
             effects: walk.effects.into_iter().collect(),
@@ -171,9 +190,25 @@ impl<'w> Walk<'w> {
     }
 
     /// `None` if the plan does not have this resource's configuration.
+    fn expressions(&self) -> Option<&Expressions<'w>> {
+        self.expressions
+            .get_or_init(|| value::load(self.setting.expressions?, None, None).map(Expressions::new))
+            .as_ref()
+    }
+
     pub fn written(&self, place: &Place) -> Option<Written> {
-        let load = || value::load(self.setting.expressions?, None, None).map(Expressions::new);
-        Some(written::at(place, self.expressions.get_or_init(load).as_ref()?))
+        Some(written::at(place, self.expressions()?))
+    }
+
+    /// The new value at a place, in which each unknown value says what it waits on.
+    fn show_after(&self, place: &Place, other_side: &Value) -> Shown {
+        let mut shown = self.setting.secrets.show(place.after, other_side, place.notation);
+        if place.after.holds_unknown
+            && let Some(expressions) = self.expressions()
+        {
+            self.setting.describe_unknowns(&mut shown, &written::nodes_at(place, expressions), None);
+        }
+        shown
     }
 
     /// Whether the configuration gives a field of this block a value that the plan leaves out.
@@ -200,8 +235,13 @@ impl<'w> Walk<'w> {
             let mut field = place.field(name, before, after);
             let source = Source::of(&field.rules, [place.before, place.after]);
             field.original = source.as_ref().map(Source::original).or(field.original);
-            self.effects.extend(field.rules.effects(place.after).cloned());
-            let change = self.compare(&field)?;
+            let first_fold = self.findings.diff.folds.len();
+            let change = self.compare(&field);
+            // A respelled or unknown value may turn out to be what it was.
+            let is_certain = change.as_ref().is_some_and(|change| !change.only_turns_unknown())
+                || self.findings.diff.folds[first_fold..].iter().any(|fold| fold.reorder().is_some());
+            self.effects.extend(field.rules.effects(place.after, is_certain));
+            let change = change?;
             Some((self.setting.secrets.mask_name(name, place.notation.is_block()), change))
         });
         let mut changes: Vec<_> = changes.collect();
@@ -259,8 +299,10 @@ impl<'w> Walk<'w> {
             Change { warning: self.mark_changed(place), ..self.whole_edit(place).into() }
         } else if before.is_object() && after.is_object() {
             let fields = Some(self.fields(place)).filter(|fields| !fields.is_empty())?;
+            let is_member = place.parent.is_some_and(|list| list.after.is_list() && list.rules.is_set());
+            let rest = Incidental(if is_member { self.unchanged(place, |_| true) } else { Vec::new() });
             return Some(
-                Edit::Fields { fields, is_block: place.notation.is_block(), context: self.context(place) }.into(),
+                Edit::Fields { fields, is_block: place.notation.is_block(), context: self.context(place), rest }.into(),
             );
         } else if before.is_list() && after.is_list() {
             self.list(place, before.elements(), after.elements())?
@@ -288,11 +330,19 @@ impl<'w> Walk<'w> {
 
     /// The unchanged fields that go with every change to their block, as the `Effect` of an IAM statement does.
     fn context(&self, place: &Place) -> Vec<(Masked, Shown)> {
-        let fields = place.rules.always_labels().iter().map(|name| (name, place.after.field(name)));
-        let unchanged =
-            fields.filter(|(name, field)| !field.is_empty() && field.is_identical(place.before.field(name)));
-        let secrets = self.setting.secrets;
-        unchanged.map(|(name, field)| (secrets.mask(name), secrets.show(field, &ABSENT, Notation::VALUE))).collect()
+        let wanted = place.rules.always_labels();
+        self.unchanged(place, |name| wanted.iter().any(|pattern| matches(pattern, name)))
+    }
+
+    fn unchanged(&self, place: &Place, is_wanted: impl Fn(&str) -> bool) -> Vec<(Masked, Shown)> {
+        let (secrets, mut found) = (self.setting.secrets, Vec::new());
+        for (name, field) in place.after.fields() {
+            if !field.is_empty() && is_wanted(name) && field.is_identical(place.before.field(name)) {
+                let shown = secrets.show(field, &ABSENT, place.notation.field(name));
+                found.push((secrets.mask_name(name, place.notation.is_block()), shown));
+            }
+        }
+        found
     }
 
     fn unknown(&mut self, place: &Place) -> Option<Change> {
@@ -320,7 +370,7 @@ impl<'w> Walk<'w> {
 
     /// A value that is new here, with what its original shows set aside.
     pub fn added(&self, place: &Place, other_side: &Value) -> Shown {
-        let mut shown = self.setting.secrets.show(place.after, other_side, place.notation);
+        let mut shown = self.show_after(place, other_side);
         let is_added_there = |original: &Original| original.sides[0].is_missing() && !original.sides[1].is_missing();
         if let Some(original) = place.original.filter(|it| is_added_there(it) && place.folding == Folding::On) {
             set_aside(&mut shown, place.after, original.sides[1], place.rules.key());
@@ -340,7 +390,7 @@ impl<'w> Walk<'w> {
             (true, true) if after.is_null() => Edit::Add(Shown::Null),
             (true, false) => Edit::Add(self.added(place, before)),
             (_, true) => Edit::Remove(show(before, after)),
-            (false, false) => Edit::Update { before: show(before, after), after: show(after, before) },
+            (false, false) => Edit::Update { before: show(before, after), after: self.show_after(place, before) },
         }
     }
 }

@@ -35,7 +35,7 @@ pub(super) enum Node<'c> {
 }
 
 /// Everything in the configuration that `place` could have come from.
-fn nodes_at<'c>(place: &Place, expressions: &'c Expressions<'c>) -> Vec<Node<'c>> {
+pub(super) fn nodes_at<'c>(place: &Place, expressions: &'c Expressions<'c>) -> Vec<Node<'c>> {
     let mut nodes = vec![Node::Body(&expressions.body)];
     for place in place.lineage() {
         nodes = match (place.step, place.parent) {

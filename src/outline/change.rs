@@ -10,8 +10,9 @@ use super::{heredoc, short};
 use crate::diff::tree::{Change, Edit, Element, Elements, Item};
 use crate::value::encoded::Encoding;
 
+use crate::hcl::{is_multiline, key};
 use crate::path::Label;
-use crate::secrets::{Masked, Shape, Shown};
+use crate::secrets::{Masked, Shown};
 use crate::value::document::Syntax;
 
 /// Two lists that are longer together are hard to compare by eye.
@@ -22,6 +23,14 @@ pub(super) fn fields(indent: usize, length: Length, fields: &[(Masked, Change)])
     let mut lines = Vec::new();
     Page { lines: &mut lines, indent, length }.fields(fields);
     lines
+}
+
+/// Unchanged fields that say which block this is, and whom it applies to. They are never cut short, as the one that
+/// matters may be the last.
+pub(super) fn context_line(indent: usize, context: &[(Masked, Shown)]) -> Option<Line> {
+    let fields = context.iter().map(|(name, value)| format!("{} = {}", key(name), short::unbroken(value)));
+    let words = fields.reduce(|all, field| format!("{all}, {field}"))?;
+    Some(Line::comment(Tone::Quiet, indent, format!("(with {words})")))
 }
 
 /// The two sides of a folded difference.
@@ -141,13 +150,20 @@ impl Page<'_> {
                 self.pen(Marker::Remove).value(lead, value, tail)
             }
             Edit::Remove(value) => self.pen(Marker::Remove).value(lead, value, " -> null"),
-            Edit::Update { before, after } => self.update(lead, before, after, tail),
+            Edit::Update { before, after } => {
+                let is_document =
+                    matches!(before, Shown::Json { .. }) || matches!(before, Shown::Text(text) if is_multiline(text));
+                self.update(lead, before, after, tail);
+                if is_document && after.is_unknown() {
+                    self.comment(Tone::Quiet, "(any edit inside it cannot be seen until the apply)");
+                }
+            }
             Edit::Mark { value, is_now_sensitive } => {
                 self.comment(Tone::Warning, wording::mark(*is_now_sensitive));
                 self.pen(Marker::Update).value(lead, value, tail);
             }
-            Edit::Fields { fields: inner, context, .. } => {
-                self.nest(&format!("{lead}{{"), &format!("}}{tail}"), |page| page.edited(inner, context));
+            Edit::Fields { .. } => {
+                self.nest(&format!("{lead}{{"), &format!("}}{tail}"), |page| page.edited(&change.edit));
             }
             Edit::Elements(elements) => self.list(lead, elements, tail),
             Edit::Lines(text) => {
@@ -192,22 +208,26 @@ impl Page<'_> {
             }
         }
         match only_edit(elements).filter(|_| self.is_short()) {
-            Some((element, change @ Change { edit: Edit::Fields { fields, context, .. }, .. })) => {
+            Some((element, change @ Change { edit: Edit::Fields { .. }, .. })) => {
                 let open = format!("{lead}[{{{}", remark(element, true));
                 self.annotated(change, |page| {
-                    page.nest(&open, &format!("}}]{tail}"), |page| page.edited(fields, context))
+                    page.nest(&open, &format!("}}]{tail}"), |page| page.edited(&change.edit))
                 });
             }
             _ => self.nest(&format!("{lead}["), &format!("]{tail}"), |page| page.elements(None, elements)),
         }
     }
 
-    fn edited(&mut self, changed: &[(Masked, Change)], context: &[(Masked, Shown)]) {
-        if !context.is_empty() {
-            let context = Shown::Object { fields: context.to_vec(), shape: Shape::Data };
-            self.comment(Tone::Quiet, format!("(the one with {})", summary(&context)));
+    fn edited(&mut self, edit: &Edit) {
+        let Edit::Fields { fields, context, rest, .. } = edit else { return };
+        let prints_rest = !self.is_short() && !rest.0.is_empty();
+        if !prints_rest {
+            self.lines.extend(context_line(self.indent, context));
         }
-        self.fields(changed);
+        self.fields(fields);
+        if prints_rest {
+            self.pen(Marker::None).fields(rest.0.iter().collect());
+        }
     }
 
     fn update(&mut self, lead: &str, before: &Shown, after: &Shown, tail: &str) {
@@ -217,7 +237,7 @@ impl Page<'_> {
             (Shown::Text(old), Shown::Text(new)) if let Some([old, new]) = short::cut(old, new) => {
                 (Some(old), Some(new))
             }
-            (_, Shown::Unknown) => (old.or_else(|| short::summed_up(before)), inline(after)),
+            (_, Shown::Unknown | Shown::Awaited { .. }) => (old.or_else(|| short::summed_up(before)), inline(after)),
             _ => (old, self.pen(Marker::Add).one_line(after)),
         };
         match sides {
@@ -257,8 +277,8 @@ impl Page<'_> {
             Edit::Remove(value @ Shown::List { .. }) => self.pen(Marker::Remove).field(name, 0, value),
             Edit::Add(block) => self.pen(Marker::Add).block(name, remark, block),
             Edit::Remove(block) => self.pen(Marker::Remove).block(name, remark, block),
-            Edit::Fields { fields: inner, context, .. } => {
-                self.nest(&format!("{name} {{{remark}"), "}", |page| page.edited(inner, context));
+            Edit::Fields { .. } => {
+                self.nest(&format!("{name} {{{remark}"), "}", |page| page.edited(edit));
             }
             Edit::Elements(elements) => self.elements(Some(name), elements),
             // A block that is sensitive as a whole.

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::change;
 use super::line::{Line, Marker, Tone};
 use super::phrase::{Phrase, say};
-use super::value::{Length, Pen, STEP};
+use super::value::{Length, Pen, STEP, is_idle_zero};
 use super::wording;
 use crate::diff::Fold;
 use crate::diff::tree::{Change, Edit};
@@ -52,7 +52,8 @@ impl Entry {
 
     /// The block of a resource, without a heading or its folds.
     pub(super) fn block(resource: &Resource, changes: Cow<[(Masked, Change)]>, length: Length) -> Self {
-        let mut body = change::fields(2 * STEP, length, &telling(changes, resource.action == Action::Delete, length));
+        let mut body = Vec::from_iter(change::context_line(2 * STEP, &resource.diff.context));
+        body.extend(change::fields(2 * STEP, length, &telling(changes, resource.action == Action::Delete, length)));
         if let Some(import) = &resource.import {
             let kept = import.kept.unpack();
             Pen { lines: &mut body, marker: Marker::None, indent: 2 * STEP, length }.fields(
@@ -122,7 +123,14 @@ impl Entry {
     }
 
     pub(super) fn invocation(action: &Invocation, length: Length) -> Self {
-        let trigger = action.trigger.as_ref().map(|(resource, event)| say![" by ", resource, " (", event, ")"]);
+        let trigger = action.trigger.as_ref().map(|(resource, event)| {
+            let on_failure = action.on_failure.as_ref().map(|deed| say![", on failure: ", deed]);
+            if event.is_empty() {
+                say![" for ", resource]
+            } else {
+                say![" by ", resource, " (", event, on_failure, ")"]
+            }
+        });
         let body = change::fields(2 * STEP, length, &action.arguments.changes());
         Self {
             heading: vec![Line::comment(Tone::Heading, COMMENT, say![&action.address, " will be invoked", trigger])],
@@ -168,9 +176,9 @@ pub(super) fn telling(
     is_destroy: bool,
     length: Length,
 ) -> Cow<[(Masked, Change)]> {
-    let is_idle = |(_, change): &(Masked, Change)| match (&change.edit, length) {
+    let is_idle = |(name, change): &(Masked, Change)| match (&change.edit, length) {
         (Edit::Remove(value), Length::Full) => is_destroy && value.is_empty(),
-        (Edit::Remove(value), Length::Short) => is_destroy && (value.is_zero() || value.is_aside()),
+        (Edit::Remove(value), Length::Short) => is_destroy && (is_idle_zero(name, value) || value.is_aside()),
         (Edit::Add(value), Length::Short) => value.is_aside(),
         _ => false,
     };

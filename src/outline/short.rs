@@ -1,6 +1,6 @@
 //! Values on one line: whole if they are short, and else by what a reviewer needs of them.
 
-use super::value::{inline, telling};
+use super::value::{inline, is_partial, telling};
 use super::wording::plural;
 use crate::hcl::{key, quote};
 use crate::secrets::{Masked, Shown};
@@ -18,6 +18,20 @@ const MIN_SUMMED_LINES: usize = 6;
 pub(super) fn one_line(value: &Shown, is_gone: bool) -> Option<String> {
     let mut line = String::new();
     inline(value).or_else(|| write(&mut line, value, is_gone).map(|()| line))
+}
+
+/// The whole value on one line, however long.
+pub(super) fn unbroken(value: &Shown) -> String {
+    match value.plain() {
+        Shown::List { elements, .. } => format!("[{}]", elements.iter().map(unbroken).collect::<Vec<_>>().join(", ")),
+        Shown::Object { fields, .. } if !fields.is_empty() => {
+            let set = fields.iter().filter(|(_, field)| !field.is_empty());
+            let fields: Vec<_> = set.map(|(name, field)| format!("{} = {}", key(name), unbroken(field))).collect();
+            format!("{{ {} }}", fields.join(", "))
+        }
+        Shown::Text(text) | Shown::Json { text, .. } => quote(text),
+        other => inline(other).unwrap_or_default(),
+    }
 }
 
 /// Gives up as soon as the line is too long, so that a large value costs no more than a small one.
@@ -44,6 +58,10 @@ fn write(line: &mut String, value: &Shown, is_gone: bool) -> Option<()> {
                     write(line, value, is_gone)?;
                     separator = ", ";
                 }
+            }
+            if is_partial(fields, *shape) {
+                put(line, &format!("{separator}..."))?;
+                separator = ", ";
             }
             put(line, if separator == ", " { " }" } else { "{}" })
         }

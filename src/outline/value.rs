@@ -35,7 +35,8 @@ pub(super) fn width<'n>(names: impl Iterator<Item = &'n String>) -> usize {
 pub(super) fn inline(value: &Shown) -> Option<String> {
     Some(match value.plain() {
         Shown::Null => "null".to_owned(),
-        Shown::Unknown => UNKNOWN.to_owned(),
+        Shown::Awaited { names, .. } if !names.is_empty() => format!("(known after apply: {names})"),
+        Shown::Unknown | Shown::Awaited { .. } => UNKNOWN.to_owned(),
         Shown::Sensitive(_) => SENSITIVE.to_owned(),
         Shown::Copy(_) => "(copy of a sensitive value)".to_owned(),
         Shown::Bool(flag) => flag.to_string(),
@@ -82,15 +83,27 @@ pub(super) fn summary(value: &Shown) -> String {
 ///
 /// `short` also leaves out what is set aside, and if it is true, the zeros of a block that goes.
 pub(super) fn telling(fields: &[(Masked, Shown)], shape: Shape, short: Option<bool>) -> Vec<&(Masked, Shown)> {
-    let is_idle = |field: &Shown| field.is_empty() || (short == Some(true) && field.is_zero());
-    let has_more = fields.iter().any(|(_, field)| !is_idle(field));
-    let is_left_out = |field: &Shown| match shape {
+    let is_idle = |name: &str, field: &Shown| field.is_empty() || (short == Some(true) && is_idle_zero(name, field));
+    let has_more = fields.iter().any(|(name, field)| !is_idle(name, field));
+    let is_left_out = |name: &str, field: &Shown| match shape {
         _ if short.is_some() && field.is_aside() => true,
         Shape::Data => false,
         Shape::LikelyBlock => *field.plain() == Shown::Null,
-        Shape::Block => is_idle(field) && (has_more || matches!(field, Shown::Null | Shown::List { .. })),
+        Shape::Block => is_idle(name, field) && (has_more || matches!(field, Shown::Null | Shown::List { .. })),
     };
-    fields.iter().filter(|(_, field)| !is_left_out(field)).collect()
+    fields.iter().filter(|(name, field)| !is_left_out(name, field)).collect()
+}
+
+/// A zero that says nothing of what is removed. Without its `enabled = false`, a block would seem to have been in force.
+pub(super) fn is_idle_zero(name: &str, value: &Shown) -> bool {
+    let is_switch = *value == Shown::Bool(false) && matches!(name, "enabled" | "enable" | "is_enabled" | "active");
+    value.is_zero() && !is_switch
+}
+
+/// Whether a short report leaves known values out of this map, as they are shown in the attribute that it repeats.
+pub(super) fn is_partial(fields: &[(Masked, Shown)], shape: Shape) -> bool {
+    let is_known = |value: &Shown| !value.plain().is_unknown() && *value.plain() != Shown::Null;
+    shape == Shape::Data && fields.iter().any(|(_, field)| field.is_aside() && is_known(field))
 }
 
 /// Where lines go, and what marks them. Names are given as they are printed.
@@ -194,9 +207,12 @@ impl Pen<'_> {
                 }
             },
             Shown::Object { fields, shape } => {
-                let fields = telling(fields, *shape, self.short());
                 self.put(format!("{lead}{{"));
-                self.inner().fields(fields);
+                let telling = telling(fields, *shape, self.short());
+                self.inner().fields(telling);
+                if self.short().is_some() && is_partial(fields, *shape) {
+                    self.inner().close("...");
+                }
                 self.close(format!("}}{tail}"));
             }
             Shown::Json { value, .. } if self.short().is_some() => {

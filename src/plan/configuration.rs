@@ -8,14 +8,21 @@ use super::address::Address;
 use super::field::or_default;
 use crate::value::Raw;
 
-/// Bounds the work on a reference that fans out through many modules.
-const MAX_REFERENCES_FOLLOWED: usize = 1_000;
-
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub(crate) struct Configuration<'a> {
     #[serde(deserialize_with = "or_default")]
     pub root_module: Module<'a>,
+    #[serde(deserialize_with = "or_default")]
+    provider_config: BTreeMap<String, Provider<'a>>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(crate) struct Provider<'a> {
+    #[serde(deserialize_with = "or_default")]
+    pub module_address: Address<'a>,
+    pub expressions: Raw<'a>,
 }
 
 #[derive(Deserialize, Default)]
@@ -28,7 +35,7 @@ pub(crate) struct Module<'a> {
     #[serde(deserialize_with = "or_default")]
     pub variables: BTreeMap<String, Declaration<'a>>,
     #[serde(deserialize_with = "or_default")]
-    outputs: BTreeMap<String, Output<'a>>,
+    pub outputs: BTreeMap<String, Output<'a>>,
 }
 
 #[derive(Deserialize, Default)]
@@ -36,6 +43,8 @@ pub(crate) struct Module<'a> {
 pub(crate) struct Resource<'a> {
     address: String,
     pub expressions: Raw<'a>,
+    pub provisioners: Raw<'a>,
+    provider_config_key: Option<String>,
     #[serde(deserialize_with = "or_default")]
     pub depends_on: Vec<String>,
 }
@@ -61,8 +70,8 @@ pub(crate) struct Declaration<'a> {
 
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-struct Output<'a> {
-    expression: Expression<'a>,
+pub(crate) struct Output<'a> {
+    pub expression: Expression<'a>,
 }
 
 #[derive(Deserialize, Default)]
@@ -70,30 +79,20 @@ struct Output<'a> {
 pub(crate) struct Expression<'a> {
     pub constant_value: Raw<'a>,
     #[serde(deserialize_with = "or_default")]
-    references: Vec<String>,
-}
-
-/// Where a reference ends up, once module variables and outputs are followed.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Source {
-    /// Every instance of a resource, or of a module that `depends_on` names.
-    Object(Address<'static>),
-    /// A value that is known while planning, though the plan does not say whether it changed.
-    Known,
-    /// A local value or the like, which the plan does not define.
-    Untraceable,
+    pub references: Vec<String>,
 }
 
 /// The configuration, indexed by addresses without instance keys.
 #[derive(Default)]
 pub(crate) struct Index<'c> {
+    whole: Option<&'c Configuration<'c>>,
     resources: HashMap<Address<'static>, &'c Resource<'c>>,
     calls: HashMap<Address<'static>, &'c Call<'c>>,
 }
 
 impl<'c> Index<'c> {
     pub fn new(configuration: Option<&'c Configuration<'c>>) -> Self {
-        let mut index = Self::default();
+        let mut index = Self { whole: configuration, ..Self::default() };
         let mut modules = Vec::from_iter(configuration.map(|whole| (Address::default(), &whole.root_module)));
         while let Some((path, module)) = modules.pop() {
             index.resources.extend(module.resources.iter().map(|resource| (path.join(&resource.address), resource)));
@@ -108,6 +107,17 @@ impl<'c> Index<'c> {
 
     pub fn resource(&self, instance: &Address) -> Option<&'c Resource<'c>> {
         self.resources.get(&instance.without_keys()).copied()
+    }
+
+    pub fn output(&self, name: &str) -> Option<&'c Expression<'c>> {
+        Some(&self.whole?.root_module.outputs.get(name)?.expression)
+    }
+
+    /// The settings of the provider that manages a resource.
+    pub fn provider(&self, resource: &Resource) -> Option<&'c Provider<'c>> {
+        let (providers, key) = (&self.whole?.provider_config, resource.provider_config_key.as_deref()?);
+        // Before Terraform 1.2, the key of an inherited provider starts with its module's name.
+        providers.get(key).or_else(|| providers.get(key.rsplit_once(':')?.1))
     }
 
     pub fn call(&self, module: &Address) -> Option<&'c Call<'c>> {
@@ -128,54 +138,6 @@ impl<'c> Index<'c> {
             let awaited = self.call(&module).into_iter().flat_map(|call| &call.depends_on);
             sources.extend(awaited.map(|name| [module.without_last_key().owned(), named(&module.caller(), name)]));
         }
-        sources
-    }
-
-    /// Follows the references of one expression in the module instance `module`.
-    pub fn sources(&self, module: &Address, references: &[String]) -> Vec<Source> {
-        let mut sources = Vec::new();
-        let mut expressions = vec![(module.owned(), references)];
-        let mut followed = 0;
-        while let Some((module, references)) = expressions.pop() {
-            followed += references.len();
-            if followed > MAX_REFERENCES_FOLLOWED {
-                return vec![Source::Untraceable];
-            }
-            if references.is_empty() {
-                sources.push(Source::Known);
-            }
-            let mut references: Vec<_> = references.iter().map(|name| Address::new(name).without_keys()).collect();
-            references.dedup();
-            for reference in references.iter().map(Address::as_str) {
-                let object = |name: String| Source::Object(module.join(&name));
-                match *reference.split('.').collect::<Vec<_>>() {
-                    ["each", "key"] | ["count", "index"] => {}
-                    ["path" | "terraform", ..] => sources.push(Source::Known),
-                    ["var", ..] if module.is_root() => sources.push(Source::Known),
-                    ["var", name] => match self.call(&module).and_then(|call| call.expressions.get(name)) {
-                        Some(given) => expressions.push((module.caller(), &given.references)),
-                        None => sources.push(Source::Known),
-                    },
-                    ["module", name, output] => {
-                        let child = module.join(&format!("module.{name}")).without_keys();
-                        match self.call(&child).and_then(|call| call.module.outputs.get(output)) {
-                            Some(output) => expressions.push((child, &output.expression.references)),
-                            None => sources.push(Source::Untraceable),
-                        }
-                    }
-                    // Terraform lists each prefix of a reference too, so these are covered by another entry.
-                    ["var", _, ..] | ["module", _, _, ..] => {}
-                    ["module", _]
-                        if references.iter().any(|other| other.as_str().starts_with(&format!("{reference}."))) => {}
-                    ["data", kind, name, ..] => sources.push(object(format!("data.{kind}.{name}"))),
-                    ["local" | "each" | "self" | "module" | "ephemeral", ..] | [] | [_] => {
-                        sources.push(Source::Untraceable)
-                    }
-                    [kind, name, ..] => sources.push(object(format!("{kind}.{name}"))),
-                }
-            }
-        }
-        sources.dedup();
         sources
     }
 }

@@ -9,8 +9,10 @@ pub(crate) mod log;
 mod model;
 mod parse;
 pub(crate) mod paths;
+pub(crate) mod references;
 mod stack;
 pub(crate) mod stream;
+pub(crate) mod unknown_inputs;
 
 pub(crate) use address::Address;
 pub(crate) use field::Word;

@@ -240,13 +240,18 @@ pub(crate) struct Invocation<'a> {
     pub config_sensitive: Raw<'a>,
     pub config_unknown: Raw<'a>,
     pub lifecycle_action_trigger: Option<Trigger<'a>>,
+    pub invoke_action_trigger: Option<Trigger<'a>>,
 }
 
-#[derive(Deserialize, Default)]
+#[derive(Deserialize, Default, PartialEq, Eq, Hash)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub(crate) struct Trigger<'a> {
+    #[serde(alias = "calling_resource_address")]
     pub triggering_resource_address: Address<'a>,
+    /// Empty for an action that `-invoke` names.
     pub action_trigger_event: Word<'a>,
+    /// `halt`, `taint` or `continue`.
+    pub on_failure: Word<'a>,
 }
 
 #[derive(Deserialize)]

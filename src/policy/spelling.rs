@@ -67,10 +67,20 @@ pub(crate) fn meaning(kind: Equivalence, value: &Value) -> Option<Meaning> {
 
 /// Which of two numbers, durations or quantities is larger. `None` unless both are of one of these kinds.
 pub(crate) fn compare_amounts(a: &Value, b: &Value) -> Option<std::cmp::Ordering> {
-    [Number, Duration, Quantity].into_iter().find_map(|kind| match (meaning(kind, a)?, meaning(kind, b)?) {
-        (Meaning::Amount(a), Meaning::Amount(b)) => Some(a.cmp(&b)),
-        _ => None,
-    })
+    let (a, b) = (a.scalar_text()?, b.scalar_text()?);
+    let readers: [fn(&str) -> Option<i128>; 4] = [|text| scaled(text, 0), duration, period, quantity];
+    readers.into_iter().find_map(|read| Some(signed(&a, read)?.cmp(&signed(&b, read)?)))
+}
+
+/// `P1Y6M` or `7d`. Near enough to tell which is longer, but not that two are equal.
+fn period(text: &str) -> Option<i128> {
+    const DAY: i128 = 86_400 * SECOND;
+    const UNITS: [(&str, i128); 4] = [("Y", 365 * DAY), ("M", 30 * DAY), ("W", 7 * DAY), ("D", DAY)];
+    match text.strip_prefix('P') {
+        Some(rest) => sum(rest, &UNITS),
+        None => sum(text, &[("y", 365 * DAY), ("w", 7 * DAY), ("d", DAY), ("h", DAY / 24)]),
+    }
+    .filter(|_| !text.is_empty())
 }
 
 /// A line without its indentation and its line end.

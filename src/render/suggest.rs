@@ -122,7 +122,13 @@ fn advice(type_name: &str, topic: &Topic, resource: &Resource, folds: &[&Fold]) 
             let Some((fold, Some(reorder))) = folds.first().map(|fold| (fold, fold.reorder())) else {
                 return lines;
             };
-            cure_order(reorder, fold).iter().for_each(|line| say(line));
+            if fold.verdict() == Verdict::Noise {
+                cure_order(reorder, fold).iter().for_each(|line| say(line));
+            } else {
+                say(
+                    "If their order matters, this change is real. If not, a rule proves it, and `suggest` then gives the cure.",
+                );
+            }
             if let Some(path) = path(names).filter(|_| fold.excuse.doubt() == Some(&Doubt::NoRule)) {
                 say("Paste this only once you know that their order means nothing to the API:");
                 settings.push(format!("path = {path}"));

@@ -70,7 +70,11 @@ impl Told {
     }
 
     fn atoms<'r>(&'r self, resources: &'r [Resource]) -> impl Iterator<Item = Atom<'r>> {
-        let changes = if let Fields::Changed(changes) = self.fields(resources) { &changes[..] } else { &[] };
+        // An edit to a rule means little apart from whom the rule applies to.
+        let changes = match self.fields(resources) {
+            Fields::Changed(changes) if resources[self.resource].diff.context.is_empty() => &changes[..],
+            _ => &[],
+        };
         let atoms = changes.iter().flat_map(|(name, change)| match keys_of(change) {
             Some(keys) => keys.iter().map(|(key, change)| (name, Some(key), change)).collect(),
             None => vec![(name, None, change)],
@@ -101,7 +105,7 @@ impl Group {
 }
 
 fn keys_of(change: &Change) -> Option<&[(Masked, Change)]> {
-    let Edit::Fields { fields, is_block: false, context } = &change.edit else { return None };
+    let Edit::Fields { fields, is_block: false, context, .. } = &change.edit else { return None };
     (change.is_plain() && context.is_empty()).then_some(fields)
 }
 
@@ -160,7 +164,7 @@ fn join(atoms: &[Atom]) -> Vec<(Masked, Change)> {
         let fields: Vec<_> =
             atoms.iter().filter_map(|&(_, key, change)| Some((key?.clone(), change.clone()))).collect();
         let (name, key, change) = atoms[0];
-        let map = Edit::Fields { fields, is_block: false, context: Vec::new() };
+        let map = Edit::Fields { fields, is_block: false, context: Vec::new(), rest: Default::default() };
         (name.clone(), if key.is_some() { map.into() } else { change.clone() })
     };
     atoms.chunk_by(|a, b| a.0 == b.0 && a.1.is_some() && b.1.is_some()).map(of_attribute).collect()
@@ -183,7 +187,9 @@ pub(super) fn group(resources: &[Resource], told: Vec<Told>) -> Vec<Group> {
             Action::Create | Action::Read if resource.import.is_none() => Some((resource.action, &resource.type_name)),
             _ => return at,
         };
-        *firsts.entry((kind, each.fields(resources), &each.shares, folds, resource.effects())).or_insert(at)
+        *firsts
+            .entry((kind, each.fields(resources), &resource.diff.context, &each.shares, folds, resource.effects()))
+            .or_insert(at)
     };
     let alike: Vec<_> = (0..told.len()).map(first_alike).collect();
     drop(firsts);

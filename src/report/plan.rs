@@ -48,6 +48,8 @@ pub(crate) struct Invocation {
     pub name: Masked,
     /// The resource that triggers it, and the event.
     pub trigger: Option<(MaskedAddress, Masked)>,
+    /// What Terraform does if it fails.
+    pub on_failure: Option<Masked>,
     pub arguments: Fields,
 }
 

@@ -30,6 +30,8 @@ pub(crate) struct Shift {
     pub inserted: Vec<(usize, Fields)>,
     /// Settings that no instance keeps, and the instance that had them.
     pub removed: Vec<(usize, Fields)>,
+    /// The attributes that change on the objects that are updated or replaced.
+    pub changing: Vec<Masked>,
     /// With what else differs in each, apart from `common`.
     pub handovers: Vec<Handover>,
     /// What else differs in all of them.

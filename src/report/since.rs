@@ -28,6 +28,8 @@ pub(crate) struct Difference {
     pub paths: Vec<Path>,
     /// All that it does more is likely noise, of a kind that can be trusted.
     pub is_only_likely: bool,
+    /// Nothing differs that the plans show, but an edit to an expression in `paths` would not show.
+    pub may_hide_edit: bool,
 }
 
 /// The list of a plan's report that something is in.

@@ -75,7 +75,8 @@ impl Writer {
                 elements.iter().fold(self.number(9 + u64::from(*are_blocks)).number(elements.len() as u64), Self::value)
             }
             Shown::Copy(fingerprint) => self.number(11).number(fingerprint.0.get()),
-            Shown::Aside(value) => self.number(12).value(value),
+            Shown::Awaited { names, origin } => self.number(16).text(names).number(*origin),
+Shown::Aside(value) => self.number(12).value(value),
             Shown::Object { fields, shape } => self.number(13 + *shape as u64).fields(fields),
         }
     }
@@ -120,7 +121,8 @@ impl Reader<'_> {
                 Shown::List { elements: (0..self.number()).map(|_| self.value()).collect(), are_blocks: tag == 10 }
             }
             11 => self.fingerprint().map_or(Shown::Null, Shown::Copy),
-            12 => Shown::Aside(self.value().into()),
+            16 => Shown::Awaited { names: self.text(), origin: self.number() },
+12 => Shown::Aside(self.value().into()),
             13 => Shown::Object { fields: self.fields(), shape: Shape::Data },
             14 => Shown::Object { fields: self.fields(), shape: Shape::LikelyBlock },
             _ => Shown::Object { fields: self.fields(), shape: Shape::Block },

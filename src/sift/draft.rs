@@ -9,12 +9,13 @@ use super::drift::{Relevance, narrow};
 use super::notices::notices;
 use super::open::{Marks, Opened, Opener};
 use super::resource::{Diffed, resource};
-use super::unknown_inputs::UnknownInputs;
+
 use crate::between::Reopen;
 use crate::diff::tree::{Change, Edit};
 use crate::diff::{Alignment, Diff, Fields, Folding, Setting, Unknown};
 use crate::error::Problem;
 use crate::plan::configuration::Index;
+use crate::plan::unknown_inputs::UnknownInputs;
 use crate::plan::{self, Address, Plan, ResourceChange, Word};
 use crate::report::{Action, Invocation, Notice, PlanReport, Resource};
 use crate::rules::{Rules, TypeKey, TypeRules, Whose};
@@ -57,6 +58,10 @@ impl Reopen for Drafter<'_> {
         let Opened { before, after, .. } =
             self.open(&self.tools(&self.key(entry)), &entry.change, &entry.address).ok()?;
         Some([before, after])
+    }
+
+    fn rules(&self, entry: &ResourceChange) -> Arc<TypeRules> {
+        self.rules.for_type(&self.key(entry), self.facts)
     }
 
     fn diff(&self, entry: &ResourceChange, compare: &dyn Fn(Setting) -> Diff) -> Diff {
@@ -133,13 +138,14 @@ impl<'d> Drafter<'d> {
         Tools { facts: rules(self.facts), masks: rules(self.masks) }
     }
 
-    fn setting<'s>(self, entry: &ResourceChange, secrets: &'s Secrets, tools: &'s Tools) -> Setting<'s>
+    fn setting<'s>(self, entry: &'s ResourceChange, secrets: &'s Secrets, tools: &'s Tools) -> Setting<'s>
     where
         'd: 's,
     {
         Setting {
             expressions: self.configuration.resource(&entry.address).map(|written| written.expressions),
             has_unknown_inputs: self.unknown_inputs.could_reach(&entry.address),
+            referrer: Some((entry, self.configuration, self.unknown_inputs)),
             ..Setting::plain(secrets, &tools.facts)
         }
     }
@@ -214,7 +220,8 @@ impl<'d> Drafter<'d> {
             ..Default::default()
         };
         let values = self.open(tools, &change, &action.address)?;
-        let trigger = action.lifecycle_action_trigger.as_ref();
+        let trigger = action.lifecycle_action_trigger.as_ref().or(action.invoke_action_trigger.as_ref());
+        let trigger = trigger.filter(|by| !by.triggering_resource_address.is_root());
         Ok(Invocation {
             address: self.secrets().mask_address(&action.address),
             type_name: (&action.type_name).into(),
@@ -222,6 +229,7 @@ impl<'d> Drafter<'d> {
             trigger: trigger.map(|by| {
                 (self.secrets().mask_address(&by.triggering_resource_address), (&by.action_trigger_event).into())
             }),
+            on_failure: trigger.map(|by| &by.on_failure).filter(|it| !it.is_empty()).map(Masked::from),
             arguments: Fields::Added(Setting::plain(&self.secrets(), &tools.facts).whole(&values.after)),
         })
     }

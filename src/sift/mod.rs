@@ -8,7 +8,7 @@ mod open;
 mod own_rules;
 mod resource;
 mod stakes;
-mod unknown_inputs;
+
 
 use rayon::prelude::*;
 
@@ -19,6 +19,7 @@ use crate::path::Path;
 use crate::plan::Plan;
 use crate::plan::configuration::Index;
 use crate::plan::stream::Found;
+use crate::plan::unknown_inputs::UnknownInputs;
 use crate::policy::{self, Verdict};
 use crate::report::{self, PlanReport, Report, Since, Subject};
 use crate::rules::{Rules, Whose};
@@ -26,7 +27,7 @@ use crate::secrets::{self, SecretIndex, Secrets};
 use crate::since::{self, Sifted};
 use draft::Drafter;
 pub(crate) use notices::Planning;
-use unknown_inputs::UnknownInputs;
+
 
 /// What a plan is sifted for.
 #[derive(Clone, Copy, PartialEq)]
@@ -66,6 +67,7 @@ struct Shared<'s> {
     /// The secrets that there would be without the project's own rules, if those bear on any.
     built_in_secrets: Option<SecretIndex<'s>>,
     purpose: Purpose,
+is_same_source: bool,
 }
 
 /// `earlier` holds the plans that these are held against, each under the name of its stack.
@@ -81,7 +83,7 @@ pub(crate) fn run(
     let (secrets, problems) = secrets::gather(&parsed, &planning.tokens, rules, Whose::Everyone);
     let built_in_secrets =
         (!rules.own_mask_sources().is_empty()).then(|| secrets::gather(&parsed, &planning.tokens, rules, Whose::BuiltIn).0);
-    let shared = Shared { rules, secrets, built_in_secrets, purpose };
+    let shared = Shared { rules, secrets, built_in_secrets, purpose, is_same_source: planning.is_same_source };
 
     let mut problems = problems.into_iter();
     let mut usable = |named| usable(named, &mut problems);
@@ -90,7 +92,7 @@ pub(crate) fn run(
     let sifted = pairs.into_par_iter().map(|(partner, (named, plan))| {
         let sifted = plan.and_then(|plan| match partner {
             Some((_, partner)) => held_against(plan, partner, &shared),
-            None => self::plan(plan, &shared, |later| (!earlier.is_empty()).then(|| since::compare(None, later))),
+            None => self::plan(plan, &shared, |later| (!earlier.is_empty()).then(|| since::compare(None, later, false))),
         });
         let (mut report, alignments) =
             sifted.unwrap_or_else(|problem| (PlanReport::unreadable("", problem), Vec::new()));
@@ -119,7 +121,7 @@ fn held_against(
     let mut sifted = Err(String::new());
     let read = earlier.and_then(|earlier| {
         plan(earlier, shared, |earlier| {
-            sifted = plan(later, shared, |later| Some(since::compare(Some(earlier), later)));
+            sifted = plan(later, shared, |later| Some(since::compare(Some(earlier), later, shared.is_same_source)));
             None
         })
     });

@@ -131,6 +131,13 @@ impl<'d> Places<'d> {
         root
     }
 
+    /// How many of these steps lead to one of them for certain. Below that it may be any element, or any part.
+    pub fn depth(&self, steps: &[Step<'d>]) -> usize {
+        let is_exact = |step: &&Step<'d>| !self.is_leaf && self.namings.iter().all(|other| *other == naming(**step));
+        let below = steps.first().filter(is_exact).and_then(|step| self.below.get(step));
+        below.map_or(0, |below| 1 + below.depth(&steps[1..]))
+    }
+
     /// Whether one of them may lie at, above or below these steps.
     pub fn overlap(&self, steps: &[Step<'d>]) -> bool {
         let Some((step, rest)) = steps.split_first() else { return self.is_leaf || !self.below.is_empty() };

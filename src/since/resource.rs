@@ -11,14 +11,15 @@ use indexmap::IndexSet;
 
 use super::leaves::{Leaf, Places, leaf_at, leaves};
 use super::settle::{fill, pin};
+use super::written::{self, Comparer};
 use crate::between::Scene;
-use crate::diff::{Diff, Fold, Setting, references_in};
+use crate::diff::{Diff, Fold, Setting};
 use crate::path::Path;
 use crate::plan::ResourceChange;
 use crate::policy::{Reason, Verdict};
 use crate::report::{Action, Resource, Standing};
 use crate::secrets::Secrets;
-use crate::value::{self, Value};
+use crate::value::{self, Kind, Value};
 
 #[derive(Clone, Copy)]
 pub(super) struct Planned<'s> {
@@ -33,6 +34,8 @@ pub(super) struct Excess {
     pub standing: Option<Standing>,
     pub paths: Vec<Path>,
     pub is_only_likely: bool,
+    /// An edit to one of its expressions would not show.
+    pub may_hide_edit: bool,
 }
 
 /// The places where a resource does more than it did, or less.
@@ -43,7 +46,7 @@ struct Tally {
     does_surely_more: bool,
 }
 
-pub(super) fn excess<'s>(old: Planned<'s>, new: Planned<'s>) -> Excess {
+pub(super) fn excess<'s>(old: Planned<'s>, new: Planned<'s>, values: &Comparer) -> Excess {
     let sides = old.scene.reopen.sides(old.entry).zip(new.scene.reopen.sides(new.entry));
     let Some(([old_before, mut old_after], [new_before, mut new_after])) =
         sides.filter(|_| is_within(old.resource, new.resource))
@@ -52,16 +55,18 @@ pub(super) fn excess<'s>(old: Planned<'s>, new: Planned<'s>) -> Excess {
     };
     let mut tally = Tally::default();
     let attribute = |name: &str| Path::default().field(Secrets::new(new.scene.secrets).mask_name(name, true));
-    let is_other_object =
-        new.resource.action != Action::Create && !old_before.field("id").equals(new_before.field("id"));
-    tally.add_more(is_other_object.then(|| attribute("id")), true);
-
-    let written = expressions(old).zip(expressions(new));
-    for (name, _) in new_after.fields().iter().filter(|(_, field)| field.holds_unknown) {
-        let references = |body: &Value| BTreeSet::from_iter(references_in(body.field(name)));
-        let is_rewired = written.as_ref().is_some_and(|(old, new)| references(old) != references(new));
-        tally.add_more(is_rewired.then(|| attribute(name)), true);
+    let exists = !matches!(new.resource.action, Action::Create | Action::Read);
+    for name in ["id", "arn"].into_iter().filter(|_| exists) {
+        tally.add_more((!old_before.field(name).equals(new_before.field(name))).then(|| attribute(name)), true);
     }
+    if new.resource.is_destroyed() {
+        let found = other_state(new, &old_before, &new_before);
+        tally.add_more(found.iter().map(|name| attribute(name)), true);
+    }
+    let unseen = written::compare_resource(old, new, &old_after, &new_after, values);
+    tally.add_more(unseen.edited.iter().map(|name| attribute(name)), true);
+    let written = expressions(old).zip(expressions(new));
+
     old_after.update_children(|name, field| {
         let name = name.unwrap_or_default();
         // What was left to the provider was never shown, so nobody has approved any value for it.
@@ -83,18 +88,32 @@ pub(super) fn excess<'s>(old: Planned<'s>, new: Planned<'s>) -> Excess {
     let does_less = !tally.less.is_empty()
         || old.resource.action != new.resource.action
         || old.resource.is_moved_or_imported() != new.resource.is_moved_or_imported();
-    match tally.more.is_empty() {
-        true => Excess {
-            standing: does_less.then_some(Standing::Reduced),
-            paths: tally.less.into_iter().collect(),
-            is_only_likely: false,
-        },
-        false => Excess {
-            standing: Some(Standing::Altered),
-            paths: tally.more.into_iter().filter(|path| !path.is_root()).collect(),
-            is_only_likely: !tally.does_surely_more,
-        },
+    let doubted = if values.is_same_source { Vec::new() } else { unseen.doubted };
+    if tally.more.is_empty() && doubted.is_empty() {
+        let standing = does_less.then_some(Standing::Reduced);
+        return Excess { standing, paths: tally.less.into_iter().collect(), ..Excess::default() };
     }
+    let may_hide_edit = tally.more.is_empty();
+    if may_hide_edit {
+        tally.add_more(doubted.iter().map(|name| attribute(name)), false);
+    }
+    Excess {
+        standing: Some(Standing::Altered),
+        paths: tally.more.into_iter().filter(|path| !path.is_root()).collect(),
+        is_only_likely: !tally.does_surely_more,
+        may_hide_edit,
+    }
+}
+
+/// The attributes in which the object that is destroyed differs, and so may be another or go in another way.
+fn other_state(planned: Planned, earlier: &Value, later: &Value) -> Vec<String> {
+    let rules = planned.scene.reopen.rules(planned.entry);
+    let is_time = |text: &str| text.get(..4).is_some_and(|year| year.parse::<u16>().is_ok()) && text.contains(':');
+    // The provider's own clocks and counters run on.
+    let is_reading = |value: &Value| matches!(value.kind, Kind::Number(_)) || value.as_str().is_some_and(is_time);
+    let runs_on = |name: &str| rules.root().field(name).computed_only().is_some() && is_reading(later.field(name));
+    let diff = between(planned, earlier, later);
+    diff.fields.changes().iter().map(|(name, _)| name.to_string()).filter(|name| !runs_on(name)).collect()
 }
 
 /// Whether the kind of thing that it does is the same, or a part of it.
@@ -165,7 +184,8 @@ impl Tally {
         for leaf in unmatched(&new_leaves, &old_leaves) {
             // A new object is all that its values say, whatever the old one was.
             let is_new = new.action == Action::Update && !old_places.overlap(&leaf.steps);
-            let is_sure = is_new || real.overlap(&leaf.steps);
+            let approved = if new.action == Action::Update { old_places.depth(&leaf.steps) } else { leaf.steps.len() };
+            let is_sure = is_new || real.overlap(&leaf.steps[..approved]);
             self.add_more((is_sure || likely.overlap(&leaf.steps)).then(|| leaf.path.clone()), is_sure);
         }
         let dropped = unmatched(&old_leaves, &new_leaves)

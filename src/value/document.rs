@@ -33,13 +33,17 @@ pub(crate) fn any(text: &str) -> Option<Value<'_>> {
     json(text).or_else(|| yaml::parse(text, MAX_DEPTH).map(yaml::stream))
 }
 
-/// One JSON or YAML mapping, for a string that is known to hold one, so that it may be a single line.
+/// One JSON or YAML mapping, for a string that is known to hold one, so that it may be a single line. Its keys are
+/// strings, as a reader that turns YAML into JSON makes them. `None` if such a reader could take it otherwise.
 pub(crate) fn mapping(text: &str) -> Option<Value<'static>> {
-    let yaml = || {
-        let ended = if text.contains('\n') { text.to_owned() } else { format!("{text}\n") };
-        yaml::parse(&ended, MAX_DEPTH).filter(|documents| documents.len() == 1)?.pop()
-    };
-    json(text).map(Value::into_owned).or_else(yaml).filter(Value::is_object)
+    if let Some(json) = json(text) {
+        return Some(json.into_owned()).filter(Value::is_object);
+    }
+    let ended = if text.contains('\n') { text.to_owned() } else { format!("{text}\n") };
+    if yaml::count_documents(&ended) != 1 {
+        return None;
+    }
+    yaml::with_string_keys(yaml::parse(&ended, MAX_DEPTH)?.pop()?).filter(Value::is_object)
 }
 
 /// Both sides of a change, if both are documents of one syntax.
@@ -50,7 +54,8 @@ pub(crate) fn pair<'a>(before: &'a str, after: &'a str) -> Option<(Syntax, Value
         (Some(_), None) | (None, Some(_)) => return None,
         (None, None) => {}
     }
-    if directive(before) != directive(after) {
+    // Some readers take only the first document, even an empty one.
+    if directive(before) != directive(after) || yaml::starts_empty(before) != yaml::starts_empty(after) {
         return None;
     }
     let (mut before, mut after) = (yaml::parse(before, MAX_DEPTH)?, yaml::parse(after, MAX_DEPTH)?);

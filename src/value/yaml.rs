@@ -55,6 +55,38 @@ pub(super) fn events(text: &str) -> impl Iterator<Item = (Event, usize)> {
     std::iter::from_fn(next).map(|(event, marker)| (event, marker.line()))
 }
 
+/// Empty ones too.
+pub(super) fn count_documents(text: &str) -> usize {
+    events(text).filter(|(event, _)| *event == Event::DocumentStart).count()
+}
+
+/// Whether the first document is a scalar, which in a text that [`parse`] takes is an empty one.
+pub(super) fn starts_empty(text: &str) -> bool {
+    let first = events(text).find(|(event, _)| !matches!(event, Event::StreamStart | Event::DocumentStart));
+    matches!(first, Some((Event::Scalar(..), _)))
+}
+
+/// Makes `8080` and `"8080"` one key. `None` for any other unquoted key that is no string, such as `on`.
+pub(super) fn with_string_keys(value: Value<'static>) -> Option<Value<'static>> {
+    match value.kind {
+        Kind::List(elements) => Some(stream(elements.into_iter().map(with_string_keys).collect::<Option<_>>()?)),
+        Kind::Object(fields) => {
+            let mut renamed = Vec::new();
+            for (key, field) in fields {
+                let is_integer = key.parse::<i64>().is_ok_and(|number| number.to_string() == key);
+                let key = match key.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\'')) {
+                    Some(quoted) => quoted.to_owned().into(),
+                    None if may_be_typed(&key) && !is_integer => return None,
+                    None => key,
+                };
+                renamed.push((key, with_string_keys(field)?));
+            }
+            Value::object(renamed)
+        }
+        _ => Some(value),
+    }
+}
+
 pub(super) fn stream(documents: Vec<Value<'_>>) -> Value<'_> {
     Value::new(Kind::List(documents))
 }

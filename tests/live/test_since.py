@@ -137,11 +137,12 @@ def test_a_value_that_a_partial_apply_made_known_passes(stack: Stack) -> None:
     stack.plan("old", named_after_a_pet(2))
     stack.lab.run(stack.tool, "apply", "-input=false", "-auto-approve", "-target=random_pet.a")
     stack.plan("new", named_after_a_pet(2))
-    assert "(known after apply)" in stack.lab.run("tfsift", "old.json")
-    assert "(known after apply)" not in stack.lab.run("tfsift", "new.json")
-    stack.since(0, "old.json", "new.json")
+    assert "(known after apply: random_pet.a.id)" in stack.lab.run("tfsift", "old.json")
+    assert "(known after apply" not in stack.lab.run("tfsift", "new.json")
+    assert "--same-source" in stack.since(2, "old.json", "new.json").stdout
+    stack.since(0, "old.json", "new.json", "--same-source")
     stack.plan("new", named_after_a_pet(3))
-    stack.since(2, "old.json", "new.json")
+    stack.since(2, "old.json", "new.json", "--same-source")
 
 
 def test_either_plan_may_be_binary_or_json_and_the_new_one_made_now(stack: Stack) -> None:

@@ -97,8 +97,51 @@ fn a_removal_says_which_object_is_really_destroyed() {
 #[test]
 fn swapped_instances_trade_places() {
     let sifted = shifted(REPLACE, &rules_named("abc"), &rules_named("cba"));
-    sifted.shows("2 instances of acme_rule.in[*] only trade places, yet the plan replaces [0], [2]").is("real real");
+    sifted.shows("2 instances of acme_rule.in[*] trade places, so the plan replaces [0], [2]").is("real real");
     assert_eq!(pairs(&relations(&sifted, "shifts")[0]["shifted"]).len(), 2);
+}
+
+#[test]
+fn a_shift_names_what_changes_on_the_objects() {
+    shifted(&["update"], &rules_named("abcd"), &rules_named("acd")).shows("this changes about, name, port.");
+}
+
+#[test]
+fn the_last_instance_shifts_though_it_is_spelled_another_way() {
+    let mut new = rules_named("xabc");
+    new[3] = json!({"name": "RULE-C", "port": "99", "about": "FOR-C"});
+    let sifted = shifted(&["update"], &rules_named("abc"), &new);
+    assert_eq!(pairs(&relations(&sifted, "shifts")[0]["shifted"]).len(), 3);
+    sifted.shows("acme_rule.in[3] gets the settings of [2]").shows("\"rule-c\" -> \"RULE-C\"");
+}
+
+proptest! {
+#![proptest_config(Config { cases: 400, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+/// Few values, so that instances often exchange them by chance.
+#[test]
+fn every_independent_edit_of_a_counted_instance_is_printed(
+settings in prop::collection::vec([[0..3_usize, 0..3], [0..3, 0..3]], 2..5),
+name in prop::sample::select(&["name", "identifier", "bucket", ""][..]),
+is_replaced: bool,
+is_grown: bool,
+) {
+let instance = |at: usize, side: usize| {
+let [size, access] = settings[at][side];
+let value = json!({"size": (["small", "medium", "large"][size]), "access": (["none", "vpn", "public"][access])});
+if name.is_empty() { value } else { with(value, name, json!(format!("db-{at}"))) }
+};
+// Without a name, a new instance could make these edits a true shift.
+let count = settings.len() - usize::from(is_grown && !name.is_empty());
+let old: Vec<_> = (0..count).map(|at| instance(at, 0)).collect();
+let new: Vec<_> = (0..settings.len()).map(|at| instance(at, 1)).collect();
+let text = shifted(if is_replaced { REPLACE } else { &["update"] }, &old, &new).text();
+for (old, new) in old.iter().zip(&new) {
+for field in ["size", "access"].into_iter().filter(|field| old[field] != new[field]) {
+prop_assert!(text.contains(&format!("{} -> {}", old[field], new[field])), "{old} to {new} in:\n{text}");
+}
+}
+}
 }
 
 #[test]

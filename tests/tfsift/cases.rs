@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tfsift::Format;
 
 use crate::support::*;
@@ -29,6 +29,8 @@ struct Expect {
     must_hide: Vec<String>,
     #[serde(default)]
     never_say: Vec<String>,
+    #[serde(default)]
+    never_relate: Vec<String>,
     max_lines: Option<usize>,
     #[serde(default)]
     flags: Vec<String>,
@@ -149,6 +151,17 @@ fn text_faults(expect: &Expect, text: &str) -> Vec<String> {
     faults
 }
 
+fn relation_faults(expect: &Expect, json: &str) -> Vec<String> {
+    let plan = &json.parse::<Value>().unwrap_or_default()["plans"][0];
+    let is_said = |kind: &str| match kind {
+        "unchanged" => plan["expected"].as_array().unwrap().iter().any(|expected| {
+            expect.resources.contains_key(expected["address"].as_str().unwrap()) && expected["changes"] == json!([])
+        }),
+        _ => !plan[kind].as_array().unwrap().is_empty(),
+    };
+    word_faults("relates them as", &expect.never_relate, is_said)
+}
+
 fn faults(case: &Path, expect: &Expect) -> Vec<String> {
     let plan = read(&case.join("plan.json"));
     let is_errored = plan.parse::<Value>().is_ok_and(|plan| plan["errored"] == true);
@@ -161,7 +174,9 @@ fn faults(case: &Path, expect: &Expect) -> Vec<String> {
     if let Some(ran) = [text, json].iter().find(|ran| !statuses.contains(&ran.status)) {
         return vec![format!("exits with {}, not {statuses:?}: {}", ran.status, ran.err.trim())];
     }
-    let mut faults = [verdict_faults(expect, &json.out), text_faults(expect, &text.out)].concat();
+    let mut faults =
+        [verdict_faults(expect, &json.out), text_faults(expect, &text.out), relation_faults(expect, &json.out)]
+            .concat();
     faults.extend(word_faults("does not suggest", &expect.must_suggest, |word| !suggestions.out.contains(word)));
     for (format, ran) in FORMATS.iter().zip(&outputs.0) {
         if SECRETS.iter().any(|secret| ran.out.contains(secret) || ran.err.contains(secret)) {

@@ -13,8 +13,11 @@ fn doing(address: &str, actions: &[&str]) -> Value {
 
 /// What `destroy` and `data-loss` make of it.
 fn refusals(plan: &Value, own_rules: &str) -> [bool; 2] {
+    let mut plan = plan.clone();
+    let entry = &mut plan["resource_changes"][0];
+    entry["provider_name"] = json!(format!("hashicorp/{}", entry["type"].as_str().unwrap().split('_').next().unwrap()));
     [Deny::Destroy, Deny::DataLoss].map(|kind| {
-        let mut report = sift_with(plan, &rules(own_rules)).0;
+        let mut report = sift_with(&plan, &rules(own_rules)).0;
         report.deny(&[kind], &[]);
         report.denied().next().is_some()
     })
@@ -31,6 +34,8 @@ fn a_replacement_is_a_destroy_and_forgetting_is_none() {
         ("aws_db_instance.a", &["forget"], [false, false]),
         ("aws_ecs_task_definition.a", REPLACE, [false, false]),
         ("aws_ecs_task_definition.a", &["delete"], [true, false]),
+        ("aws_newer_than_the_table.a", &["delete"], [true, true]),
+        ("acme_store.a", &["delete"], [true, true]),
     ] {
         assert_eq!(refusals(&doing(address, actions), ""), expected, "{address} {actions:?}");
     }
@@ -51,7 +56,8 @@ fn turning_protection_off_is_data_loss() {
         ("google_sql_database_instance", nested(true), json!({"settings": "?"}), true),
         ("google_sql_database", json!({"deletion_policy": "PREVENT"}), json!({"deletion_policy": "ABANDON"}), false),
         ("google_sql_database", json!({"deletion_policy": "ABANDON"}), json!({"deletion_policy": "DELETE"}), true),
-        ("aws_iam_user", json!({"force_destroy": false}), json!({"force_destroy": true}), false),
+        ("aws_lb", json!({"enable_deletion_protection": true}), json!({"enable_deletion_protection": false}), false),
+        ("acme_store", json!({"force_destroy": false}), json!({"force_destroy": true}), true),
     ] {
         let plan = update(type_name, before, after);
         assert_eq!(refusals(&plan, ""), [false, expected], "{plan}");
@@ -71,7 +77,14 @@ fn a_project_can_add_to_the_marks_and_never_lift_one() {
         (&task, "routine = true", [false, false]),
         (&database, "holds_data = false", [true, true]),
         (&database, "routine = true", [true, true]),
-        (&doing("acme_job.a", REPLACE), "routine = true", [true, false]),
+        (&doing("acme_job.a", REPLACE), "routine = true", [true, true]),
+        (&doing("acme_job.a", REPLACE), "holds_data = false", [true, false]),
+        (
+            &plan([entry("acme_store.a", &["delete"], json!({"force_destroy": true}), json!(null))]),
+            "holds_data = false",
+            [true, true],
+        ),
+        (&task, "holds_data = true", [true, true]),
         (&unprotect("aws_db_instance"), "path = '**'\nignore = true", [false, true]),
         (&unprotect("aws_db_instance"), "path = 'deletion_protection'\nprotects = false", [false, true]),
     ] {
@@ -134,4 +147,46 @@ fn an_unknown_choice_gets_one_sentence_and_passes_no_gate() {
         let ran = pipe(&[flag, given], &plan);
         assert!(ran.status == 1 && ran.out.is_empty() && ran.err == format!("tfsift: {sentence}\n"), "{ran:?}");
     }
+}
+
+#[test]
+fn an_update_that_deletes_data_is_refused() {
+    let columns =
+        |names: &[&str]| json!(json!(names.iter().map(|name| json!({"name": name})).collect::<Vec<_>>()).to_string());
+    for (loss, before, after, expected) in [
+        ("if = 'lowered'", json!(30), json!(7), true),
+        ("if = 'lowered'", json!(7), json!(30), false),
+        ("if = 'lowered'", json!(7), json!("?"), true),
+        ("if = 'lowered'", json!("P1Y"), json!("P11M"), true),
+        ("if = 'lowered'", json!("7d"), json!("2w"), false),
+        ("if = 'lowered', unlimited = ['0']", json!(0), json!(3653), true),
+        ("if = 'lowered', unlimited = ['0']", json!(7), json!(0), false),
+        ("if = 'leaves', values = ['true']", json!(true), json!(null), true),
+        ("if = 'leaves', values = ['true']", json!(false), json!(true), false),
+        ("if = 'removed', key = 'name'", columns(&["a", "b"]), columns(&["b"]), true),
+        ("if = 'removed', key = 'name'", columns(&["a", "b"]), columns(&["b", "c", "a"]), false),
+        ("if = 'removed', key = 'name'", columns(&["a"]), json!("?"), true),
+    ] {
+        let plan = update("acme_store", json!({"kept": before}), json!({"kept": after}));
+        let rule = format!("[[rule]]\nresource = '*'\npath = 'kept'\nloses_data = {{ {loss} }}");
+        assert_eq!(refusals(&plan, &rule), [false, expected], "{loss} {plan}");
+    }
+}
+
+#[test]
+fn a_refusal_for_want_of_knowledge_says_so() {
+    let mut sifted = sift(&doing("acme_store.a", &["delete"]));
+    sifted.0.deny(&[Deny::DataLoss], &[]);
+    sifted.shows("acme_store.a is destroyed, and no rule says whether it holds data");
+}
+
+#[test]
+fn allow_matches_the_true_address_and_not_its_mask() {
+    let address = r#"acme_db.a["SECRET-production"]"#;
+    let mut sifted = sift(&plan([entry(address, &["delete"], json!({"env": "!SECRET-production"}), json!(null))]));
+    for (allowed, denied) in [(address, 0), (r#"acme_db.a["(sensitive)"]"#, 1)] {
+        sifted.0.deny(&[Deny::Destroy], &[allowed.to_owned()]);
+        assert_eq!(sifted.0.denied().count(), denied, "{allowed}");
+    }
+    assert!(!format!("{:?}", sifted.0).contains("SECRET-"));
 }

@@ -48,3 +48,4 @@ mod since;
 mod situations;
 mod snapshots;
 mod support;
+mod truthful;

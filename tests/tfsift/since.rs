@@ -7,9 +7,15 @@ use crate::support::*;
 
 const UNORDERED: &str = "[[rule]]\nresource = '*'\npath = ['route', 'cidrs', 'ingress']\norder = 'ignore'";
 
+/// Of two plans of one commit.
 fn since_with(earlier: &impl ToString, later: &impl ToString, rules: &Rules) -> Sifted {
+    since_from(earlier, later, rules, true)
+}
+
+fn since_from(earlier: &impl ToString, later: &impl ToString, rules: &Rules, is_same_source: bool) -> Sifted {
     let input = |text: String| Input::read("plan", text.as_bytes()).unwrap();
     let mut run = Run::default();
+    run.set_same_source(is_same_source);
     run.add_earlier(input(earlier.to_string()));
     run.add(input(later.to_string()));
     Sifted(run.sift(rules).unwrap())
@@ -150,7 +156,76 @@ fn an_unknown_value_admits_neither_another_reference_nor_a_new_argument() {
     assert_eq!(standings(&creating(json!("?"), from("acme_a.x")), &creating(json!("?"), from("acme_b.x"))), "altered");
     let set = creating(json!(true), json!({"open": {"constant_value": true}}));
     assert_eq!(standings(&creating(json!("?"), json!({})), &set), "altered");
-    assert_eq!(standings(&creating(json!("?"), from("acme_a.x")), &set), "");
+    assert_eq!(standings(&creating(json!("?"), from("acme_a.x")), &set), "altered");
+    assert_eq!(standings(&creating(json!("?"), from("acme_a.x")), &creating(json!(true), from("acme_a.x"))), "");
+}
+
+#[test]
+fn an_expression_that_the_plan_cannot_show_is_only_likely_the_same() {
+    let reference = json!({"references": ["acme_role.a.id", "acme_role.a"]});
+    let creating = |value: Value, written| configured(doing(&["create"], json!(null), value), written);
+    for (plan, is_doubted) in [
+        (creating(json!({"role": "?"}), json!({"role": reference})), true),
+        (creating(json!({"role": "?"}), json!({"role": {}})), true),
+        (creating(json!({"grant": [{"role": "?"}]}), json!({"grant": [{"role": reference}]})), true),
+        (creating(json!({"dynamic": [{"role": "?"}]}), json!({})), true),
+        (creating(json!({"password_wo": null}), json!({"password_wo": {"references": ["local.pw"]}})), true),
+        (creating(json!({"role": "known"}), json!({"role": reference})), false),
+        (creating(json!({"id": "?", "role": null}), json!({"role": {"references": ["local.role"]}})), false),
+    ] {
+        let sifted = since_from(&plan, &plan, &rules(""), false);
+        assert_eq!(sifted.0.does_more(Trust::Proven), is_doubted, "{plan}");
+        assert_eq!(sifted.text().contains("--same-source"), is_doubted, "{plan}");
+        assert!(!sifted.0.does_more(Trust::Likely) && !since(&plan, &plan).0.does_more(Trust::Proven), "{plan}");
+    }
+}
+
+#[test]
+fn all_that_both_plans_hold_is_compared_even_from_one_commit() {
+    let refers = |names: &[&str]| json!({"references": names});
+    let mut earlier = doing(&["create"], json!(null), json!({"role": "?", "other": "?", "password_wo": null}));
+    earlier["variables"] = json!({"role": {"value": "reader"}, "region": {"value": "eu"}, "size": {"value": 1}});
+    let stored = json!({"address": "data.acme_user.a", "mode": "data", "values": {"name": "ci", "seen": 1}});
+    earlier["prior_state"] = json!({"values": {"root_module": {"resources": [stored]}}});
+    earlier["configuration"] = json!({
+    "provider_config": {"acme": {"expressions": {"account": {"constant_value": "test"}, "region": refers(&["var.region"])}}},
+    "root_module": {"resources": [{
+    "address": "acme_thing.main", "provider_config_key": "acme",
+    "provisioners": [{"type": "local-exec", "expressions": {"command": {"constant_value": "true"}}}],
+    "expressions": {
+    "role": refers(&["acme_role.a.id", "acme_role.a", "var.role"]),
+    "other": refers(&["acme_role.a.id", "acme_role.a", "data.acme_user.a.name", "data.acme_user.a"]),
+    "password_wo": {"constant_value": "SECRET-one"},
+    },
+    }]},
+    });
+    let written = "/configuration/root_module/resources/0";
+    for (pointer, value, expected) in [
+        ("/variables/role/value".to_owned(), json!("admin"), "altered"),
+        ("/variables/region/value".to_owned(), json!("us"), "altered"),
+        ("/variables/size/value".to_owned(), json!(2), ""),
+        ("/prior_state/values/root_module/resources/0/values/name".to_owned(), json!("root"), "altered"),
+        ("/prior_state/values/root_module/resources/0/values/seen".to_owned(), json!(2), ""),
+        ("/configuration/provider_config/acme/expressions/account/constant_value".to_owned(), json!("prod"), "altered"),
+        (format!("{written}/provisioners/0/expressions/command/constant_value"), json!("false"), "altered"),
+        (format!("{written}/expressions/password_wo/constant_value"), json!("SECRET-two"), "altered"),
+    ] {
+        let mut later = earlier.clone();
+        *later.pointer_mut(&pointer).unwrap() = value;
+        assert_eq!(standings(&earlier, &later), expected, "{pointer}");
+        since(&earlier, &later).never_prints("SECRET-");
+    }
+}
+
+#[test]
+fn an_action_with_another_caller_is_another() {
+    let invoking = |caller: &str| {
+        let action =
+            json!({"address": "action.acme_run.a", "invoke_action_trigger": {"calling_resource_address": caller}});
+        json!({"format_version": "1.2", "resource_changes": [], "action_invocations": [action]})
+    };
+    assert_eq!(standings(&invoking("acme_job.a"), &invoking("acme_job.b")), "new gone");
+    sift(&invoking("acme_job.a")).shows("will be invoked for acme_job.a");
 }
 
 #[test]
@@ -168,7 +243,8 @@ fn an_action_may_shrink_and_never_grow() {
         (&update, &create, "altered"),
         (&plan([]), &delete, "new"),
         (&delete, &plan([]), "gone"),
-        (&delete, &doing(&["delete"], json!({"id": "i-1", "size": 7}), json!(null)), ""),
+        (&delete, &doing(&["delete"], json!({"id": "i-1", "size": 7}), json!(null)), "altered"),
+        (&delete, &delete, ""),
         (&delete, &doing(&["delete"], json!({"id": "i-2", "size": 1}), json!(null)), "altered"),
     ] {
         assert_eq!(standings(earlier, later), expected, "{earlier}\n{later}");
@@ -289,5 +365,6 @@ fn a_bad_earlier_plan_never_passes() {
         assert_eq!((ran.status, &*ran.out, ran.err.lines().count()), (1, "", 1), "{ran:?}");
         assert!(ran.err.starts_with(&format!("tfsift: --since {old}: ")), "{ran:?}");
     }
-    assert_eq!(run(&mut tfsift(directory.path(), &["--since", "good.json", "--detailed-exitcode"]), &good).status, 0);
+    let same = ["--since", "good.json", "--same-source", "--detailed-exitcode"];
+    assert_eq!(run(&mut tfsift(directory.path(), &same), &good).status, 0);
 }

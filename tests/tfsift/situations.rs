@@ -59,9 +59,9 @@ fn a_keyless_block_is_told_by_its_content() {
         [(22, "deny"), (443, "allow")].map(|(port, action)| json!({"port": port, "action": action, "to": "all"}));
     list("rule", json!([ssh, web]), json!([web, ssh])).is("real").shows("the one with action = \"allow\", port = 443");
     let edited = json!({"port": 22, "action": "deny", "to": "some"});
-    list("rule", json!([ssh, web]), json!([edited, web])).shows("(the one with action = \"deny\")");
+    list("rule", json!([ssh, web]), json!([edited, web])).shows("(with action = \"deny\")");
     let noted = |to| json!([{"port": 22, "note": "unmarked", "to": to}, {"port": 443, "note": "", "to": "all"}]);
-    list("rule", noted("all"), noted("some")).shows("(the one with port = 22)").never_prints("unmarked");
+    list("rule", noted("all"), noted("some")).shows("(with port = 22)").never_prints("unmarked");
 }
 
 #[test]

@@ -11,12 +11,13 @@ mod pairing;
 
 use std::collections::BTreeSet;
 
-use foldhash::HashSet;
 use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::leaves::leaves;
+use super::leaves::{Leaf, leaves};
+use super::names::names;
 use super::scene::Scene;
 use crate::diff::tree::{Change, Edit};
 use crate::diff::{Diff, Fields, Setting};
@@ -88,7 +89,8 @@ fn shift(scene: &Scene, name: &str, mut members: Vec<Member>) -> Option<Shift> {
     }
 
     let mut family = Family { scene, members: &members, touched: HashSet::default(), whole: HashSet::default() };
-    let mut instances = Vec::new();
+    let (mut instances, mut named) = (Vec::new(), Vec::new());
+    let rules = scene.reopen.rules(scene.entry(members[0].1));
     for (at, (_, member)) in members.iter().enumerate() {
         let sides = scene.sides(*member)?;
         if has(at) != [true; 2] {
@@ -101,15 +103,24 @@ fn shift(scene: &Scene, name: &str, mut members: Vec<Member>) -> Option<Shift> {
             let changed = value::union(&sides[0], &sides[1]).filter(|(_, old, new)| !old.is_identical(new));
             family.touched.extend(changed.map(|(name, ..)| name.to_owned()));
         }
+        named.push(sides.each_ref().map(|side| names(side, &rules.root())));
         instances.push([0, 1].map(|side| has(at)[side].then(|| leaves(&sides[side]))));
     }
-    let pairs = pairing::pair(&instances);
+    let mut pairs = pairing::pair(&instances);
+    let names = Names::new(&named);
+    let is_named = pairs.iter().all(|(from, to)| names.travels(*from, *to));
+    pairing::extend_to_the_end(&mut pairs, &instances);
     drop(instances);
     let mut is_paired = vec![[false; 2]; members.len()];
     pairs.iter().for_each(|(from, to)| (is_paired[*from][0], is_paired[*to][1]) = (true, true));
     let involved: Vec<_> = (0..members.len()).filter(|at| is_paired[*at].contains(&true)).collect();
-    // `1 -> 2` beside `2 -> 3` is more likely two edits.
-    if pairs.is_empty() || (pairs.len() == 1 && involved.iter().all(|at| has(*at) == [true; 2])) {
+    // Without a name to go by, only a run of instances that ends in a create or a destroy is more than chance.
+    let is_anchored = involved.iter().any(|at| has(*at) != [true; 2]);
+    let is_run = pairs.len() > 1 && is_anchored && pairing::offset(&pairs).is_some();
+    if pairs.is_empty()
+        || involved.iter().any(|at| names.is_kept(*at))
+        || !(is_run || (is_named && (is_anchored || pairs.len() > 1)))
+    {
         return None;
     }
 
@@ -120,7 +131,16 @@ fn shift(scene: &Scene, name: &str, mut members: Vec<Member>) -> Option<Shift> {
     let handovers: Vec<_> = pairs.par_iter().map(|&(from, to)| family.hand_over(from, to)).collect::<Option<_>>()?;
     let left_behind: BTreeSet<_> = handovers.iter().flat_map(|(_, names)| names.clone()).collect();
     let mut handovers: Vec<_> = handovers.into_iter().map(|(handover, _)| handover).collect();
+    // What stays at its index may be a name that no rule knows.
+    if !is_named && !left_behind.is_empty() {
+        return None;
+    }
+    let mut changing = BTreeSet::new();
+    for at in involved.iter().filter(|at| has(**at) == [true; 2]) {
+        changing.extend(resource(*at).diff.fields.changes().iter().map(|(name, _)| name.to_string()));
+    }
     Some(Shift {
+        changing: changing.iter().map(|name| Secrets::new(scene.secrets).mask_name(name, true)).collect(),
         family: scene.mask(&Address::new(name)),
         members: involved.iter().map(|at| members[*at]).collect(),
         removed: unpaired(0)?,
@@ -130,6 +150,35 @@ fn shift(scene: &Scene, name: &str, mut members: Vec<Member>) -> Option<Shift> {
         handovers,
         left_behind: left_behind.iter().map(|name| Secrets::new(scene.secrets).mask_name(name, true)).collect(),
     })
+}
+
+/// The names of each instance, before and after.
+struct Names<'n> {
+    of_instances: &'n [[Vec<Leaf>; 2]],
+    /// How many instances had each name. One that several share names none of them.
+    holders: HashMap<Leaf, usize>,
+}
+
+impl<'n> Names<'n> {
+    fn new(of_instances: &'n [[Vec<Leaf>; 2]]) -> Self {
+        let mut holders = HashMap::default();
+        for [before, _] in of_instances {
+            for name in before.iter().collect::<HashSet<_>>() {
+                *holders.entry(*name).or_default() += 1;
+            }
+        }
+        Self { of_instances, holders }
+    }
+
+    /// Whether a name of the instance `from` becomes one of `to`.
+    fn travels(&self, from: usize, to: usize) -> bool {
+        let ([before, _], [_, after]) = (&self.of_instances[from], &self.of_instances[to]);
+        before.iter().any(|name| self.holders[name] == 1 && after.contains(name))
+    }
+
+    fn is_kept(&self, instance: usize) -> bool {
+        self.travels(instance, instance)
+    }
 }
 
 impl Family<'_> {
@@ -156,7 +205,8 @@ impl Family<'_> {
         let is_written = |name: &str, new: &Value| {
             let written = self.scene.configuration.resource(&entry.address);
             let expressions = written.and_then(|written| value::load(written.expressions, None, None));
-            new.is_blocks() || expressions.is_none_or(|all| !all.field(name).is_missing())
+            let is_computed = self.scene.reopen.rules(entry).root().field(name).computed_only().is_some();
+            !is_computed && (new.is_blocks() || expressions.is_none_or(|all| !all.field(name).is_missing()))
         };
         let left_behind =
             differing.filter(|(name, _, new)| is_written(name, new)).map(|(name, ..)| name.to_owned()).collect();
@@ -193,7 +243,9 @@ fn take_renewed(handovers: &mut [Handover]) -> Vec<Masked> {
 
     for handover in handovers.iter().filter(|_| handovers.len() > 1) {
         for (name, change) in handover.diff.fields.changes().iter() {
-            if let Edit::Update { before: before @ Shown::Text(_), after: Shown::Unknown } = &change.edit {
+            if let Edit::Update { before: before @ Shown::Text(_), after: Shown::Unknown | Shown::Awaited { .. } } =
+                &change.edit
+            {
                 old_values.entry(name.clone()).or_default().insert(before.clone());
             }
         }

@@ -60,3 +60,26 @@ pub(super) fn pair(instances: &[Sides]) -> Vec<(usize, usize)> {
     pairs.sort_unstable_by_key(|(_, to)| *to);
     pairs
 }
+
+/// How far the settings move, if all move equally far.
+pub(super) fn offset(pairs: &[(usize, usize)]) -> Option<isize> {
+    let offset = |(from, to): &(usize, usize)| to.cast_signed() - from.cast_signed();
+    let first = offset(pairs.first()?);
+    pairs.iter().all(|pair| offset(pair) == first).then_some(first)
+}
+
+/// Carries an even shift on to the instances that are created or destroyed at its end. A created instance has its
+/// values as the configuration spells them, and a destroyed one as the server does, so they may find no partner alone.
+pub(super) fn extend_to_the_end(pairs: &mut Vec<(usize, usize)>, instances: &[Sides]) {
+    if pairs.len() < 2 || offset(pairs).is_none() {
+        return;
+    }
+    while let Some(&(from, to)) = pairs.last() {
+        match (instances.get(from + 1), instances.get(to + 1)) {
+            (Some([Some(_), _]), Some([None, Some(_)])) | (Some([Some(_), None]), Some([_, Some(_)])) => {
+                pairs.push((from + 1, to + 1));
+            }
+            _ => break,
+        }
+    }
+}

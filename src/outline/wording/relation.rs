@@ -88,7 +88,7 @@ pub(crate) fn shift(shift: &Shift, resources: &[Resource]) -> Vec<Phrase> {
     ];
     let count = plural(shift.handovers.len(), "instance");
     let start = match shift.inserted.is_empty() && shift.removed.is_empty() {
-        true => say!["Warning: ", count, " of ", &shift.family, " only trade places, yet the plan "],
+        true => say!["Warning: ", count, " of ", &shift.family, " trade places, so the plan "],
         false => say!["Warning: that shifts ", count, ", so the plan "],
     };
     let is_remade = shift.members.iter().any(|(_, at)| resources[*at].action.is_replacement());
@@ -110,6 +110,7 @@ pub(crate) fn shift(shift: &Shift, resources: &[Resource]) -> Vec<Phrase> {
     effects.dedup();
     lines.extend(effects.into_iter().map(|effect| say!["Updating one ", effect.to_owned(), "."]));
     let names = |start, names: &[Masked]| (!names.is_empty()).then(|| say![start, Phrase::join(names, ", "), "."]);
+    lines.extend(names("On the objects that exist, this changes ", &shift.changing));
     lines.extend(names("These stay at their index, and so go to a neighbour: ", &shift.left_behind));
     lines.extend(names("These are known only after apply: ", &shift.renewed));
     lines

@@ -12,13 +12,21 @@ const MAX_PATHS: usize = 5;
 /// `None` unless the report is held against an earlier run.
 pub(crate) fn verdict(report: &Report, trust: Trust) -> Option<Phrase> {
     let all: Vec<_> = report.plans.iter().filter_map(|plan| plan.since.as_ref()).collect();
-    let standings = all.iter().flat_map(|since| &since.differences).map(|it| it.standing);
-    let counts = Some(counts(standings, all.iter().map(|since| since.same).sum())).filter(|it| !it.is_empty());
+    let (doubted, sure): (Vec<_>, Vec<_>) =
+        all.iter().flat_map(|since| &since.differences).partition(|it| it.may_hide_edit);
+    let counts = counts(sure.iter().map(|it| it.standing), all.iter().map(|since| since.same).sum());
+    let advice = (trust == Trust::Proven).then_some(" (if the commit is pinned, say so with --same-source)");
+    let doubted = (!doubted.is_empty()).then(|| say![doubted.len(), " likely the same", advice]);
+    let counts = Some(counts).filter(|it| !it.is_empty()).into_iter().chain(doubted);
+
     let missing = report.missing_stacks.len();
     let missing = (missing > 0).then(|| say![plural(missing, "stack"), " without a plan"]);
-    let counts = Phrase::join(counts.into_iter().chain(missing), ", ");
-    let words =
-        if report.does_more(trust) { "Does more than the earlier plan" } else { "Does no more than the earlier plan" };
+    let counts = Phrase::join(counts.chain(missing), ", ");
+    let words = match (report.does_more(trust), sure.iter().any(|it| it.does_more(trust))) {
+        (true, true) => "Does more than the earlier plan",
+        (true, false) => "May do more than the earlier plan",
+        (false, _) => "Does no more than the earlier plan",
+    };
     (!all.is_empty()).then(|| say![words, (!counts.is_empty()).then_some(": "), counts])
 }
 
@@ -70,6 +78,18 @@ pub(crate) fn difference(difference: &Difference) -> Phrase {
         (Standing::Reduced, None) => " no longer changes ",
         _ => ", in ",
     };
+    if difference.may_hide_edit {
+        let place = if paths.is_empty() { say!["it"] } else { say![paths, more] };
+        return say![
+            "Likely the same: ",
+            kind,
+            &difference.name,
+            deposed,
+            ", but an edit to ",
+            place,
+            " would not show"
+        ];
+    }
     let likely = difference.is_only_likely.then_some(" (likely noise)");
     say![title(difference.standing), kind, &difference.name, deposed, deeds, before_paths, paths, more, likely]
 }

@@ -67,7 +67,7 @@ impl Scope {
             after: value(after),
             before_sensitive: before.holds(Shown::is_masked),
             after_sensitive: after.holds(Shown::is_masked),
-            after_unknown: after.holds(|part| *part == Shown::Unknown),
+            after_unknown: after.holds(Shown::is_unknown),
             forces_replacement: self.forces_replacement,
             note: self.note,
         }
@@ -115,7 +115,7 @@ impl Scope {
 fn value(shown: &Shown) -> Json {
     match shown {
         Shown::Null => Json::Null,
-        Shown::Unknown => UNKNOWN.into(),
+        Shown::Unknown | Shown::Awaited { .. } => UNKNOWN.into(),
         Shown::Aside(inner) => value(inner),
         Shown::Sensitive(_) | Shown::Copy(_) => SENSITIVE.into(),
         Shown::Bool(flag) => (*flag).into(),

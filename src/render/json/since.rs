@@ -28,6 +28,9 @@ struct Difference<'r> {
     paths: Vec<String>,
     /// All that it does more is likely noise, which `--trust likely` lets pass.
     only_likely: bool,
+    /// Nothing differs that the plans show, but an edit to an expression would not. `--same-source` settles it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    may_hide_edit: bool,
 }
 
 impl<'r> Since<'r> {
@@ -44,6 +47,7 @@ impl<'r> Since<'r> {
             standing: word(it.standing),
             paths: it.paths.iter().map(ToString::to_string).collect(),
             only_likely: it.is_only_likely,
+            may_hide_edit: it.may_hide_edit,
         };
         Self { differences: since.differences.iter().map(difference).collect(), same: since.same }
     }
