@@ -1,6 +1,6 @@
 //! Proxies and certificates. Every server and proxy is on loopback.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,7 +22,7 @@ fn post(mock: &Mock, pem: &str, variables: &[(&str, &str)]) -> Ran {
     run(&mut command, changing_to("new"))
 }
 
-/// A proxy for CONNECT and SOCKS5 that leads only to the mock. Gives its address, and whether it was used.
+/// An HTTP and SOCKS5 proxy that leads only to the mock. Gives its address, and whether it was used.
 fn proxy_to(mock: &Mock) -> (String, Arc<AtomicBool>) {
     let (listener, used) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::new(AtomicBool::new(false)));
     let result = (listener.local_addr().unwrap().to_string(), used.clone());
@@ -30,8 +30,9 @@ fn proxy_to(mock: &Mock) -> (String, Arc<AtomicBool>) {
     std::thread::spawn(move || {
         for client in listener.incoming().map(Result::unwrap) {
             used.store(true, Ordering::SeqCst);
-            greet(&client).unwrap();
-            let server = TcpStream::connect(&target).unwrap();
+            let mut server = TcpStream::connect(&target).unwrap();
+            let early = greet(&client).unwrap();
+            server.write_all(early.replacen(&format!("http://{target}"), "", 1).as_bytes()).unwrap();
             for (mut from, mut to) in [(client.try_clone().unwrap(), server.try_clone().unwrap()), (server, client)] {
                 std::thread::spawn(move || (io::copy(&mut from, &mut to), to.shutdown(Shutdown::Write)));
             }
@@ -40,17 +41,27 @@ fn proxy_to(mock: &Mock) -> (String, Arc<AtomicBool>) {
     result
 }
 
-fn greet(mut client: &TcpStream) -> io::Result<()> {
-    let mut start = [0; 2];
-    client.read_exact(&mut start)?;
-    if let [5, methods] = start {
+/// Gives the head of the request, if the client sends that to the proxy in place of asking for a tunnel.
+fn greet(mut client: &TcpStream) -> io::Result<String> {
+    let mut head = vec![0; 2];
+    client.read_exact(&mut head)?;
+    if let [5, methods] = head[..] {
         client.read_exact(&mut vec![0; methods.into()])?;
         client.write_all(&[5, 0])?;
         client.read_exact(&mut [0; 10])?;
-        return client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]);
+        client.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0])?;
+        return Ok(String::new());
     }
-    BufReader::new(client).lines().map_while(Result::ok).find(String::is_empty);
-    client.write_all(b"HTTP/1.1 200 OK\r\n\r\n")
+    while !head.ends_with(b"\r\n\r\n") {
+        let mut byte = [0];
+        client.read_exact(&mut byte)?;
+        head.extend(byte);
+    }
+    if head.starts_with(b"CONNECT") {
+        client.write_all(b"HTTP/1.1 200 OK\r\n\r\n")?;
+        head.clear();
+    }
+    Ok(String::from_utf8(head).unwrap())
 }
 
 /// As `openssl req -x509` makes it.
@@ -81,6 +92,7 @@ fn the_proxy_is_chosen_by_scheme_and_no_proxy() {
         (true, "HTTP_PROXY", "http://", "", false),
         (true, "ALL_PROXY", "socks5://", "", true),
         (false, "ALL_PROXY", "http://", "other.test, 127.0.0.1", false),
+        (false, "ALL_PROXY", "http://", "*.other.test 127.0.0.1", false),
         (false, "ALL_PROXY", "socks5://", "127.0.0.9/8", false),
         (false, "ALL_PROXY", "http://", "*", false),
     ] {
@@ -134,4 +146,12 @@ fn a_named_certificate_is_still_verified() {
         let ran = post(&mock, &named.pem(), &[("SSL_CERT_FILE", "ca.pem")]);
         assert!(ran.status == 1 && ran.err.contains(says) && mock.state().methods.is_empty(), "{ran:?}");
     }
+}
+
+#[test]
+fn a_proxy_variable_in_lower_case_comes_first() {
+    let mock = Mock::start();
+    let [(lower, used), (upper, _)] = [proxy_to(&mock), proxy_to(&mock)];
+    let ran = post(&mock, "", &[("HTTP_PROXY", &upper), ("http_proxy", &lower)]);
+    assert!(ran.status == 0 && used.load(Ordering::SeqCst), "{ran:?}");
 }

@@ -7,21 +7,41 @@ use rustls::client::verify_server_name;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{ClientConfig, DigitallySignedStruct, Error, SignatureScheme};
+use rustls::{CertificateError as Fault, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 use rustls_platform_verifier::Verifier;
 use webpki::{EndEntityCert, KeyUsage};
 
 use crate::cli::terminal::{log, one_line};
 
-/// `files` hold certificates in PEM.
-pub fn config(files: &[String]) -> Result<Arc<ClientConfig>, Error> {
+/// `files` hold certificates in PEM. Without `is_used` nothing is trusted, so that plain HTTP needs no certificates.
+pub fn config(files: &[String], is_used: bool) -> Result<ClientConfig, Error> {
     #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds with a C compiler alone")]
     let crypto = Arc::new(rustls::crypto::ring::default_provider());
+    let builder = ClientConfig::builder_with_provider(crypto.clone()).with_safe_default_protocol_versions()?;
+    if !is_used {
+        return Ok(builder.with_root_certificates(RootCertStore::empty()).with_no_client_auth());
+    }
     let named: Vec<_> = files.iter().flat_map(|file| read(file)).collect();
-    let system = Verifier::new_with_extra_roots(named.clone(), crypto.clone())?;
-    let builder = ClientConfig::builder_with_provider(crypto).with_safe_default_protocol_versions()?;
-    let builder = builder.dangerous().with_custom_certificate_verifier(Arc::new(Trusted { system, named }));
-    Ok(Arc::new(builder.with_no_client_auth()))
+    let system = Verifier::new_with_extra_roots(named.clone(), crypto)?;
+    Ok(builder.dangerous().with_custom_certificate_verifier(Arc::new(Trusted { system, named })).with_no_client_auth())
+}
+
+/// The next step, if `error` is a refused certificate. Trusting one cures neither its dates nor its names.
+pub fn advice(error: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
+    // The `source` of an I/O error skips the error that it wraps.
+    if let Some(wrapped) = error.downcast_ref::<std::io::Error>().and_then(|error| error.get_ref()) {
+        return advice(wrapped);
+    }
+    let Some(Error::InvalidCertificate(fault)) = error.downcast_ref() else { return advice(error.source()?) };
+    Some(match fault {
+        Fault::NotValidForName | Fault::NotValidForNameContext { .. } => {
+            "give --api-url a host that is among the certificate's subject alternative names"
+        }
+        Fault::Expired | Fault::ExpiredContext { .. } | Fault::NotValidYet | Fault::NotValidYetContext { .. } => {
+            "renew the certificate, or correct this machine's clock"
+        }
+        _ => "add its authority to the system's store, or name it in SSL_CERT_FILE",
+    })
 }
 
 /// A bad file does not fail the run, as the system's store may be enough.

@@ -1,12 +1,15 @@
 //! Requests to one API, with time-outs and retries. The token goes to that API's origin and nowhere else.
 
+use std::io::Read;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use reqwest::header::HeaderMap;
+use reqwest::{Method, NoProxy, Proxy, Url, blocking, redirect};
 use serde_json::Value as Json;
-use ureq::http::{HeaderMap, Request, Uri};
 
 use super::api::{Forge, encode_segment};
-use super::{link, proxy, tls};
+use super::ci::variable;
+use super::{certificates, link};
 use crate::cli::terminal::one_line;
 
 const ATTEMPTS: u32 = 5;
@@ -22,12 +25,9 @@ const MAX_REPLY_BYTES: u64 = 256 << 20;
 const MAX_MESSAGE_CHARS: usize = 200;
 
 pub struct Client {
-    agent: ureq::Agent,
+    http: blocking::Client,
     forge: &'static dyn Forge,
-    /// The scheme, host and port.
-    origin: String,
-    /// The API's path on it.
-    base: String,
+    api: Url,
     /// Names the proxy, if there is one, in messages.
     route: String,
     token: String,
@@ -51,6 +51,8 @@ pub enum SetupError {
     Token,
     #[error("{0} must look like http://proxy.example.com:3128, or start with https://, socks5:// or socks5h://")]
     Proxy(String),
+    #[error("cannot prepare requests: {0}; if the system has no certificates, name some in SSL_CERT_FILE")]
+    Client(String),
 }
 
 #[derive(Clone, Debug, thiserror::Error)]
@@ -99,40 +101,33 @@ impl Client {
         token: &str,
         certificate_files: Vec<String>,
     ) -> Result<Self, SetupError> {
-        let uri = api
-            .parse::<Uri>()
-            .ok()
-            .filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")) && !api.contains('@'));
-        let uri = uri.ok_or(SetupError::Url(forge.api_example()))?;
+        let is_usable = |url: &Url| matches!(url.scheme(), "http" | "https") && !api.contains('@');
+        let api = Url::parse(api).ok().filter(is_usable).ok_or(SetupError::Url(forge.api_example()))?;
         if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(SetupError::Token);
         }
-        let chosen = proxy::choose(&uri);
-        let route = chosen.as_ref().map(|(name, _)| format!(" through the proxy in {name}")).unwrap_or_default();
-        let proxy = chosen.map(|(name, url)| ureq::Proxy::new(&url).map_err(|_| SetupError::Proxy(name)));
-        let config = ureq::Agent::config_builder()
-            .proxy(proxy.transpose()?)
+        let proxy = proxy_variable(&format!("{}_proxy", api.scheme())).or_else(|| proxy_variable("all_proxy"));
+        let uses_tls = api.scheme() == "https" || proxy.as_ref().is_some_and(|(_, url)| url.starts_with("https:"));
+        let tls = certificates::config(&certificate_files, uses_tls);
+        let mut builder = blocking::Client::builder()
+            .tls_backend_preconfigured(tls.map_err(|error| SetupError::Client(error.to_string()))?)
             .user_agent(concat!("tfsift/", env!("CARGO_PKG_VERSION")))
-            .timeout_connect(Some(CONNECT_TIMEOUT))
-            .timeout_global(Some(REQUEST_TIMEOUT))
-            .http_status_as_error(false)
-            .max_redirects(0);
+            .connect_timeout(CONNECT_TIMEOUT)
+            .redirect(redirect::Policy::none())
+            .no_proxy();
+        let mut route = String::new();
+        if let Some((name, url)) = &proxy {
+            builder = builder.proxy(parse_proxy(url).ok_or_else(|| SetupError::Proxy(name.clone()))?);
+            route = format!(" (with {name} set)");
+        }
+        let http = builder.build().map_err(|error| SetupError::Client(error.to_string()))?;
         let (scheme, credentials) = forge.authorization(token);
-        Ok(Self {
-            forge,
-            agent: tls::agent(config.build(), certificate_files),
-            origin: origin(&uri),
-            base: uri.path().trim_end_matches('/').to_owned(),
-            route,
-            token: token.to_owned(),
-            scheme,
-            credentials,
-        })
+        Ok(Self { forge, http, api, route, token: token.to_owned(), scheme, credentials })
     }
 
     /// Puts the API's own path, such as `/api/v1`, in front.
     pub fn path(&self, in_api: &str) -> String {
-        format!("{}{in_api}", self.base)
+        format!("{}{in_api}", self.api.path().trim_end_matches('/'))
     }
 
     /// For requests that are safe to repeat.
@@ -150,8 +145,7 @@ impl Client {
     pub fn send(&self, method: &str, path: &str, body: Option<&Json>) -> Result<Reply, RequestError> {
         let mut path = path.to_owned();
         for _ in 0..=MAX_REDIRECTS {
-            let (status, headers, text) =
-                self.exchange(method, &path, body).map_err(|error| self.transport_error(&error))?;
+            let (status, headers, text) = self.exchange(method, &path, body)?;
             let answered = || format!("the server answered {status} {}", self.message(&text));
             let pause = || asked_pause(&headers, &text);
             match status {
@@ -176,30 +170,53 @@ impl Client {
         Err(RequestError::Fatal("the server keeps redirecting; check --api-url".to_owned()))
     }
 
-    fn exchange(&self, method: &str, path: &str, body: Option<&Json>) -> Result<(u16, HeaderMap, String), ureq::Error> {
-        let request = Request::builder().method(method).uri(format!("{}{path}", self.origin));
-        let request = request
+    fn exchange(
+        &self,
+        method: &str,
+        path: &str,
+        body: Option<&Json>,
+    ) -> Result<(u16, HeaderMap, String), RequestError> {
+        let method = Method::from_bytes(method.as_bytes()).map_err(|error| RequestError::Fatal(error.to_string()))?;
+        let mut request = self
+            .http
+            .request(method, format!("{}{path}", self.origin()))
+            .timeout(REQUEST_TIMEOUT)
             .header("authorization", format!("{} {}", self.scheme, self.credentials))
             .header("accept", "application/json");
-        let request = self.forge.headers().iter().fold(request, |request, (name, value)| request.header(*name, *value));
-        let response = match body {
-            Some(body) => self.agent.run(request.header("content-type", "application/json").body(body.to_string())?),
-            None => self.agent.run(request.body(())?),
-        };
-        let (head, mut body) = response?.into_parts();
-        let text = body.with_config().limit(MAX_REPLY_BYTES).lossy_utf8(true).read_to_string()?;
+        for (name, value) in self.forge.headers() {
+            request = request.header(*name, *value);
+        }
+        if let Some(body) = body {
+            request = request.header("content-type", "application/json").body(body.to_string());
+        }
+        let response = request.send().map_err(|error| self.transport_error(error))?;
+        let (status, headers, mut bytes) = (response.status().as_u16(), response.headers().clone(), Vec::new());
+        let read = response.take(MAX_REPLY_BYTES).read_to_end(&mut bytes);
+        read.map_err(|error| RequestError::MaybeDone(self.no_answer(&error), None))?;
         // Azure DevOps may start with a byte order mark.
-        Ok((head.status.as_u16(), head.headers, text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text)))
+        Ok((status, headers, String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()))
     }
 
-    fn transport_error(&self, error: &ureq::Error) -> RequestError {
-        let said = error.to_string();
-        let cause = format!("no answer from {}{}: {}", self.origin, self.route, self.redact(&said));
-        match error {
-            _ if said.contains("certificate") => RequestError::Fatal(format!("{cause}; {}", certificate_advice(&said))),
-            ureq::Error::HostNotFound | ureq::Error::ConnectionFailed => RequestError::NotDone(cause, None),
-            _ => RequestError::MaybeDone(cause, None),
+    fn transport_error(&self, error: reqwest::Error) -> RequestError {
+        let cause = self.no_answer(&error);
+        match certificates::advice(&error) {
+            Some(advice) => RequestError::Fatal(format!("{cause}; {advice}")),
+            None if error.is_connect() => RequestError::NotDone(cause, None),
+            None => RequestError::MaybeDone(cause, None),
         }
+    }
+
+    /// The innermost error says the most.
+    fn no_answer(&self, mut error: &dyn std::error::Error) -> String {
+        while let Some(source) = error.source() {
+            error = source;
+        }
+        format!("no answer from {}{}: {}", self.origin(), self.route, self.redact(&error.to_string()))
+    }
+
+    /// The scheme, host and port.
+    fn origin(&self) -> String {
+        self.api.origin().ascii_serialization()
     }
 
     /// The server's own words in parentheses, if it has any. GitHub gives the cause under `errors`.
@@ -220,8 +237,12 @@ impl Client {
 
     /// The path and query of a link, if it stays on the API's origin.
     fn on_origin(&self, link: &str) -> Option<String> {
-        let uri: Uri = link.parse().ok()?;
-        (uri.host().is_none() || origin(&uri) == self.origin).then(|| uri.path_and_query().map(ToString::to_string))?
+        let url = self.api.join(link).ok()?;
+        if url.origin() != self.api.origin() {
+            return None;
+        }
+        let query = url.query().map(|query| format!("?{query}")).unwrap_or_default();
+        Some(format!("{}{query}", url.path()))
     }
 
     /// A server behind a proxy may link to its next page under another name. Then only the query is taken.
@@ -231,9 +252,20 @@ impl Client {
     }
 }
 
-fn origin(uri: &Uri) -> String {
-    format!("{}://{}", uri.scheme_str().unwrap_or_default(), uri.authority().map_or("", |authority| authority.as_str()))
-        .to_lowercase()
+/// The name and value of a variable. As for curl, and unlike for reqwest, its name in lower case comes first.
+fn proxy_variable(name: &str) -> Option<(String, String)> {
+    [name.to_owned(), name.to_uppercase()].into_iter().find_map(|name| Some((name.clone(), variable(&name)?)))
+}
+
+/// The proxy for all hosts but those in `NO_PROXY`.
+fn parse_proxy(url: &str) -> Option<Proxy> {
+    let url = if url.contains("://") { Url::parse(url) } else { Url::parse(&format!("http://{url}")) }.ok()?;
+    if !["http", "https", "socks4", "socks4a", "socks5", "socks5h"].contains(&url.scheme()) {
+        return None;
+    }
+    let (_, exempt) = proxy_variable("no_proxy").unwrap_or_default();
+    let exempt = exempt.to_lowercase().replace("*.", ".").replace([' ', '\t'], ",");
+    Some(Proxy::all(url).ok()?.no_proxy(NoProxy::from_string(&exempt)))
 }
 
 fn header<'h>(headers: &'h HeaderMap, name: &str) -> Option<&'h str> {
@@ -256,17 +288,6 @@ fn is_burst(reply: &str) -> bool {
     let reply: Json = serde_json::from_str(reply).unwrap_or_default();
     let says_so = |error: &Json| error["code"] == "abuse" || error["message"] == "was submitted too quickly";
     reply["errors"].as_array().is_some_and(|errors| errors.iter().any(says_so))
-}
-
-/// Trusting a certificate cures neither its dates nor its names.
-fn certificate_advice(fault: &str) -> &'static str {
-    if fault.contains("not valid for name") || fault.contains("NotValidForName") {
-        "give --api-url a host that is among the certificate's subject alternative names"
-    } else if fault.to_lowercase().contains("expired") || fault.contains("not valid yet") {
-        "renew the certificate, or correct this machine's clock"
-    } else {
-        "add its authority to the system's store, or name it in SSL_CERT_FILE"
-    }
 }
 
 /// `Retry-After`, or what GitHub documents for its primary and secondary rate limits.

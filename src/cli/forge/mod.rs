@@ -12,8 +12,6 @@ pub mod http;
 pub mod labels;
 mod link;
 mod pipelines;
-mod proxy;
-mod tls;
 
 use api::Forge;
 use ci::Ci;

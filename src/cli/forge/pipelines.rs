@@ -1,6 +1,6 @@
 //! The environment of Azure Pipelines, which builds repositories of Azure Repos and of other forges.
 
-use ureq::http::Uri;
+use reqwest::Url;
 
 use super::api::encode_segment;
 use super::ci::{Annotations, Ci, variable};
@@ -70,7 +70,6 @@ fn number(name: &str) -> Option<u64> {
 }
 
 fn enterprise_api() -> Option<String> {
-    let repository: Uri = variable("BUILD_REPOSITORY_URI")?.parse().ok()?;
-    let host = repository.authority()?.as_str().rsplit('@').next()?;
-    Some(format!("{}://{host}/api/v3", repository.scheme_str()?))
+    let repository = Url::parse(&variable("BUILD_REPOSITORY_URI")?).ok()?;
+    Some(format!("{}/api/v3", repository.origin().ascii_serialization()))
 }
