@@ -137,7 +137,10 @@ impl<'r> SecretIndex<'r> {
             let mut sources = Vec::new();
             decode(source, &mut |_, range| sources.push(range));
             for Span { range, origin } in found {
-                spans.push(Span { range: sources[range.start].start..sources[range.end - 1].end, origin });
+                // A decoder may read its source more than once, so the sources need not be in order.
+                let start = sources[range.clone()].iter().map(|source| source.start).min().unwrap_or_default();
+                let end = sources[range].iter().map(|source| source.end).max().unwrap_or_default();
+                spans.push(Span { range: start..end, origin });
             }
         }
         spans

@@ -89,9 +89,12 @@ fn private_key(text: &str, label_start: usize) -> Option<Range<usize>> {
         return None;
     }
     let rest = text[label_start + label.len()..].trim_start_matches('-').trim_start();
+    if rest.starts_with("${") {
+        return None;
+    }
     let body = rest.split_once("-----END").map_or(rest, |(body, _)| body).trim_end();
     let start = text.len() - rest.len();
-    if body.is_empty() || body.starts_with("${") { None } else { Some(start..start + body.len()) }
+    if body.is_empty() { None } else { Some(start..start + body.len()) }
 }
 
 /// In `scheme://user:password@host`, or a token that stands in place of the user.

@@ -193,6 +193,7 @@ fn utf16(text: &[u8], emit: Emit) {
                 let unit = read([text[at], text[at + 1]]);
                 emit_char(char::from_u32(unit.into()).unwrap_or_default(), at..at + 2, emit);
             }
+            emit(GAP, text.len()..text.len());
         }
     }
 }
