@@ -53,6 +53,10 @@ impl Destination {
         Err(RequestError::Fatal("the server's list does not end; check --api-url".to_owned()))
     }
 
+    pub fn send(&self, call: &Call) -> Result<(), RequestError> {
+        self.client.send_with_retries(call.method, &self.client.path(&call.path), call.body.as_ref()).map(drop)
+    }
+
     /// For a request that is not safe to repeat.
     pub fn send_once(&self, call: &Call) -> Result<(), RequestError> {
         self.client.send(call.method, &self.client.path(&call.path), call.body.as_ref()).map(drop)
@@ -103,8 +107,9 @@ impl Destination {
 fn token(forge: &dyn Forge, ci: &Ci) -> Result<String, Error> {
     let variables = forge.token_variables();
     let own = variables.iter().chain(&ci.token_variable).find_map(|name| secret(name));
-    match secret(ANY_FORGES_TOKEN) {
-        Some(_) if ci.forge_is_guessed => own.ok_or(Error::WhoseToken { variables }),
-        any => any.or(own).ok_or(Error::NoToken { variables, permission: forge.permission() }),
+    let any = secret(ANY_FORGES_TOKEN);
+    if any.is_some() && ci.forge_is_guessed {
+        return own.ok_or(Error::WhoseToken { variables });
     }
+    any.or(own).ok_or(Error::NoToken { variables, permission: forge.permission() })
 }

@@ -22,7 +22,7 @@ pub struct CommentFlags {
     #[arg(long, value_name = "N")]
     pub pr: Option<u64>,
 
-    /// Which comment to keep up to date [default: the directory, the workspace and the plan's name]
+    /// Which comment to keep up to date [default: the directory, the workspace, the plan's name and the variable files]
     #[arg(long, value_name = "NAME")]
     pub id: Option<String>,
 

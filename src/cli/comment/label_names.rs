@@ -85,9 +85,11 @@ impl LabelNames {
         let end = format!("~{:08x}{separator}", digest.sum());
         let room = room - end.len();
         let stack = stack.replace(|c: char| !c.is_alphanumeric() && !"-_./@".contains(c), "-");
-        let start = &prefix[..prefix.floor_char_boundary(room.saturating_sub(stack.len()).max(CUT_PREFIX_BYTES))];
+        let prefix_bytes = room.saturating_sub(stack.len()).max(CUT_PREFIX_BYTES);
+        let start = &prefix[..prefix.floor_char_boundary(prefix_bytes)];
         // The end of a path says the most.
-        let middle = &stack[stack.ceil_char_boundary(stack.len().saturating_sub(room - start.len()))..];
+        let cut_bytes = stack.len().saturating_sub(room - start.len());
+        let middle = &stack[stack.ceil_char_boundary(cut_bytes)..];
         Self { stem: format!("{start}{middle}{end}") }
     }
 

@@ -3,7 +3,6 @@
 use super::destination::Destination;
 use super::error::Error;
 use super::label_names::{Finding, LabelNames};
-use crate::cli::forge::api::Call;
 use crate::cli::forge::http::RequestError;
 use crate::cli::forge::labels::Label;
 
@@ -45,8 +44,11 @@ impl<'a> Relabel<'a> {
         let mut first_error = None;
         for round in 0..=MAX_ROUNDS {
             let all = self.read()?;
-            let concurrent = self.standing.iter().map(|(finding, _)| *finding).filter(|it| !self.outdated.contains(it));
-            *wanted = concurrent.fold(*wanted, Finding::max);
+            for (finding, _) in &self.standing {
+                if finding > wanted && !self.outdated.contains(finding) {
+                    *wanted = *finding;
+                }
+            }
             let mut stale: Vec<_> = former.map(|names| self.named(&all, names)).unwrap_or_default();
             stale.extend(self.standing.iter().filter(|(finding, _)| finding != wanted).cloned());
             if stale.is_empty() && self.has(*wanted) {
@@ -81,15 +83,15 @@ impl<'a> Relabel<'a> {
         let Destination { forge, pull, .. } = self.to;
         let remove = forge.remove_label(pull, label);
         if !forge.may_fail_to_remove_labels() {
-            return self.send(&remove);
+            return self.to.send(&remove);
         }
         match self.to.send_once(&remove) {
             Err(RequestError::MaybeDone(..)) => {
                 let mut others = self.list()?;
                 others.retain(|other| other.id != label.id);
-                self.send(&forge.set_labels(pull, &others))
+                self.to.send(&forge.set_labels(pull, &others))
             }
-            Err(RequestError::NotDone(..)) => self.send(&remove),
+            Err(RequestError::NotDone(..)) => self.to.send(&remove),
             result => result,
         }
     }
@@ -101,14 +103,14 @@ impl<'a> Relabel<'a> {
         let add = forge.add_label(pull, &name);
         let mut attempt = 0;
         loop {
-            self.send(&add)?;
+            self.to.send(&add)?;
             let Some(define) = forge.define_label(pull, &name, finding.color()) else { return Ok(()) };
             if self.list()?.iter().any(|label| forge.is_same_label(&label.name, &name)) {
                 return Ok(());
             }
             // Repeated blindly, this would define it twice.
             match self.to.send_once(&define) {
-                Ok(()) => return self.send(&add),
+                Ok(()) => return self.to.send(&add),
                 Err(error) => error.wait_to_retry(attempt)?,
             }
             attempt += 1;
@@ -141,10 +143,5 @@ impl<'a> Relabel<'a> {
     fn list(&self) -> Result<Vec<Label>, RequestError> {
         let Destination { forge, pull, .. } = self.to;
         self.to.list(&forge.labels_path(pull), |reply| forge.read_labels(reply))
-    }
-
-    fn send(&self, call: &Call) -> Result<(), RequestError> {
-        let client = &self.to.client;
-        client.send_with_retries(call.method, &client.path(&call.path), call.body.as_ref()).map(drop)
     }
 }

@@ -15,13 +15,13 @@ impl Skips {
     /// The case that `error` is, or the error again if the flag does not name it.
     pub fn case_of(&self, error: &Error) -> Result<SkipIf, Error> {
         let case = match error {
-            Error::NoPullRequest => Some(SkipIf::NoPr),
-            Error::NoToken { .. } => Some(SkipIf::NoToken),
-            Error::Request { cause: RequestError::Refused(403, _), .. } => Some(SkipIf::ReadOnly),
-            Error::FalseLabel { cause: RequestError::Refused(403, _), .. } => Some(SkipIf::ReadOnly),
-            _ => None,
+            Error::NoPullRequest => SkipIf::NoPr,
+            Error::NoToken { .. } => SkipIf::NoToken,
+            Error::Request { cause: RequestError::Refused(403, _), .. }
+            | Error::FalseLabel { cause: RequestError::Refused(403, _), .. } => SkipIf::ReadOnly,
+            _ => return Err(error.clone()),
         };
-        case.filter(|case| self.cases.contains(case)).ok_or_else(|| error.clone())
+        if self.cases.contains(&case) { Ok(case) } else { Err(error.clone()) }
     }
 
     pub fn log(&self, case: SkipIf) {

@@ -52,7 +52,7 @@ pub struct Upsert<'a> {
     own_texts: Vec<String>,
     /// The ids of the comments that it posted.
     own_ids: Vec<String>,
-    /// The comment as its last write left it, if no later one is due.
+    /// The comment as its last write left it.
     written: Option<Comment>,
     done: Done,
     pub warnings: Vec<String>,
@@ -102,9 +102,6 @@ impl<'a> Upsert<'a> {
             }
             // Another run that read before this one wrote takes about as long to write.
             std::thread::sleep(started.elapsed().min(MAX_WAIT));
-        }
-        if self.done == Done::Nothing && !self.only_update {
-            return Err(RequestError::Ignored);
         }
         Ok(self.done)
     }
@@ -264,17 +261,16 @@ impl<'a> Upsert<'a> {
     pub fn label(&self, succeeded: bool) -> Option<Finding> {
         let position = self.position();
         let is_behind = position.newer_head().is_some();
-        let mut gravest = match self.done {
+        let mut findings = match self.done {
             _ if is_behind && !succeeded => return None,
             Done::LeftToHead => return None,
-            Done::LeftToGraver(finding) => finding,
-            Done::Posted | Done::Updated | Done::Nothing => self.draft.finding,
+            Done::LeftToGraver(finding) => vec![finding],
+            Done::Posted | Done::Updated | Done::Nothing => vec![self.draft.finding],
         };
         for posted in self.replaced().map(|comment| Posted(&comment.body)) {
             if position.is_at(posted.commit()) {
                 // A plan that failed is most often run again, and its label must then go.
-                let lasting = posted.findings().into_iter().filter(|finding| *finding != Finding::Failed);
-                gravest = lasting.fold(gravest, Finding::max);
+                findings.extend(posted.findings().into_iter().filter(|finding| *finding != Finding::Failed));
             }
         }
         // `plan.json` and `tfplan` have a comment each, and one label.
@@ -283,12 +279,15 @@ impl<'a> Upsert<'a> {
             let posted = Posted(&comment.body);
             if !self.draft.labels.is_some_and(|stem| posted.has_labels(stem)) {
                 continue;
-            } else if self.is_ahead(comment) {
+            }
+            if self.is_ahead(comment) {
                 return None;
-            } else if position.is_at(posted.commit()) {
-                gravest = posted.findings().into_iter().take(1).fold(gravest, Finding::max);
+            }
+            if position.is_at(posted.commit()) {
+                findings.extend(posted.findings().first());
             }
         }
+        let gravest = findings.into_iter().max()?;
         if is_behind && gravest == Finding::NoChanges { None } else { Some(gravest) }
     }
 

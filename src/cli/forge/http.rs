@@ -16,6 +16,7 @@ const ATTEMPTS: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
 /// GitHub names no pause when it refuses a burst of posts.
 const BURST_PAUSE: Duration = Duration::from_secs(10);
+const SECONDARY_LIMIT_PAUSE: Duration = Duration::from_secs(60);
 const MAX_PAUSE: Duration = Duration::from_secs(120);
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
@@ -147,7 +148,7 @@ impl Client {
         for _ in 0..=MAX_REDIRECTS {
             let (status, headers, text) = self.exchange(method, &path, body)?;
             let answered = || format!("the server answered {status} {}", self.message(&text));
-            let pause = || asked_pause(&headers, &text);
+            let pause = asked_pause(&headers, &text);
             match status {
                 _ if self.forge.sign_in_statuses().contains(&status) => return Err(RequestError::SignIn(status)),
                 200..=299 => {
@@ -160,10 +161,10 @@ impl Client {
                     let elsewhere = "the server redirects to another host, which must not get the token; give that host as --api-url if you trust it";
                     path = location.ok_or_else(|| RequestError::Fatal(elsewhere.to_owned()))?;
                 }
-                429 => return Err(RequestError::NotDone(answered(), pause())),
-                403 if pause().is_some() => return Err(RequestError::NotDone(answered(), pause())),
-                422 if is_burst(&text) => return Err(RequestError::NotDone(answered(), pause().or(Some(BURST_PAUSE)))),
-                408 | 500..=599 => return Err(RequestError::MaybeDone(answered(), pause())),
+                429 => return Err(RequestError::NotDone(answered(), pause)),
+                403 if pause.is_some() => return Err(RequestError::NotDone(answered(), pause)),
+                422 if is_burst(&text) => return Err(RequestError::NotDone(answered(), pause.or(Some(BURST_PAUSE)))),
+                408 | 500..=599 => return Err(RequestError::MaybeDone(answered(), pause)),
                 _ => return Err(RequestError::Refused(status, self.message(&text))),
             }
         }
@@ -231,8 +232,8 @@ impl Client {
 
     /// Makes a server's words safe to print. Some servers repeat the token in their errors.
     fn redact(&self, text: &str) -> String {
-        let parts: Vec<_> = text.split(&self.credentials).map(|part| part.replace(&self.token, "***")).collect();
-        one_line(&parts.join("***")).chars().take(MAX_MESSAGE_CHARS).collect()
+        let text = text.replace(&self.credentials, "***").replace(&self.token, "***");
+        one_line(&text).chars().take(MAX_MESSAGE_CHARS).collect()
     }
 
     /// The path and query of a link, if it stays on the API's origin.
@@ -294,10 +295,15 @@ fn is_burst(reply: &str) -> bool {
 fn asked_pause(headers: &HeaderMap, reply: &str) -> Option<Duration> {
     let until = |time: SystemTime| time.duration_since(SystemTime::now()).unwrap_or_default();
     let seconds = |text: &str| text.trim().parse().ok().map(Duration::from_secs);
-    let retry_after = header(headers, "retry-after")
-        .and_then(|text| seconds(text).or_else(|| httpdate::parse_http_date(text).ok().map(until)));
-    let reset = header(headers, "x-ratelimit-reset").filter(|_| header(headers, "x-ratelimit-remaining") == Some("0"));
-    retry_after
-        .or_else(|| UNIX_EPOCH.checked_add(seconds(reset?)?).map(until))
-        .or_else(|| reply.contains("secondary rate limit").then_some(Duration::from_secs(60)))
+    if let Some(text) = header(headers, "retry-after")
+        && let Some(pause) = seconds(text).or_else(|| httpdate::parse_http_date(text).ok().map(until))
+    {
+        return Some(pause);
+    }
+    if header(headers, "x-ratelimit-remaining") == Some("0")
+        && let Some(reset) = header(headers, "x-ratelimit-reset").and_then(seconds)
+    {
+        return UNIX_EPOCH.checked_add(reset).map(until);
+    }
+    if reply.contains("secondary rate limit") { Some(SECONDARY_LIMIT_PAUSE) } else { None }
 }

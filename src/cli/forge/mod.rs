@@ -26,10 +26,12 @@ pub fn all() -> impl Iterator<Item = &'static dyn Forge> {
 /// The forge that `--forge` names, or else that of the CI; and what the CI says that holds for that forge.
 pub fn detect(name: Option<&str>) -> (Option<&'static dyn Forge>, Ci) {
     let named = name.and_then(|name| all().find(|forge| forge.names().contains(&name)));
-    match (named, all().find_map(|forge| Some((forge, forge.detect_ci()?)))) {
-        (Some(named), Some((own, ci))) if named.names() != own.names() => (Some(named), ci.for_another_forge()),
-        (Some(named), Some((_, ci))) => (Some(named), Ci { forge_is_guessed: false, ..ci }),
-        (None, Some((own, ci))) => (Some(own), ci),
-        (named, None) => (named, pipelines::any_run().unwrap_or_default()),
+    let Some((own, ci)) = all().find_map(|forge| Some((forge, forge.detect_ci()?))) else {
+        return (named, pipelines::any_run().unwrap_or_default());
+    };
+    match named {
+        None => (Some(own), ci),
+        Some(forge) if forge.names() == own.names() => (named, Ci { forge_is_guessed: false, ..ci }),
+        Some(_) => (named, ci.for_another_forge()),
     }
 }

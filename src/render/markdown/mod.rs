@@ -19,19 +19,19 @@ pub(super) fn document(report: &Report, options: &Options) -> String {
     let plans = report.plans.as_slice();
     let mut head = format!("### {}\n\n", prose(&wording::headline(plans, options.trust)));
     head.extend(options.warnings.iter().map(|warning| format!("> **Warning:** {warning}\n\n")));
-    let since = wording::since::verdict(report, options.trust).filter(|_| !report.has_errors());
-    head.extend(since.map(|words| format!("**{}.**\n\n", prose(&words))));
+    if !report.has_errors()
+        && let Some(words) = wording::since::verdict(report, options.trust)
+    {
+        head += &format!("**{}.**\n\n", prose(&words));
+    }
     head.extend(wording::real_line(plans).map(|line| format!("**{}**\n\n", prose(&line))));
     head.extend(wording::plan_line(plans).map(|line| format!("{}\n\n", prose(&line))));
     head.extend(wording::own_rules(plans).iter().map(|note| format!("> {}\n\n", prose(note))));
 
     let mut page = Page::default();
     for plan in plans {
-        page.add(
-            PlanOutline { plan, length: options.length() },
-            Stack((plans.len() > 1).then_some(&plan.name)),
-            options.trust,
-        );
+        let stack = Stack(if plans.len() > 1 { Some(&plan.name) } else { None });
+        page.add(PlanOutline { plan, length: options.length() }, stack, options.trust);
     }
     let missing = report.missing_stacks.iter().map(|name| prose(&wording::since::missing_stack(name)));
     page.differences.extend(missing.map(|words| Part::new(Priority::Difference, Stack(None).item(&words))));
@@ -153,10 +153,11 @@ impl<'r> Page<'r> {
             let item = stack.item(&format!("**{words}**{}", prose(&rest)));
             let quoted: Vec<_> =
                 wording::quoted(notice).iter().map(|text| Line::new(Marker::None, 4, &**text)).collect();
-            self.notices.push(match quoted.is_empty() {
-                true => Part::new(priority, item),
-                false => Part::with_brief(priority, format!("{item}\n{}", fenced(None, &quoted)), item),
-            });
+            if quoted.is_empty() {
+                self.notices.push(Part::new(priority, item));
+            } else {
+                self.notices.push(Part::with_brief(priority, format!("{item}\n{}", fenced(None, &quoted)), item));
+            }
         }
         if let Some(name) = stack.0 {
             let row = format!("| {} | {} |\n", code(name).replace('|', "\\u007c"), outline.row(trust).join(" | "));
@@ -180,18 +181,12 @@ impl<'r> Page<'r> {
             let forced_by = Phrase::join(&resource.diff.forced_by, ", ");
             let remark = match renames.get(&at) {
                 Some(to) => say![", and created again as ", &plan.resources[*to].address],
-                None => say![(!forced_by.is_empty()).then_some(", forced by "), forced_by, causes.get(&at).cloned()],
+                None if forced_by.is_empty() => say![causes.get(&at).cloned()],
+                None => say![", forced by ", forced_by, causes.get(&at).cloned()],
             };
-            names.push(Name {
-                prefix: stack.prefix(),
-                address: &resource.address,
-                holds_data: resource.stakes.holds_data(),
-                item: prose(&say![
-                    wording::name(resource),
-                    resource.stakes.holds_data().then_some(" (holds data)"),
-                    remark
-                ]),
-            });
+            let holds_data = resource.stakes.holds_data();
+            let words = say![wording::name(resource), if holds_data { " (holds data)" } else { "" }, remark];
+            names.push(Name { prefix: stack.prefix(), address: &resource.address, holds_data, item: prose(&words) });
         }
 
         self.changes.push(changes(outline, stack, trust));
@@ -206,10 +201,11 @@ impl<'r> Page<'r> {
         }
         for noise in outline.noise() {
             let item = stack.item(&format!("{}: {}", prose(&noise.subject), prose(&noise.why)));
-            self.quiet_resources += if noise.has_effect { 0 } else { noise.count };
-            match noise.has_effect {
-                true => self.effects.push(Part::new(Priority::Update, item)),
-                false => self.noise.push(Part::new(Priority::Noise, item)),
+            if noise.has_effect {
+                self.effects.push(Part::new(Priority::Update, item));
+            } else {
+                self.quiet_resources += noise.count;
+                self.noise.push(Part::new(Priority::Noise, item));
             }
         }
     }
