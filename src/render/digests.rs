@@ -168,6 +168,7 @@ fn value(shown: &Shown) -> Json {
     match shown {
         Shown::Null => Json::Null,
         Shown::Unknown => json!(["unknown"]),
+        Shown::Awaited { names, .. } => json!(["unknown", &**names]),
         Shown::Sensitive(_) | Shown::Copy(_) => json!(["masked"]),
         Shown::Aside(inner) => value(inner),
         Shown::Bool(flag) => json!(flag),
