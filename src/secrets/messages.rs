@@ -28,6 +28,8 @@ const MIN_SHORT_SECRET: usize = 4;
 const FUNCTION_FAILURES: [&str; 2] = ["\" failed: ", "\" parameter: "];
 /// The last clause of such an error is taken for the argument, unless it has this many words.
 const MIN_SENTENCE: usize = 4;
+/// How `terraform init -upgrade` and `-lock=false` start.
+const ADVICE: [&str; 3] = ["terraform ", "tofu ", "-"];
 
 pub(crate) struct Messages<'m> {
     secrets: &'m Secrets<'m>,
@@ -185,10 +187,12 @@ fn quotations(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-/// A name, a file, an address or a sign such as `=`. Of an address, the keys must be names or numbers too.
+/// A name, a file, an address, a sign such as `=`, or a command or a flag that Terraform advises. Of an address, the
+/// keys must be names or numbers too.
 fn is_identifier(text: &str) -> bool {
     let is_sign = text.len() <= 3 && text.bytes().all(|byte| byte.is_ascii_punctuation());
-    is_sign || text.split(['[', ']', '"', '\\']).all(|part| is_name(part) || part.parse::<u16>().is_ok())
+    let is_advice = ADVICE.iter().any(|start| text.starts_with(start)) && text.split([' ', '=']).all(is_name);
+    is_sign || is_advice || text.split(['[', ']', '"', '\\']).all(|part| is_name(part) || part.parse::<u16>().is_ok())
 }
 
 /// Each without the punctuation of the sentence around it.

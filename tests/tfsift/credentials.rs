@@ -242,7 +242,7 @@ fn a_guess_yields_to_public() {
 fn the_token_of_the_forge_is_masked_in_every_format() {
     let plan =
         update("acme_thing", json!({"a": "", "b": ""}), json!({"a": format!("x {NEW}"), "b": STANDARD.encode(NEW)}));
-    for variable in ["TFSIFT_TOKEN", "GITHUB_TOKEN", "GITLAB_TOKEN", "SYSTEM_ACCESSTOKEN"] {
+    for variable in ["TFSIFT_TOKEN", "CI_JOB_TOKEN"] {
         for format in ["text", "markdown", "json", "atlantis"] {
             let ran = run(tfsift(root(), &["--format", format]).env(variable, NEW), plan.to_string());
             assert!(ran.out.contains("x (sensitive)") && !ran.out.contains(&STANDARD.encode(NEW)), "{ran:?}");
@@ -256,5 +256,20 @@ fn no_cut_of_a_credential_makes_masking_panic() {
         let text = text.replace("@@", "é9😀Zq");
         let cuts = text.char_indices().flat_map(|(at, _)| [&text[..at], &text[at..]]);
         created(json!({"input": cuts.collect::<Vec<_>>()})).is("real");
+    }
+}
+
+#[cfg(feature = "comment")]
+#[test]
+fn each_variable_that_comment_takes_a_token_from_is_masked() {
+    let help = pipe(&["comment", "--help"], "").out;
+    let (_, sentence) = help.split_once("The token is read from").unwrap();
+    let words = sentence.split('.').next().unwrap().split([' ', ',', '\n']);
+    let variables: Vec<_> = words.filter(|word| word.contains('_')).collect();
+    assert!(variables.len() > 5, "{help}");
+    let plan = update("acme_thing", json!({"a": ""}), json!({"a": NEW})).to_string();
+    for variable in variables {
+        let ran = run(tfsift(root(), &[]).env(variable, NEW), &plan);
+        assert!(ran.out.contains("(copy of a sensitive value)"), "{variable}: {ran:?}");
     }
 }

@@ -67,6 +67,7 @@ fn without_a_plan_identifiers_addresses_and_the_providers_message_stay() {
     for detail in [
         "An argument named \"instance_type\" is not expected here. Use \"=\".",
         "The name \"module.db.aws_s3_bucket.logs[0]\" isn't in the file \"prod.tfvars\".",
+        "Run \"terraform init -upgrade\", or pass \"-lock=false\".",
         "ID: 6f1b5a52-3c1e-9d7a-04b2-8e5f0c7d1a93",
         "api error AccessDenied: arn:aws:iam::111122223333:user/ci can't get token: no route to host",
     ] {
