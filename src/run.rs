@@ -172,8 +172,8 @@ pub(crate) fn named<'t>(name: &str, found: Vec<Found<'t>>) -> Vec<Named<'t>> {
 
 fn readable(name: &str, report: Report) -> Result<Report, Error> {
     let has_nothing_else = report.plans.iter().all(|plan| plan.problem().is_some() && plan.notices.len() == 1);
-    match report.plans.first().and_then(|plan| plan.problem()).filter(|_| has_nothing_else) {
-        Some(problem) => Err(Error::plan(name, problem)),
-        None => Ok(report),
+    match report.plans.first().and_then(|plan| plan.problem()) {
+        Some(problem) if has_nothing_else => Err(Error::plan(name, problem)),
+        _ => Ok(report),
     }
 }

@@ -52,7 +52,7 @@ pub(super) fn beside(beside: Beside) -> impl Iterator<Item = Notice> {
     let Beside { error, undecodable, human_plan } = beside;
     let notices =
         [(error, Notice::ErrorBeside), (undecodable, Notice::UndecodableBeside), (human_plan, Notice::HumanPlanBeside)];
-    notices.into_iter().filter_map(|(is_there, notice)| is_there.then_some(notice))
+    notices.into_iter().filter(|(is_there, _)| *is_there).map(|(_, notice)| notice)
 }
 
 pub(super) fn notices(plan: &Plan, secrets: &Secrets) -> Vec<Notice> {
@@ -64,12 +64,16 @@ pub(super) fn notices(plan: &Plan, secrets: &Secrets) -> Vec<Notice> {
     }
     let addresses: Vec<_> = plan.unplanned().into_iter().map(|address| secrets.mask_address(address)).collect();
     let may_be_refresh_only = plan.resource_changes().is_empty() && notices.is_empty();
-    notices.extend((!addresses.is_empty()).then_some(Notice::Unplanned { addresses, may_be_refresh_only }));
+    if !addresses.is_empty() {
+        notices.push(Notice::Unplanned { addresses, may_be_refresh_only });
+    }
     let has_failed = |check: &&Check| !matches!(check.status.as_str(), "pass" | "unknown" | "");
     for check in &plan.checks {
-        let instances: Vec<_> = check.instances.iter().filter(has_failed).collect();
-        let whole = Some(check).filter(has_failed).filter(|_| instances.is_empty());
-        notices.extend(instances.into_iter().chain(whole).map(|failed| Notice::FailedCheck {
+        let mut failures: Vec<_> = check.instances.iter().filter(has_failed).collect();
+        if failures.is_empty() && has_failed(&check) {
+            failures.push(check);
+        }
+        notices.extend(failures.into_iter().map(|failed| Notice::FailedCheck {
             address: secrets.mask_address(&failed.address.to_display),
             is_evaluated: failed.status == "fail",
             messages: failed.problems.iter().map(|problem| secrets.mask(&problem.message)).collect(),
