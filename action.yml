@@ -16,7 +16,7 @@ inputs:
     description: Where tfsift runs. Other paths are relative to it
     default: .
   id:
-    description: Which comment to keep up to date; by default the directory, the workspace and the plan's name
+    description: Which comment to keep up to date; by default the directory, the workspace, the variable files and the plan's name
   token:
     description: The token that posts the comment
     default: ${{ github.token }}

@@ -20,7 +20,13 @@ fn console_blocks_hold_real_output() {
                 }
                 _ => panic!("cannot run {command}"),
             };
-            assert_eq!(shown, real.trim_end(), "{}: {command}", path.display());
+            if std::env::var("INSTA_UPDATE").is_ok_and(|mode| mode == "always") {
+                let current = std::fs::read_to_string(&path).unwrap();
+                let [old, new] = [shown, real.trim_end()].map(|output| format!("$ {command}\n{output}\n```"));
+                std::fs::write(&path, current.replace(&old, &new)).unwrap();
+            } else {
+                assert_eq!(shown, real.trim_end(), "{}: {command}", path.display());
+            }
             count += 1;
         }
     }
