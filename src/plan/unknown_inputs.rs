@@ -36,38 +36,38 @@ impl UnknownInputs {
     }
 
     /// Whether anything that is referred to of this resource may be unknown.
-fn includes(&self, resource: &Address) -> bool {
-self.0.as_ref().is_none_or(|inputs| inputs.contains(&resource.without_keys()))
-}
+    fn includes(&self, resource: &Address) -> bool {
+        self.0.as_ref().is_none_or(|inputs| inputs.contains(&resource.without_keys()))
+    }
 
-/// What an unknown value of `entry` with these references waits on: the names, and a hash that tells it from any
-/// other expression's.
-pub fn awaited(&self, index: &Index, entry: &ResourceChange, references: &[String]) -> (Vec<String>, u64) {
-let own_module = entry.module.join("");
-let (mut names, mut origin) = (IndexSet::new(), 0);
-for target in index.targets(&entry.module, references) {
-let written_in = match &target {
-Target::Object(object) => {
-let whole = format!("{}{}", object.resource.as_str(), object.rest);
-let local = whole.strip_prefix(own_module.as_str());
-if self.includes(&object.resource) {
-names.insert(local.unwrap_or(&whole).to_owned());
-}
-hash_of((local.map(|_| entry.module.without_keys()), local.unwrap_or(&whole)))
-}
-Target::Untraceable(reference) => {
-names.insert(reference.clone());
-hash_of((entry.address.without_keys(), reference))
-}
-Target::Key(_) => hash_of(entry.address.without_keys()),
-Target::Variable(_) | Target::Constant(_) => hash_of(&target),
-};
-origin = hash_of((origin, written_in));
-}
-(names.into_iter().collect(), origin)
-}
+    /// What an unknown value of `entry` with these references waits on: the names, and a hash that tells it from any
+    /// other expression's.
+    pub fn awaited(&self, index: &Index, entry: &ResourceChange, references: &[String]) -> (Vec<String>, u64) {
+        let own_module = entry.module.join("");
+        let (mut names, mut origin) = (IndexSet::new(), 0);
+        for target in index.targets(&entry.module, references) {
+            let written_in = match &target {
+                Target::Object(object) => {
+                    let whole = format!("{}{}", object.resource.as_str(), object.rest);
+                    let local = whole.strip_prefix(own_module.as_str());
+                    if self.includes(&object.resource) {
+                        names.insert(local.unwrap_or(&whole).to_owned());
+                    }
+                    hash_of((local.map(|_| entry.module.without_keys()), local.unwrap_or(&whole)))
+                }
+                Target::Untraceable(reference) => {
+                    names.insert(reference.clone());
+                    hash_of((entry.address.without_keys(), reference))
+                }
+                Target::Key(_) => hash_of(entry.address.without_keys()),
+                Target::Variable(_) | Target::Constant(_) => hash_of(&target),
+            };
+            origin = hash_of((origin, written_in));
+        }
+        (names.into_iter().collect(), origin)
+    }
 
-/// A resource cannot refer to itself.
+    /// A resource cannot refer to itself.
     pub fn could_reach(&self, instance: &Address) -> bool {
         let resource = instance.without_keys();
         self.0.as_ref().is_none_or(|inputs| inputs.iter().any(|input| *input != resource))

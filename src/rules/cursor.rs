@@ -194,18 +194,20 @@ impl<'r> Cursor<'r> {
     }
 
     /// What an update that changes this value does besides. A fallback says what it may do, and stands where the change
-/// is not certain or no other rule holds.
-pub fn effects(&self, beside: &Value, is_certain: bool) -> Vec<Arc<str>> {
-let (mut sure, mut possible) = (Vec::new(), Vec::new());
-for claim in self.claims().filter(|_| !self.is_element) {
-if let Fact::Effect(effect, when) = &*claim.fact && when.holds(beside) {
-if claim.rank.is_fallback { &mut possible } else { &mut sure }.push(Arc::clone(effect));
-}
-}
-if possible.is_empty() || (is_certain && !sure.is_empty()) { sure } else { possible }
-}
+    /// is not certain or no other rule holds.
+    pub fn effects(&self, beside: &Value, is_certain: bool) -> Vec<Arc<str>> {
+        let (mut sure, mut possible) = (Vec::new(), Vec::new());
+        for claim in self.claims().filter(|_| !self.is_element) {
+            if let Fact::Effect(effect, when) = &*claim.fact
+                && when.holds(beside)
+            {
+                if claim.rank.is_fallback { &mut possible } else { &mut sure }.push(Arc::clone(effect));
+            }
+        }
+        if possible.is_empty() || (is_certain && !sure.is_empty()) { sure } else { possible }
+    }
 
-/// What is lost with `resource`. A project can add a mark or judge what no pack does, but lifts nothing.
+    /// What is lost with `resource`. A project can add a mark or judge what no pack does, but lifts nothing.
     pub(super) fn contents(&self, resource: &Value, is_in_table: bool) -> Contents {
         let ranked = self.claims().filter_map(|claim| {
             let Fact::HoldsData(contents, when) = &*claim.fact else { return None };
@@ -261,11 +263,11 @@ if possible.is_empty() || (is_certain && !sure.is_empty()) { sure } else { possi
     }
 
     /// Whether a rule for this very place gives its `always_label`, and not a guess for any block.
-pub fn is_labelled_by_rule(&self) -> bool {
-find!(self, Fact::AlwaysLabels(_) => ()).is_some_and(|((), rule)| !rule.is_guess)
-}
+    pub fn is_labelled_by_rule(&self) -> bool {
+        find!(self, Fact::AlwaysLabels(_) => ()).is_some_and(|((), rule)| !rule.is_guess)
+    }
 
-pub fn always_labels(&self) -> &'r [String] {
+    pub fn always_labels(&self) -> &'r [String] {
         find!(self, Fact::AlwaysLabels(names) => &names[..]).map_or(&[], |(names, _)| names)
     }
 }

@@ -234,7 +234,11 @@ impl Entry {
         let frees_order = matches!(self.order, Some(Order::Ignore | Order::Set));
         let is_update_effect = self.effect.is_some() && self.order.is_none();
         let marks_type = self.holds_data.is_some() || self.routine.is_some();
-        let is_of_type = self.sdkv2.is_some() || self.named_by.is_some() || self.always_label.is_some() || is_update_effect || marks_type;
+        let is_of_type = self.sdkv2.is_some()
+            || self.named_by.is_some()
+            || self.always_label.is_some()
+            || is_update_effect
+            || marks_type;
         let is_placed =
             self.resource.is_some() || self.address.is_some() || self.path.is_some() || self.shape.is_some();
         let only_pattern = Self { mask_pattern: self.mask_pattern.clone(), ..Self::default() };

@@ -76,7 +76,7 @@ impl Writer {
             }
             Shown::Copy(fingerprint) => self.number(11).number(fingerprint.0.get()),
             Shown::Awaited { names, origin } => self.number(16).text(names).number(*origin),
-Shown::Aside(value) => self.number(12).value(value),
+            Shown::Aside(value) => self.number(12).value(value),
             Shown::Object { fields, shape } => self.number(13 + *shape as u64).fields(fields),
         }
     }
@@ -122,7 +122,7 @@ impl Reader<'_> {
             }
             11 => self.fingerprint().map_or(Shown::Null, Shown::Copy),
             16 => Shown::Awaited { names: self.text(), origin: self.number() },
-12 => Shown::Aside(self.value().into()),
+            12 => Shown::Aside(self.value().into()),
             13 => Shown::Object { fields: self.fields(), shape: Shape::Data },
             14 => Shown::Object { fields: self.fields(), shape: Shape::LikelyBlock },
             _ => Shown::Object { fields: self.fields(), shape: Shape::Block },

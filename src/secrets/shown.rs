@@ -6,14 +6,14 @@ use super::masked::{Fingerprint, Masked};
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Shown {
     Null,
-Unknown,
-/// An unknown value that the configuration sets.
-Awaited {
-/// What it waits on, for the reader. It may be empty.
-names: Masked,
-/// A hash of its references and of where they are written, as `this.arn` means another object in each module.
-origin: u64,
-},
+    Unknown,
+    /// An unknown value that the configuration sets.
+    Awaited {
+        /// What it waits on, for the reader. It may be empty.
+        names: Masked,
+        /// A hash of its references and of where they are written, as `this.arn` means another object in each module.
+        origin: u64,
+    },
     /// Part of a whole value that a short report leaves out, as it is said elsewhere or is the provider's own.
     Aside(Box<Shown>),
     Sensitive(Fingerprint),
@@ -54,10 +54,10 @@ impl Shown {
     }
 
     pub fn is_unknown(&self) -> bool {
-matches!(self, Self::Unknown | Self::Awaited { .. })
-}
+        matches!(self, Self::Unknown | Self::Awaited { .. })
+    }
 
-/// Hidden as a whole, or a text with a part hidden.
+    /// Hidden as a whole, or a text with a part hidden.
     pub fn is_masked(&self) -> bool {
         self.is_sensitive() || matches!(self, Self::Text(text) | Self::Json { text, .. } if text.hides_something())
     }

@@ -9,7 +9,6 @@ mod own_rules;
 mod resource;
 mod stakes;
 
-
 use rayon::prelude::*;
 
 use crate::between::{self, Scene};
@@ -27,7 +26,6 @@ use crate::secrets::{self, SecretIndex, Secrets};
 use crate::since::{self, Sifted};
 use draft::Drafter;
 pub(crate) use notices::Planning;
-
 
 /// What a plan is sifted for.
 #[derive(Clone, Copy, PartialEq)]
@@ -67,7 +65,7 @@ struct Shared<'s> {
     /// The secrets that there would be without the project's own rules, if those bear on any.
     built_in_secrets: Option<SecretIndex<'s>>,
     purpose: Purpose,
-is_same_source: bool,
+    is_same_source: bool,
 }
 
 /// `earlier` holds the plans that these are held against, each under the name of its stack.
@@ -81,8 +79,8 @@ pub(crate) fn run(
     let own: Vec<_> = plans.iter().filter_map(Named::plan).collect();
     let parsed: Vec<_> = own.iter().copied().chain(earlier.iter().filter_map(Named::plan)).collect();
     let (secrets, problems) = secrets::gather(&parsed, &planning.tokens, rules, Whose::Everyone);
-    let built_in_secrets =
-        (!rules.own_mask_sources().is_empty()).then(|| secrets::gather(&parsed, &planning.tokens, rules, Whose::BuiltIn).0);
+    let built_in_secrets = (!rules.own_mask_sources().is_empty())
+        .then(|| secrets::gather(&parsed, &planning.tokens, rules, Whose::BuiltIn).0);
     let shared = Shared { rules, secrets, built_in_secrets, purpose, is_same_source: planning.is_same_source };
 
     let mut problems = problems.into_iter();
@@ -92,7 +90,9 @@ pub(crate) fn run(
     let sifted = pairs.into_par_iter().map(|(partner, (named, plan))| {
         let sifted = plan.and_then(|plan| match partner {
             Some((_, partner)) => held_against(plan, partner, &shared),
-            None => self::plan(plan, &shared, |later| (!earlier.is_empty()).then(|| since::compare(None, later, false))),
+            None => {
+                self::plan(plan, &shared, |later| (!earlier.is_empty()).then(|| since::compare(None, later, false)))
+            }
         });
         let (mut report, alignments) =
             sifted.unwrap_or_else(|problem| (PlanReport::unreadable("", problem), Vec::new()));

@@ -13,8 +13,8 @@ mod cases;
 mod command;
 #[cfg(feature = "comment")]
 mod comment;
-mod data_loss_packs;
 mod credentials;
+mod data_loss_packs;
 mod deny;
 mod docs;
 mod folders;
@@ -28,9 +28,9 @@ mod knowledge;
 mod labels;
 #[cfg(feature = "comment")]
 mod last_push;
+mod messages;
 #[cfg(feature = "comment")]
 mod network;
-mod messages;
 mod never_clean;
 mod packs;
 mod plan_json;
