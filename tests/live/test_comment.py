@@ -288,6 +288,15 @@ def test_runs_at_once_end_with_one_comment_and_the_graver_label(pr: PullRequest)
     assert pr.labels() == ["race/destroy"]
 
 
+def test_a_label_that_two_runs_defined_at_once_stands_once(pr: PullRequest) -> None:
+    pr.number = pr.gitea.pull_request()
+    twin = {"name": "twins/destroy", "color": "#ff0000"}
+    ids = [pr.gitea.api("POST", f"/repos/{REPO}/labels", twin)["id"] for _ in range(2)]
+    pr.gitea.api("POST", f"/repos/{REPO}/issues/{pr.number}/labels", {"labels": ids})
+    pr.comment(plan(resource("doomed", "old", None)), "--labels=twins/")
+    assert pr.labels() == ["twins/destroy"]
+
+
 def test_the_bases_rules_come_from_the_forge_where_the_clone_lacks_them(pr: PullRequest) -> None:
     """No CI names the base here, so the forge also says which commit that is."""
     repo, rules = f"{OWNER}/ruled", '[[rule]]\nresource = "terraform_data"\npath = "input"\nignore = true\n'

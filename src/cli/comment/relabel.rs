@@ -50,7 +50,10 @@ impl<'a> Relabel<'a> {
                 }
             }
             let mut stale: Vec<_> = former.map(|names| self.named(&all, names)).unwrap_or_default();
-            stale.extend(self.standing.iter().filter(|(finding, _)| finding != wanted).cloned());
+            // Two runs at once may each define the wanted label. All keep the same one of those.
+            let namesakes = self.standing.iter().filter(|(finding, _)| finding == wanted);
+            let kept = namesakes.map(|(_, label)| &label.id).min();
+            stale.extend(self.standing.iter().filter(|(_, label)| Some(&label.id) != kept).cloned());
             if stale.is_empty() && self.has(*wanted) {
                 return Ok(());
             }
