@@ -2,11 +2,13 @@
 //! Also compresses and indexes the table of schema facts.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::error::Error;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::{env, error::Error, fs};
+use std::{env, fs};
 
-use flate2::{Compression, write::DeflateEncoder};
+use flate2::Compression;
+use flate2::write::DeflateEncoder;
 use toml::de::{DeTable, DeValue};
 
 const TABLE: &str = "data/schema-facts.tsv";

@@ -30,36 +30,32 @@
 //! `serde_json::Map` keeps its keys in insertion order.
 
 mod align;
-mod between;
+mod analyze;
+mod config;
 mod diff;
 mod error;
 mod escape;
 mod hcl;
-mod outline;
-mod path;
 mod plan;
 mod policy;
+mod present;
+
 #[cfg(test)]
 mod properties;
 mod render;
-mod report;
 mod rewrite;
 mod rules;
 mod run;
 mod secrets;
 mod sift;
-mod since;
 mod value;
 
 use std::io::Write;
 
 pub use error::Error;
 pub use plan::{Input, Stack};
+pub use present::report::{Counts, Deny, Report, Summary, Trust};
 pub use render::{Format, History, Options};
-
-pub use report::totals::Counts;
-pub use report::{Deny, Report, Summary, Trust};
-
 pub use rules::Rules;
 pub use run::Run;
 

@@ -8,15 +8,49 @@ use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 use serde_json::{Value as Json, json};
 
-use crate::diff::Alignment;
+use crate::diff::{Detail, Diff, Pairing, Place, Step};
+use crate::plan::Action;
 use crate::policy::Verdict;
-use crate::report::{Action, PlanReport, Resource, Trust};
+use crate::present::report::{PlanReport, Resource, Trust};
 use crate::value::{MAX_DEPTH, marks_any};
 
 /// A plan's JSON, and how the lists of each resource in its report were aligned.
 pub(crate) struct Original<'o> {
     pub json: &'o str,
     pub alignments: Vec<Vec<Alignment>>,
+}
+
+/// A list whose reorder was excused.
+#[derive(Debug)]
+pub(crate) struct Alignment {
+    pub before_path: Vec<Json>,
+    after_path: Vec<Json>,
+    /// Indexes before and after.
+    pub pairs: Vec<(usize, usize)>,
+    verdict: Verdict,
+}
+
+/// Inner lists come first. Nothing in a string is rewritten.
+pub(crate) fn alignments(diff: &Diff) -> Vec<Alignment> {
+    let mut found = Vec::new();
+    for excused in diff.excused.iter().filter(|each| !each.place.is_in_document()) {
+        if let Detail::Reorder { lists, verdict, .. } = excused.detail
+            && !lists.is_mirrored
+        {
+            let (before_path, after_path) = (path(excused.place, Pairing::before), path(excused.place, Pairing::after));
+            found.push(Alignment { before_path, after_path, pairs: lists.sequence.clone(), verdict });
+        }
+    }
+    found
+}
+
+fn path(place: &Place, index: fn(Pairing) -> Option<usize>) -> Vec<Json> {
+    let step = |place: &Place| match place.step {
+        Step::Field(name) => Some(json!(name)),
+        Step::Element(pairing, _) => Some(json!(index(pairing))),
+        Step::Root | Step::Document => None,
+    };
+    place.lineage().into_iter().filter_map(step).collect()
 }
 
 type Object<'a> = IndexMap<String, Cow<'a, RawValue>>;

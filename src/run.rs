@@ -7,10 +7,11 @@ use rayon::prelude::*;
 use crate::error::{Error, Problem};
 use crate::plan::stream::Found;
 use crate::plan::{self, Input};
-use crate::report::{Report, Trust};
+use crate::present::notices::Planning;
+use crate::present::report::{Report, Trust};
 use crate::rewrite::{self, Original};
 use crate::rules::Rules;
-use crate::sift::{self, Named, Planning, Purpose};
+use crate::sift::{self, Named, Purpose};
 
 /// The plans of one run, and what is known of the command that made them. A secret that any of them marks is masked
 /// in all.

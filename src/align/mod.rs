@@ -8,11 +8,11 @@ pub(crate) mod moves;
 mod pairs;
 mod similarity;
 
+use content::Content;
 pub(crate) use key::Key;
 pub(crate) use pairs::Pairs;
 
 use crate::value::Value;
-use content::Content;
 
 pub(crate) fn pair(before: &[Value], after: &[Value], key: Option<&Key>) -> Pairs {
     let mut pairs = Pairs { of_before: vec![None; before.len()], of_after: vec![None; after.len()] };

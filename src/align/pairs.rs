@@ -28,7 +28,7 @@ impl Pairs {
         unpaired(&self.of_after)
     }
 
-    pub(super) fn is_settled(&self) -> bool {
+    pub fn is_settled(&self) -> bool {
         self.removed().next().is_none() || self.added().next().is_none()
     }
 

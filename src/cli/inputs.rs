@@ -5,14 +5,12 @@ use std::path::{Path, PathBuf};
 use tfsift::{Input, Report, Rules, Run, Stack};
 
 use super::exit::Failure;
-use super::known_secrets;
 use super::planner::{self, PlanFlags};
 use super::project::RuleSources;
-use super::schemas;
 use super::sources::{self, AllRead, Purpose, Read, Source};
-use super::stack;
 use super::terminal::{one_line, shown};
 use super::terraform::Launcher;
+use super::{known_secrets, schemas, stack};
 
 pub struct Plans {
     pub origin: Origin,

@@ -45,10 +45,9 @@ mod twins;
 
 use std::process::ExitCode;
 
+use arguments::Arguments;
 use clap::Parser;
 use clap::error::{ContextKind, ErrorKind};
-
-use arguments::Arguments;
 use exit::{Failure, Outcome};
 use settings::Settings;
 

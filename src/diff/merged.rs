@@ -1,65 +1,70 @@
-//! A list of YAML documents of which only the merged result counts, as with Helm's values files.
+//! A list of YAML documents of which only the merged result counts, as a rule's `merge` says.
 //!
 //! `["a: 1\nb: 2\n"] -> ["a: 1\n", "b: 3\n"]` is one change, to `b`. If a document is sensitive, the paths that change
-//! are named as far as their keys are plain words, and no value is shown.
+//! are kept as far as their keys may be named, and every value is marked.
 
+use std::collections::BTreeMap;
 use std::slice;
 
+use super::difference::{Difference, Nature};
 use super::place::{Folding, Place, Step};
-use super::tree::{Change, Edit};
-use super::walk::Walk;
+use super::walk::{AsData, Walk};
 use crate::policy;
 use crate::secrets::may_name_key;
 use crate::value::document::{self, Syntax};
 use crate::value::{self, Kind, Value};
 
-impl Walk<'_> {
-    /// `None` if the lists must be compared as they are, and `Some(None)` if they merge to the same.
-    pub(super) fn merged(&mut self, place: &Place) -> Option<Option<Change>> {
-        let excuse = policy::merged(&self.difference(place)).filter(|_| place.folding == Folding::On)?;
+impl<'v> Walk<'v> {
+    pub(super) fn merged(&mut self, place: &'v Place<'v>) -> AsData<'v> {
         let Place { before, after, .. } = *place;
-        let is_secret = after.holds_sensitive;
+        if place.folding == Folding::Off || !before.is_list() || !after.is_list() {
+            return AsData::NotCompared;
+        }
+        let Some(excuse) = policy::merged(&self.situation(place)) else { return AsData::NotCompared };
         // Concealing must cost neither an edit that Terraform shows, nor a mark that is lost.
-        let keeps_open_ones = before.sensitive == after.sensitive && open_texts(before).eq(open_texts(after));
-        if !(before.is_list() && after.is_list())
-            || before.holds_sensitive != is_secret
-            || (is_secret && !keeps_open_ones)
-        {
+        let is_secret = after.holds_sensitive;
+        let keeps_open_texts = before.sensitive == after.sensitive && open_texts(before).eq(open_texts(after));
+        if before.holds_sensitive != is_secret || (is_secret && !keeps_open_texts) {
+            return AsData::NotCompared;
+        }
+        let Some((old, new)) = self.merge_both(before.elements(), after.elements(), is_secret) else {
+            return AsData::NotCompared;
+        };
+        let difference = self.compare_merged(place, old, new);
+        self.excuse(place, excuse);
+        difference.map_or(AsData::Excused, AsData::Differ)
+    }
+
+    /// The keys that change in one sensitive document of a list that could not be merged.
+    pub(super) fn secret_keys(&mut self, place: &'v Place<'v>) -> Option<Difference<'v>> {
+        let (Step::Element(..), Some(list)) = (place.step, place.parent) else { return None };
+        policy::merged(&self.situation(list))?;
+        let (old, new) = self.merge_both(slice::from_ref(place.before), slice::from_ref(place.after), true)?;
+        // With no excuse for its layout, the document must show a change, so nothing in it is excused either.
+        self.compare_merged(self.keep(Place { folding: Folding::Off, ..place.clone() }), old, new)
+    }
+
+    fn compare_merged(&mut self, place: &'v Place<'v>, old: Value<'v>, new: Value<'v>) -> Option<Difference<'v>> {
+        if old.is_identical(&new) {
             return None;
         }
-        let (mut old, mut new) = (self.merge(before.elements(), is_secret)?, self.merge(after.elements(), is_secret)?);
+        let values = &self.setting.arena.values;
+        let inner = self.compare(self.keep(place.document(values.alloc(old), values.alloc(new))))?;
+        Some(Difference::new(place, Nature::Document(Syntax::Yaml, Box::new(inner))))
+    }
+
+    /// `None` if a side cannot be merged, or is a secret of which not even a key may be named.
+    fn merge_both(&self, before: &[Value], after: &[Value], is_secret: bool) -> Option<(Value<'v>, Value<'v>)> {
+        let (mut old, mut new) = (self.merge(before, is_secret)?, self.merge(after, is_secret)?);
         if is_secret {
             conceal(&mut old, &mut new, &[]);
         }
-        if old.sensitive {
-            return None;
-        }
-        let change = self.compare_merged(place, &old, &new);
-        self.fold(place, excuse);
-        Some(change)
+        if old.sensitive { None } else { Some((old, new)) }
     }
 
-    /// The paths that change in one sensitive document of a list that could not be merged.
-    pub(super) fn secret_paths(&mut self, place: &Place) -> Option<Change> {
-        let is_secret = place.before.sensitive && place.after.sensitive && place.folding == Folding::On;
-        let list = place.parent.filter(|_| is_secret && matches!(place.step, Step::Element(..)))?;
-        policy::merged(&self.difference(list))?;
-        let [old, new] = [place.before, place.after].map(|side| self.merge(slice::from_ref(side), true));
-        let (mut old, mut new) = old.zip(new)?;
-        conceal(&mut old, &mut new, &[]);
-        // With no fold for its layout, the document must show a change, so nothing in it is folded either.
-        let place = Place { folding: Folding::Off, ..place.clone() };
-        (!old.sensitive).then(|| self.compare_merged(&place, &old, &new))?
-    }
-
-    fn compare_merged(&mut self, place: &Place, old: &Value, new: &Value) -> Option<Change> {
-        let change = (!old.is_identical(new)).then(|| self.compare(&place.document(old, new)))??;
-        Some(Edit::Document { syntax: Syntax::Yaml, change: Box::new(change) }.into())
-    }
-
-    fn merge(&self, documents: &[Value], is_secret: bool) -> Option<Value<'static>> {
-        let mut merged = Value::object(Vec::new())?;
-        for element in documents {
+    fn merge(&self, texts: &[Value], is_secret: bool) -> Option<Value<'static>> {
+        let mut documents = Vec::new();
+        for element in texts {
             let text = element.as_str()?;
             if text.trim().is_empty() {
                 continue;
@@ -69,9 +74,9 @@ impl Walk<'_> {
                 return None;
             }
             document::forget_spellings(&mut parsed);
-            merged = overlay(&merged, &parsed);
+            documents.push(parsed);
         }
-        Some(merged)
+        Some(overlay(documents))
     }
 }
 
@@ -79,13 +84,20 @@ fn open_texts<'l>(list: &'l Value) -> impl Iterator<Item = Option<&'l str>> {
     list.elements().iter().filter(|element| !list.sensitive && !element.sensitive).map(Value::as_str)
 }
 
-/// Maps merge by key, and anything else takes the place of what was there.
-fn overlay(under: &Value, over: &Value) -> Value<'static> {
-    if !(under.is_object() && over.is_object()) {
-        return if matches!(over.kind, Kind::Absent) { under } else { over }.clone().into_owned();
+/// Maps merge by key, and anything else takes the place of all that came before. Linear in the size of the layers.
+fn overlay(mut layers: Vec<Value<'static>>) -> Value<'static> {
+    if let Some(last) = layers.pop_if(|last| !last.is_object()) {
+        return last;
     }
-    let fields = value::union(under, over).map(|(name, under, over)| (name.to_owned().into(), overlay(under, over)));
-    Value::new(Kind::Object(fields.collect()))
+    let first = layers.iter().rposition(|layer| !layer.is_object()).map_or(0, |at| at + 1);
+    let mut by_key: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for layer in layers.drain(first..) {
+        let Kind::Object(fields) = layer.kind else { continue };
+        for (key, field) in fields {
+            by_key.entry(key).or_default().push(field);
+        }
+    }
+    Value::new(Kind::Object(by_key.into_iter().map(|(key, layers)| (key, overlay(layers))).collect()))
 }
 
 /// Marks all but the objects that lead to a difference by keys that may be named. `ancestors` lead to these two.

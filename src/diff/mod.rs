@@ -1,26 +1,27 @@
-//! Walks two values and asks the policy about each difference. Those with an excuse become folds, and the others a
-//! tree of changes.
+//! Walks the two sides of a change, and asks the policy about each difference.
+//!
+//! The result is facts: a true path, two borrowed values, and an excuse or none. Nothing in them is masked, so none of
+//! these types can be printed or serialised.
 
 mod always_shown;
-mod context;
-mod fold;
-mod label;
+mod differ;
+mod difference;
+mod documents;
+mod drift;
 mod left_behind;
-mod lines;
 mod list;
 mod merged;
-mod paired;
+mod open;
 mod place;
 mod repeat;
-mod result;
-mod text;
-pub(crate) mod tree;
+mod resource;
 mod walk;
-mod whole;
-mod written;
 
-pub(crate) use fold::{Detail, Fold, Reorder};
-pub(crate) use place::Folding;
-pub(crate) use result::{Alignment, Diff, Fields, Findings, Unknown};
-pub(crate) use walk::Setting;
-pub(crate) use written::references_in;
+pub(crate) use differ::{BadValue, Differ};
+pub(crate) use difference::{Detail, Diff, Difference, Excused, ListDiff, Nature, Warning};
+pub(crate) use drift::Relevance;
+pub(crate) use open::Marks;
+pub(crate) use place::{Arena, Folding, Lists, Pairing, Place, Step};
+pub(crate) use repeat::{counterpart, original_of};
+pub(crate) use resource::{Extent, ResourceDiff};
+pub(crate) use walk::{Consequence, Setting};

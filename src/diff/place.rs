@@ -1,26 +1,79 @@
-//! Where the diff stands: the path so far, and all that is known there.
+//! Where the diff stands: the true path so far, the two values, and all that is known there.
 
-use std::cell::OnceCell;
-
-use serde_json::Value as Json;
-
-use super::label::label;
 use super::repeat::counterpart;
-use super::tree::Pairing;
-use crate::align::Key;
-use crate::path::Path;
-use crate::plan::paths::{self, Paths};
+use crate::align::{Key, Pairs};
+use crate::config::{Body, Origins};
+use crate::plan::paths::{self, Paths, SortedPaths};
 use crate::policy::{Original, Placement};
 use crate::rules::{Cursor, Document};
-use crate::secrets::{Notation, Secrets};
-use crate::value::{ABSENT, Value};
+use crate::value::{ABSENT, Value, document};
 
+/// A document adds its own levels to those around it, and the stack must hold both.
+const MAX_DEPTH_OF_DOCUMENT: usize = 64;
+
+/// Holds all that the facts of one resource borrow. It is dropped once they are presented, so a large plan's values are
+/// never all in memory.
+#[derive(Default)]
+pub(crate) struct Arena<'v> {
+    pub values: typed_arena::Arena<Value<'v>>,
+    pub(super) places: typed_arena::Arena<Place<'v>>,
+    pub(super) lists: typed_arena::Arena<Lists<'v>>,
+    pub(super) bodies: typed_arena::Arena<Body<'v>>,
+    pub(super) paths: typed_arena::Arena<SortedPaths<'v>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Place<'v> {
+    pub parent: Option<&'v Place<'v>>,
+    pub step: Step<'v>,
+    pub before: &'v Value<'v>,
+    pub after: &'v Value<'v>,
+    /// What stood at `after`'s position before, which is what Terraform compares it with.
+    pub same_index: &'v Value<'v>,
+    /// Inside an attribute that repeats another, what stands in the same place there.
+    pub original: Option<Original<'v>>,
+    pub rules: Cursor<'v>,
+    pub placement: Placement,
+    /// The replace paths that pass through here.
+    pub(super) forcing: Paths<'v>,
+    pub folding: Folding,
+    /// Inside a string that a program receives as it is.
+    pub(super) is_verbatim: bool,
+    /// Documents around it.
+    pub(super) nesting: usize,
+    /// Lists and objects around it.
+    pub(super) depth: usize,
+}
+
+/// The way from a place's parent to it.
 #[derive(Clone, Copy)]
-pub(super) enum Step<'p> {
+pub(crate) enum Step<'v> {
     Root,
-    Field(&'p str),
-    Element(Pairing, Option<&'p Key>),
+    Field(&'v str),
+    /// With the lists that it is an element of, if those were paired.
+    Element(Pairing, Option<&'v Lists<'v>>),
     Document,
+}
+
+/// An element's indexes before and after.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pairing {
+    Added { to: usize },
+    Removed { from: usize },
+    Paired { from: usize, to: usize },
+}
+
+/// Two lists whose elements are paired.
+pub(crate) struct Lists<'v> {
+    pub before: &'v [Value<'v>],
+    pub after: &'v [Value<'v>],
+    pub key: Option<Key>,
+    pub pairs: Pairs,
+    /// The pairs as (before, after), in the order of after.
+    pub sequence: Vec<(usize, usize)>,
+    pub holds_only_objects: bool,
+    /// It repeats another list, whose removals and moves stand for its own.
+    pub is_mirrored: bool,
 }
 
 /// Whether differences may be excused.
@@ -30,141 +83,135 @@ pub(crate) enum Folding {
     Off,
 }
 
-#[derive(Clone)]
-pub(super) struct Place<'p> {
-    pub parent: Option<&'p Place<'p>>,
-    pub step: Step<'p>,
-    pub before: &'p Value<'p>,
-    pub after: &'p Value<'p>,
-    /// What stood at `after`'s position before, which is what Terraform compares it with.
-    pub same_index: &'p Value<'p>,
-    pub original: Option<Original<'p>>,
-    pub rules: Cursor<'p>,
-    pub notation: Notation<'p>,
-    pub placement: Placement,
-    /// The replace paths that pass through here.
-    pub forcing: Paths<'p>,
-    pub folding: Folding,
-    /// Inside a string that a program receives as it is.
-    pub is_verbatim: bool,
-    /// Worked out when first needed, which for most places is never.
-    pub path: OnceCell<Path>,
-}
-
-impl<'p> Place<'p> {
-    pub fn field(&'p self, name: &'p str, before: &'p Value<'p>, after: &'p Value<'p>) -> Self {
+impl<'v> Place<'v> {
+    pub(super) fn field(&'v self, name: &'v str, before: &'v Value<'v>, after: &'v Value<'v>) -> Self {
         let rules = self.rules.field(name);
+        let original = self.original.map(|original| {
+            let [old, new] = original.sides;
+            let key = self.rules.key();
+            Original { sides: [counterpart(old, name, before, key), counterpart(new, name, after, key)], ..original }
+        });
         Self {
             parent: Some(self),
             step: Step::Field(name),
-            folding: if rules.is_always_shown() { Folding::Off } else { self.folding },
             before,
             after,
             same_index: self.same_index.field(name),
-            original: self.original.map(|original| {
-                let side = |at: usize, field| counterpart(original.sides[at], name, field, self.rules.key());
-                Original { sides: [side(0, before), side(1, after)], ..original }
-            }),
+            original,
+            folding: if rules.is_always_shown() { Folding::Off } else { self.folding },
             rules,
-            notation: self.notation.field(name).beside(name, self.before).beside(name, self.after),
             forcing: self.forcing.through(paths::Step::Name(name)),
-            path: OnceCell::new(),
+            depth: self.depth + 1,
             ..*self
         }
     }
 
-    pub fn element(
-        &'p self,
-        pairing: Pairing,
-        [before, after]: [&'p Value<'p>; 2],
-        key: Option<&'p Key>,
-        is_block: bool,
-    ) -> Self {
-        let has_stayed = pairing.before() == pairing.after() || self.notation.is_in_document();
+    pub(super) fn element(&'v self, pairing: Pairing, lists: Option<&'v Lists<'v>>) -> Self {
+        let (old, new) = lists.map_or((self.before.elements(), self.after.elements()), |it| (it.before, it.after));
+        let original = self.original.map(|original| {
+            // Only lists of one length can be taken to hold the same elements.
+            let side = |original: &'v Value<'v>, list: &Value, index: Option<usize>| match index {
+                Some(index) if original.elements().len() == list.elements().len() => original.element(index),
+                _ => &ABSENT,
+            };
+            let [old, new] = original.sides;
+            let sides = [side(old, self.before, pairing.before()), side(new, self.after, pairing.after())];
+            Original { sides, ..original }
+        });
+        let has_stayed = pairing.before() == pairing.after() || self.is_in_document();
         Self {
             parent: Some(self),
-            step: Step::Element(pairing, key),
-            before,
-            after,
+            step: Step::Element(pairing, lists),
+            before: pairing.before().map_or(&ABSENT, |index| &old[index]),
+            after: pairing.after().map_or(&ABSENT, |index| &new[index]),
             same_index: self.same_index.element(pairing.index()),
-            original: self.original.map(|original| {
-                // Only lists of one length can be taken to hold the same elements.
-                let side = |at: usize, list: &Value, index: Option<usize>| {
-                    let index = index.filter(|_| original.sides[at].elements().len() == list.elements().len());
-                    index.map_or(&ABSENT, |index| original.sides[at].element(index))
-                };
-                Original {
-                    sides: [side(0, self.before, pairing.before()), side(1, self.after, pairing.after())],
-                    ..original
-                }
-            }),
+            original,
             rules: self.rules.element(),
-            notation: self.notation.element(is_block),
             placement: if has_stayed { self.placement } else { Placement::Displaced },
             forcing: self.forcing.through(paths::Step::Index(pairing.index() as u64)),
-            path: OnceCell::new(),
+            depth: self.depth + 1,
             ..*self
         }
     }
 
     /// Providers move blocks, not the parts of a document, so nothing in one is displaced.
-    pub fn document(&'p self, before: &'p Value<'p>, after: &'p Value<'p>) -> Self {
+    pub(super) fn document(&'v self, before: &'v Value<'v>, after: &'v Value<'v>) -> Self {
         let rules = self.rules.document(before, after);
         Self {
             parent: Some(self),
             step: Step::Document,
-            folding: if rules.is_always_shown() { Folding::Off } else { self.folding },
-            is_verbatim: self.is_verbatim || matches!(rules.treatment(), Some((Document::Verbatim, _))),
             before,
             after,
             same_index: &ABSENT,
+            folding: if rules.is_always_shown() { Folding::Off } else { self.folding },
+            is_verbatim: self.is_verbatim || matches!(rules.treatment(), Some((Document::Verbatim, _))),
             rules,
-            notation: self.notation.document(),
             placement: Placement::InPlace,
             forcing: Paths::default(),
-            path: OnceCell::new(),
+            nesting: self.nesting + 1,
             ..*self
         }
     }
 
     /// The replace paths that end here. One that goes on by a set's member, which has no index, does too.
-    pub fn forcing_here(&self) -> impl Iterator<Item = usize> {
-        self.forcing
-            .positions(|step| step.is_none_or(|step| self.after.is_list() && !matches!(step, paths::Step::Index(_))))
+    pub(super) fn forcing_here(&self) -> impl Iterator<Item = usize> {
+        self.forcing.positions(|step| match step {
+            None => true,
+            Some(step) => self.after.is_list() && !matches!(step, paths::Step::Index(_)),
+        })
+    }
+
+    pub fn is_in_document(&self) -> bool {
+        self.nesting > 0
+    }
+
+    pub(super) fn may_be_document(&self) -> bool {
+        self.nesting < document::MAX_NESTING && self.depth <= MAX_DEPTH_OF_DOCUMENT
+    }
+
+    pub fn is_new_element(&self) -> bool {
+        matches!(self.step, Step::Element(Pairing::Added { .. }, _))
+    }
+
+    /// The name of the field that this is, if it is one.
+    pub fn name(&self) -> Option<&'v str> {
+        if let Step::Field(name) = self.step { Some(name) } else { None }
     }
 
     /// From the root to here.
-    pub fn lineage(&self) -> Vec<&Place<'p>> {
+    pub fn lineage(&self) -> Vec<&Self> {
         let mut places: Vec<_> = std::iter::successors(Some(self), |place| place.parent).collect();
         places.reverse();
         places
     }
 
-    pub fn path(&self, secrets: &Secrets) -> &Path {
-        self.path.get_or_init(|| match (self.parent, self.step) {
-            (None, _) => Path::default(),
-            (Some(parent), Step::Field(name)) => {
-                parent.path(secrets).field(secrets.mask_name(name, parent.notation.is_block()))
-            }
-            (Some(parent), Step::Element(pairing, key)) => parent.path(secrets).element(label(
-                secrets,
-                &self.rules,
-                [self.after, self.before],
-                key,
-                pairing.index(),
-                self.notation,
-            )),
-            (Some(parent), Step::Root | Step::Document) => parent.path(secrets).clone(),
-        })
+    /// The path without its elements, as a rule has it.
+    pub fn names(&self) -> Vec<&'v str> {
+        self.lineage().into_iter().filter_map(Self::name).collect()
     }
 
-    /// The positional paths before and after.
-    pub fn positions(&self) -> (Vec<Json>, Vec<Json>) {
-        let steps = self.lineage().into_iter().filter_map(|place| match place.step {
-            Step::Field(name) => Some((Json::from(name), Json::from(name))),
-            Step::Element(pairing, _) => Some((pairing.before().into(), pairing.after().into())),
-            Step::Root | Step::Document => None,
-        });
-        steps.unzip()
+    /// Everything in `body` that the new value could have come from.
+    pub fn origins<'b>(&self, body: &'b Body) -> Origins<'b> {
+        let Some(parent) = self.parent else { return body.root() };
+        match self.step {
+            Step::Field(name) => parent.origins(body).field(name),
+            Step::Element(pairing, _) => body.element(parent.origins(body), parent.after, pairing.index()),
+            Step::Root | Step::Document => parent.origins(body),
+        }
+    }
+}
+
+impl Pairing {
+    pub fn before(self) -> Option<usize> {
+        if let Self::Removed { from } | Self::Paired { from, .. } = self { Some(from) } else { None }
+    }
+
+    pub fn after(self) -> Option<usize> {
+        if let Self::Added { to } | Self::Paired { to, .. } = self { Some(to) } else { None }
+    }
+
+    /// Its index after, or before if it is removed.
+    pub fn index(self) -> usize {
+        self.after().or(self.before()).unwrap_or_default()
     }
 }

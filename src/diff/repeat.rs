@@ -1,70 +1,42 @@
-//! Finds what a value in a repeating attribute stands for in the original, and sets aside what is shown there.
+//! Finds what a value in a repeating attribute, such as `tags_all`, stands for in the attribute that it repeats.
 
-use crate::policy::{self, Original};
+use super::place::Arena;
+use crate::policy::Original;
 use crate::rules::Cursor;
-use crate::secrets::Shown;
 use crate::value::{ABSENT, Value, document};
 
-/// The original of a repeating attribute on both sides, as data if it is JSON in a string.
-pub(super) struct Source<'s> {
-    original: Original<'s>,
-    parsed: [Option<Value<'s>>; 2],
-}
-
-impl<'s> Source<'s> {
-    /// `rules` are those of the attribute, and `beside` is the object that holds it.
-    pub fn of(rules: &Cursor<'s>, beside: [&'s Value<'s>; 2]) -> Option<Self> {
-        let (name, rule) = rules.repeats()?;
-        let sides = beside.map(|side| side.field(name));
-        let parsed = sides.map(|side| side.as_str().filter(|_| !side.sensitive).and_then(document::json));
-        Some(Self { original: Original { sides, name, rule }, parsed })
-    }
-
-    pub fn original(&self) -> Original<'_> {
-        Original {
-            sides: [0, 1].map(|at| self.parsed[at].as_ref().unwrap_or(self.original.sides[at])),
-            ..self.original
+/// What the attribute with these `rules` repeats in the objects that hold it. JSON in a string is given as data.
+pub(crate) fn original_of<'v>(
+    rules: &Cursor<'v>,
+    before: &'v Value<'v>,
+    after: &'v Value<'v>,
+    arena: &'v Arena<'v>,
+) -> Option<Original<'v>> {
+    let (name, rule) = rules.repeats()?;
+    let side = |object: &'v Value<'v>| {
+        let value = object.field(name);
+        match value.as_str().and_then(document::json) {
+            Some(parsed) if !value.sensitive => &*arena.values.alloc(parsed),
+            _ => value,
         }
-    }
+    };
+    Some(Original { sides: [side(before), side(after)], name, rule })
 }
 
 /// The part of `original` that the field `name` of its repeat stands for. A JSON document in a map that has a `key`
-/// stands for the member with the same key, whatever that is called.
-pub(super) fn counterpart<'o>(
+/// stands for the one member with the same key, whatever that is called.
+pub(crate) fn counterpart<'o>(
     original: &'o Value<'o>,
     name: &str,
     field: &Value,
     key: Option<&[String]>,
 ) -> &'o Value<'o> {
-    let Some((key, document)) = key.zip(key.and(field.as_str()).and_then(document::json)) else {
-        return original.field(name);
-    };
-    let mut members =
-        original.children().filter(|member| key.iter().all(|path| member.at(path).equals(document.at(path))));
-    members.next().filter(|_| members.next().is_none()).unwrap_or(&ABSENT)
-}
-
-/// Sets aside all of a new or old `value` that `original` has too, and what is null or unknown in it.
-pub(super) fn set_aside(shown: &mut Shown, value: &Value, original: &Value, key: Option<&[String]>) {
-    if policy::adds_nothing(value, original, true) {
-        return shown.set_aside();
-    }
-    match shown {
-        Shown::Object { fields, .. } => {
-            // What is left of an object still needs its name.
-            for ((_, shown), (name, field)) in
-                fields.iter_mut().zip(value.fields()).filter(|(_, (name, _))| name != "name")
-            {
-                set_aside(shown, field, counterpart(original, name, field, key), None);
-            }
-        }
-        Shown::List { elements, .. } => {
-            let pairs = elements.iter_mut().zip(value.elements()).enumerate();
-            pairs.for_each(|(at, (shown, element))| set_aside(shown, element, original.element(at), None));
-        }
-        Shown::Json { value: shown, .. } => {
-            value.as_str().and_then(document::json).iter().for_each(|parsed| set_aside(shown, parsed, original, None))
-        }
-        _ => {}
+    let Some(key) = key else { return original.field(name) };
+    let Some(document) = field.as_str().and_then(document::json) else { return original.field(name) };
+    let has_key = |member: &&Value| key.iter().all(|path| member.at(path).equals(document.at(path)));
+    let mut members = original.children().filter(has_key);
+    match (members.next(), members.next()) {
+        (Some(only), None) => only,
+        _ => &ABSENT,
     }
 }

@@ -1,5 +1,6 @@
 //! Bytes to typed plans.
 
+mod action;
 mod address;
 pub(crate) mod configuration;
 mod events;
@@ -9,11 +10,10 @@ pub(crate) mod log;
 mod model;
 mod parse;
 pub(crate) mod paths;
-pub(crate) mod references;
 mod stack;
 pub(crate) mod stream;
-pub(crate) mod unknown_inputs;
 
+pub(crate) use action::Action;
 pub(crate) use address::Address;
 pub(crate) use field::Word;
 pub use input::Input;

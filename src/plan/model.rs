@@ -187,12 +187,25 @@ impl ResourceChange<'_> {
         self.previous_address.as_ref().filter(|previous| **previous != self.address)
     }
 
+    pub fn is_moved_or_imported(&self) -> bool {
+        self.moved_from().is_some() || self.change.importing.is_some()
+    }
+
+    pub fn is_destroyed(&self) -> bool {
+        !self.is_data() && self.change.actions.iter().any(|action| *action == "delete")
+    }
+
+    /// Its address within its module.
+    pub fn local_address(&self) -> &str {
+        self.address.as_str().get(self.module.as_str().len()..).unwrap_or_default().trim_start_matches('.')
+    }
+
     /// Whether the entry does anything. OpenTofu lists ephemeral resources, which are only opened and closed.
     pub fn is_reported(&self) -> bool {
         let actions = &self.change.actions;
         let is_ephemeral =
             self.mode == "ephemeral" && actions.iter().all(|action| matches!(&**action, "open" | "renew" | "close"));
-        !is_ephemeral && (*actions != ["no-op"] || self.moved_from().is_some() || self.change.importing.is_some())
+        !is_ephemeral && (*actions != ["no-op"] || self.is_moved_or_imported())
     }
 }
 
@@ -241,6 +254,12 @@ pub(crate) struct Invocation<'a> {
     pub config_unknown: Raw<'a>,
     pub lifecycle_action_trigger: Option<Trigger<'a>>,
     pub invoke_action_trigger: Option<Trigger<'a>>,
+}
+
+impl Invocation<'_> {
+    pub fn trigger(&self) -> Option<&Trigger<'_>> {
+        self.lifecycle_action_trigger.as_ref().or(self.invoke_action_trigger.as_ref())
+    }
 }
 
 #[derive(Deserialize, Default, PartialEq, Eq, Hash)]

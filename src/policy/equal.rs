@@ -3,14 +3,14 @@
 use std::sync::Arc;
 
 use super::excuse::{Doubt, Excuse, Reason};
-use super::facts::{Difference, Placement};
+use super::facts::{Placement, Situation};
 use super::repeat::repeated;
 use super::spelling::spellings;
 use crate::rules::{Citation, DefaultRule, Document, Equivalence};
 use crate::value::{self, Kind, Value};
 
 /// Built-in excuses come first, so that a project's rule is named only where it made the difference.
-pub(crate) fn value(difference: &Difference) -> Option<Excuse> {
+pub(crate) fn value(situation: &Situation) -> Option<Excuse> {
     let kinds = [
         same_number,
         mark_moved,
@@ -22,11 +22,11 @@ pub(crate) fn value(difference: &Difference) -> Option<Excuse> {
         declared_equal,
         zero_for_null,
     ];
-    Some(kinds.iter().find_map(|kind| kind(difference))?.in_verbatim(difference.is_verbatim))
+    Some(kinds.iter().find_map(|kind| kind(situation))?.in_verbatim(situation.is_verbatim))
 }
 
 /// `33.299999999999997 -> 33.3`: one float64, spelled twice.
-fn same_number(&Difference { before, after, .. }: &Difference) -> Option<Excuse> {
+fn same_number(&Situation { before, after, .. }: &Situation) -> Option<Excuse> {
     let (Kind::Number(old), Kind::Number(new)) = (&before.kind, &after.kind) else { return None };
     (old != new && old.is_same_float(new) && before.sensitive == after.sensitive)
         .then(|| Excuse::proven(Reason::SameNumber, None))
@@ -34,32 +34,30 @@ fn same_number(&Difference { before, after, .. }: &Difference) -> Option<Excuse>
 
 /// `[{token = (sensitive)}, {}] -> [{}, {token = "..."}]`: marks are positional, so one may stay behind when its block
 /// moves. Then the resource has no fewer of them.
-fn mark_moved(&Difference { before, after, placement, keeps_marks, .. }: &Difference) -> Option<Excuse> {
+fn mark_moved(&Situation { before, after, placement, keeps_marks, .. }: &Situation) -> Option<Excuse> {
     let differs_in_mark = before.sensitive != after.sensitive && before.equals(after);
     (differs_in_mark && placement == Placement::Displaced && (after.sensitive || keeps_marks))
         .then(|| Excuse::proven(Reason::MarkMoved, None))
 }
 
 /// `source = "WORKSPACE" -> null`, where a rule names that default.
-fn server_default(difference: &Difference) -> Option<Excuse> {
-    let set = match (difference.before.is_empty(), difference.after.is_empty()) {
-        (true, false) => difference.after,
-        (false, true) => difference.before,
+fn server_default(situation: &Situation) -> Option<Excuse> {
+    let set = match (situation.before.is_empty(), situation.after.is_empty()) {
+        (true, false) => situation.after,
+        (false, true) => situation.before,
         _ => return None,
     };
-    Some(Excuse::proven(Reason::ServerDefault, Some(default_rule(difference, set)?)))
+    Some(Excuse::proven(Reason::ServerDefault, Some(default_rule(situation, set)?)))
 }
 
 /// The rule by which `value` is the server's default here. Its condition must hold before and after.
-pub(crate) fn default_rule<'d>(difference: &Difference<'d>, value: &Value) -> Option<&'d Arc<Citation>> {
+pub(crate) fn default_rule<'d>(situation: &Situation<'d>, value: &Value) -> Option<&'d Arc<Citation>> {
     let is_met = |default: &DefaultRule, side: &Value| {
         let is_set = |path: &String| !side.at(path).is_empty() && !side.at(path).is_unknown();
         default.if_set.iter().all(is_set) && default.unless_set.iter().all(|path| side.at(path).is_empty())
     };
-    let (default, rule) = difference
-        .rules
-        .defaults()
-        .find(|(default, _)| difference.resource.iter().all(|side| is_met(default, side)))?;
+    let (default, rule) =
+        situation.rules.defaults().find(|(default, _)| situation.resource.iter().all(|side| is_met(default, side)))?;
     is_default(value, &default.value).then_some(rule)
 }
 
@@ -74,30 +72,30 @@ fn is_default(value: &Value, default: &Value) -> bool {
 }
 
 /// `[{a, uid = 1}, {b, uid = 2}] -> [{b, uid = 1}, {a, uid = 2}]`, where only the provider sets `uid`.
-fn stayed_at_index(difference: &Difference) -> Option<Excuse> {
-    let stayed = difference.placement == Placement::Displaced && difference.after.equals(difference.same_index);
+fn stayed_at_index(situation: &Situation) -> Option<Excuse> {
+    let stayed = situation.placement == Placement::Displaced && situation.after.equals(situation.same_index);
     Some(Excuse::proven(
         Reason::StayedAtIndex,
-        Some(difference.rules.computed_only().filter(|rule| stayed && !rule.is_guess)?),
+        Some(situation.rules.computed_only().filter(|rule| stayed && !rule.is_guess)?),
     ))
 }
 
 /// `tags.deployed_at = "monday" -> "tuesday"`, under a rule that says `ignore = true`.
-pub(super) fn ignored(difference: &Difference) -> Option<Excuse> {
-    let Difference { before, after, rules, .. } = *difference;
+pub(super) fn ignored(situation: &Situation) -> Option<Excuse> {
+    let Situation { before, after, rules, .. } = *situation;
     // A map that holds ignored keys alone comes and goes with them.
     let all_keys = || {
         let (none, map) = if before.is_missing() { (before, after) } else { (after, before) };
         let rules = map.fields().iter().map(|(name, _)| rules.field(name).ignored());
         none.is_missing().then(|| rules.collect::<Option<Vec<_>>>())??.pop()
     };
-    Some(Excuse::proven(Reason::Ignored, Some(difference.in_force(rules.ignored().or_else(all_keys))?)))
+    Some(Excuse::proven(Reason::Ignored, Some(situation.in_force(rules.ignored().or_else(all_keys))?)))
 }
 
 /// `"" -> null`, `"West" -> "west"` or `"2m" -> "120s"`, under a rule's `equal`.
-fn declared_equal(difference: &Difference) -> Option<Excuse> {
-    let ruled = |kind| Some((kind, difference.in_force(difference.rules.equal(kind))?));
-    let (kind, rule) = spellings(difference.before, difference.after).find_map(ruled)?;
+fn declared_equal(situation: &Situation) -> Option<Excuse> {
+    let ruled = |kind| Some((kind, situation.in_force(situation.rules.equal(kind))?));
+    let (kind, rule) = spellings(situation.before, situation.after).find_map(ruled)?;
     let reason = match kind {
         Equivalence::Empty => Reason::EmptyForNull,
         Equivalence::Case => Reason::LetterCase,
@@ -107,34 +105,34 @@ fn declared_equal(difference: &Difference) -> Option<Excuse> {
 }
 
 /// `apply_method = "immediate" -> "pending-reboot"`, which means nothing unless the value beside it changes.
-fn ignored_alone(difference: &Difference) -> Option<Excuse> {
-    let rule = difference.in_force(difference.rules.ignored_alone())?;
-    let [before, after] = difference.parent?;
+fn ignored_alone(situation: &Situation) -> Option<Excuse> {
+    let rule = situation.in_force(situation.rules.ignored_alone())?;
+    let [before, after] = situation.parent?;
     let is_alone = value::union(before, after).filter(|(_, old, new)| !old.is_identical(new)).count() == 1;
     is_alone.then(|| Excuse::proven(Reason::Ignored, Some(rule)))
 }
 
 /// `["a: 1\nb: 2"] -> ["a: 1", "b: 2"]`: excuses how the documents are split and laid out, so the diff still compares
 /// what they merge to.
-pub(crate) fn merged(difference: &Difference) -> Option<Excuse> {
+pub(crate) fn merged(situation: &Situation) -> Option<Excuse> {
     let is_read_as_text =
-        matches!(difference.rules.treatment(), Some((Document::Text | Document::Verbatim, rule)) if !rule.is_guess);
-    let rule = difference.in_force(difference.rules.merged()).filter(|_| !is_read_as_text)?;
+        matches!(situation.rules.treatment(), Some((Document::Text | Document::Verbatim, rule)) if !rule.is_guess);
+    let rule = situation.in_force(situation.rules.merged()).filter(|_| !is_read_as_text)?;
     Some(Excuse::proven(Reason::Merged, Some(rule)))
 }
 
 /// `retries = 0 -> null` in a block that moved. SDKv2 stores zero values, plans null for them at a new index, and keeps
 /// the zero that it finds at an old one.
-fn zero_for_null(difference: &Difference) -> Option<Excuse> {
-    let Difference { before, after, placement, .. } = *difference;
+fn zero_for_null(situation: &Situation) -> Option<Excuse> {
+    let Situation { before, after, placement, .. } = *situation;
     let is_stored_zero = |value: &Value| value.is_zero() && !value.is_missing();
-    let was_there = after.equals(difference.same_index) || (placement == Placement::Rewritten && after.is_empty());
+    let was_there = after.equals(situation.same_index) || (placement == Placement::Rewritten && after.is_empty());
     let swapped =
         (is_stored_zero(before) && after.is_null()) || (before.is_null() && is_stored_zero(after) && was_there);
-    if !swapped || placement == Placement::InPlace || difference.parent.is_none() {
+    if !swapped || placement == Placement::InPlace || situation.parent.is_none() {
         return None;
     }
-    match difference.rules.sdkv2() {
+    match situation.rules.sdkv2() {
         Some((true, rule)) => Some(Excuse::proven(Reason::ZeroForNull, Some(rule))),
         Some((false, _)) => None,
         None => Some(Excuse::doubted(Reason::ZeroForNull, Doubt::NoRule, None)),
@@ -142,10 +140,10 @@ fn zero_for_null(difference: &Difference) -> Option<Excuse> {
 }
 
 /// `Action = "a" -> ["a", "b"]`: excuses the brackets alone, so the diff still compares the elements.
-pub(crate) fn single_for_list(difference: &Difference) -> Option<Excuse> {
-    let Difference { before, after, .. } = *difference;
+pub(crate) fn single_for_list(situation: &Situation) -> Option<Excuse> {
+    let Situation { before, after, .. } = *situation;
     let is_value = |value: &Value| !value.is_missing() && !value.is_unknown();
     let applies = before.is_list() != after.is_list() && is_value(before) && is_value(after);
-    let rule = difference.in_force(difference.rules.equal(Equivalence::Single).filter(|_| applies))?;
-    Some(Excuse::proven(Reason::SingleForList, Some(rule)).in_verbatim(difference.is_verbatim))
+    let rule = situation.in_force(situation.rules.equal(Equivalence::Single).filter(|_| applies))?;
+    Some(Excuse::proven(Reason::SingleForList, Some(rule)).in_verbatim(situation.is_verbatim))
 }

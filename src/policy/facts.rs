@@ -7,7 +7,7 @@ use crate::value::Value;
 
 /// Two values that are not identical, and all that is known of where they stand.
 #[derive(Clone, Copy)]
-pub(crate) struct Difference<'d> {
+pub(crate) struct Situation<'d> {
     pub before: &'d Value<'d>,
     pub after: &'d Value<'d>,
     /// What stood at `after`'s position before, which is what Terraform compares it with.
@@ -47,22 +47,7 @@ pub(crate) enum Placement {
     Displaced,
 }
 
-/// What the configuration says of a value.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Written {
-    Unset,
-    /// Not written out, in a place where a dynamic block of this name could stand unseen.
-    UnsetOrDynamic,
-    Constant,
-    /// Set by an expression with these references.
-    Expression(Vec<String>),
-    /// Part of a larger value that an expression with these references gives.
-    InExpression(Vec<String>),
-    /// In a block that the configuration does not show, which a dynamic block may give.
-    InDynamicBlock,
-}
-
-impl Difference<'_> {
+impl Situation<'_> {
     /// A project's own rules are off inside a replacement.
     pub(super) fn in_force<'c>(&self, rule: Option<&'c Arc<Citation>>) -> Option<&'c Arc<Citation>> {
         rule.filter(|rule| !(self.is_in_replacement && rule.is_own()))

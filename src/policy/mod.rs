@@ -17,7 +17,7 @@ mod unknown;
 
 pub(crate) use equal::{default_rule, merged, single_for_list, value};
 pub(crate) use excuse::{Doubt, Excuse, Reason, Verdict};
-pub(crate) use facts::{Difference, Original, Placement, Written};
+pub(crate) use facts::{Original, Placement, Situation};
 pub(crate) use order::{OrderRuling, moves_within_keys, order};
 pub(crate) use repeat::{adds_nothing, mirrored, repeated};
 pub(crate) use resource::{follows_noise, new_field, nothing_visible, verdict};

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::excuse::{Doubt, Excuse, Reason};
-use super::facts::Difference;
+use super::facts::Situation;
 use crate::align::{Key, moves};
 use crate::rules::{Conditions, Order, matches};
 use crate::value::{Kind, Value};
@@ -18,15 +18,15 @@ pub(crate) enum OrderRuling {
 }
 
 /// `[{name = "a"}, {name = "b"}] -> [{name = "b"}, {name = "a"}]`. `first_stays` if the same element is first.
-pub(crate) fn order(difference: &Difference, [before, after]: [&[Value]; 2], first_stays: bool) -> OrderRuling {
+pub(crate) fn order(situation: &Situation, [before, after]: [&[Value]; 2], first_stays: bool) -> OrderRuling {
     let doubted = |doubt, rule| {
         let excuse = Excuse::doubted(Reason::Reordered { effect: None }, doubt, rule);
-        OrderRuling::Unproven(excuse.in_verbatim(difference.is_verbatim))
+        OrderRuling::Unproven(excuse.in_verbatim(situation.is_verbatim))
     };
     let is_blocks = before.iter().chain(after).all(|element| element.is_object() || element.is_unknown());
-    let may_be_free = is_blocks && !difference.is_in_document;
+    let may_be_free = is_blocks && !situation.is_in_document;
     let unruled = |rule| if may_be_free { doubted(Doubt::NoRule, rule) } else { OrderRuling::Kept(None) };
-    let Some((said, rule)) = difference.rules.order() else { return unruled(None) };
+    let Some((said, rule)) = situation.rules.order() else { return unruled(None) };
     if said.order == Order::Keep {
         let has_ranks = is_ranked(before, &said.ranked_by) && is_ranked(after, &said.ranked_by);
         return if has_ranks { unruled(rule.is_own().then_some(rule)) } else { OrderRuling::Kept(None) };
@@ -43,9 +43,9 @@ pub(crate) fn order(difference: &Difference, [before, after]: [&[Value]; 2], fir
         }
     }
     // A project's key decides which blocks count as sharing one, so it has a part in what is hidden.
-    let rule = difference.rules.own_key_rule().filter(|_| !rule.is_own()).unwrap_or(rule);
+    let rule = situation.rules.own_key_rule().filter(|_| !rule.is_own()).unwrap_or(rule);
     let excuse = Excuse::proven(Reason::Reordered { effect: said.effect.clone() }, Some(rule));
-    OrderRuling::Free { excuse: excuse.in_verbatim(difference.is_verbatim), is_set: said.order == Order::Set }
+    OrderRuling::Free { excuse: excuse.in_verbatim(situation.is_verbatim), is_set: said.order == Order::Set }
 }
 
 /// Whether one of the fields gives every block a number of its own.

@@ -7,31 +7,31 @@
 //! ```
 
 use super::excuse::{Excuse, Reason};
-use super::facts::Difference;
+use super::facts::Situation;
 use crate::value::{Value, document};
 
 /// The very change that the original shows, or the removal of something whose removal it shows.
-pub(crate) fn repeated(difference: &Difference) -> Option<Excuse> {
-    let Difference { before, after, .. } = *difference;
-    let [old, new] = difference.original?.sides;
+pub(crate) fn repeated(situation: &Situation) -> Option<Excuse> {
+    let Situation { before, after, .. } = *situation;
+    let [old, new] = situation.original?.sides;
     let is_same = |repeat, original| covers(repeat, original) && adds_nothing(repeat, original, false);
     let is_removal = after.is_missing() && new.is_missing() && !old.is_missing() && covers(before, old);
     let is_addition = before.is_missing() && old.is_missing() && covers(after, new) && adds_nothing(after, new, true);
     let is_shown_there =
         !old.is_identical(new) && (is_removal || is_addition || (is_same(before, old) && is_same(after, new)));
-    is_shown_there.then(|| excuse(difference))?
+    is_shown_there.then(|| excuse(situation))?
 }
 
 /// For a list with the same elements as its original, whose insertions, removals and moves are shown there.
-pub(crate) fn mirrored(difference: &Difference) -> Option<Excuse> {
-    let [old, new] = difference.original?.sides;
-    let is_mirrored = old.is_list() && new.is_list() && covers(difference.before, old) && covers(difference.after, new);
-    is_mirrored.then(|| excuse(difference))?
+pub(crate) fn mirrored(situation: &Situation) -> Option<Excuse> {
+    let [old, new] = situation.original?.sides;
+    let is_mirrored = old.is_list() && new.is_list() && covers(situation.before, old) && covers(situation.after, new);
+    is_mirrored.then(|| excuse(situation))?
 }
 
-fn excuse(difference: &Difference) -> Option<Excuse> {
-    let original = difference.original?;
-    Some(Excuse::proven(Reason::Repeats(original.name.into()), Some(difference.in_force(Some(original.rule))?)))
+fn excuse(situation: &Situation) -> Option<Excuse> {
+    let original = situation.original?;
+    Some(Excuse::proven(Reason::Repeats(original.name.into()), Some(situation.in_force(Some(original.rule))?)))
 }
 
 /// Whether `repeat` has all that `original` sets, in the same places.

@@ -4,6 +4,7 @@ use serde_json::value::RawValue;
 
 use super::Verdict::{Likely, Noise, Real};
 use super::*;
+use crate::config::Written;
 use crate::rules::{Rules, Whose};
 use crate::value::document::Syntax;
 use crate::value::{self, ABSENT, Kind, Layout, Value};
@@ -56,7 +57,7 @@ impl Row {
         Self { is_in_replacement: true, placement: Placement::Rewritten, ..self }
     }
 
-    fn verdict(&self, ask: impl Fn(&Difference) -> Option<Excuse>) -> Verdict {
+    fn verdict(&self, ask: impl Fn(&Situation) -> Option<Excuse>) -> Verdict {
         let mut rules = Rules::builtin().unwrap();
         if !self.rule.is_empty() {
             rules
@@ -75,7 +76,7 @@ impl Row {
             name,
             rule,
         });
-        let excuse = ask(&Difference {
+        let excuse = ask(&Situation {
             original,
             before: &before,
             after: &after,
@@ -123,7 +124,7 @@ fn order() {
         ("an array in a document", Row { is_in_document: true, ..blocks() }, Real),
     ] {
         let ask =
-            |facts: &Difference| match super::order(facts, [facts.before.elements(), facts.after.elements()], false) {
+            |facts: &Situation| match super::order(facts, [facts.before.elements(), facts.after.elements()], false) {
                 OrderRuling::Free { excuse, .. } | OrderRuling::Unproven(excuse) => Some(excuse),
                 OrderRuling::Kept(_) => None,
             };
@@ -222,7 +223,7 @@ fn unknown_values() {
             has_unknown_inputs,
             is_beside_write_only: false,
         };
-        assert_eq!(row.verdict(|difference| unknown(difference, &facts)), expected, "{situation}");
+        assert_eq!(row.verdict(|situation| unknown(situation, &facts)), expected, "{situation}");
     }
     assert!(
         follows_noise([Noise, Likely]).is_some_and(|excuse| excuse.verdict() == Likely && !excuse.can_be_trusted())
@@ -244,7 +245,7 @@ fn text() {
         ("no rule, and comments differ", same(), commented, Real),
         ("it reads as prose", row(r#"{"if ready": 1}"#, r#"{"if ready": 1}"#), spaced, Real),
     ] {
-        let ask = |difference: &Difference| match layout(difference, Syntax::Yaml, differences) {
+        let ask = |situation: &Situation| match layout(situation, Syntax::Yaml, differences) {
             TextRuling::AsData(excuse) => excuse,
             TextRuling::AsText => None,
         };

@@ -4,7 +4,7 @@
 //! a rule says that the string is parsed, no word may be dropped.
 
 use super::excuse::{Doubt, Excuse, Reason};
-use super::facts::Difference;
+use super::facts::Situation;
 use crate::rules::Document;
 use crate::value::document::Syntax;
 use crate::value::{Layout, Value};
@@ -15,22 +15,21 @@ pub(crate) enum TextRuling {
     AsData(Option<Excuse>),
 }
 
-/// `difference` is that of the parsed content, here and below.
-pub(crate) fn is_known_parsed(difference: &Difference) -> bool {
-    matches!(difference.rules.treatment(), Some((Document::Parsed, rule)) if !rule.is_guess && (rule.is_own() || !difference.is_verbatim))
+/// `situation` is that of the parsed content, here and below.
+pub(crate) fn is_known_parsed(situation: &Situation) -> bool {
+    matches!(situation.rules.treatment(), Some((Document::Parsed, rule)) if !rule.is_guess && (rule.is_own() || !situation.is_verbatim))
 }
 
-pub(crate) fn layout(difference: &Difference, syntax: Syntax, layout: Layout) -> TextRuling {
-    let (reason, rule) = (Reason::Layout(layout), difference.rules.treatment().map(|(_, rule)| rule));
-    let is_same_data = difference.before.is_identical(difference.after);
-    if is_known_parsed(difference) {
+pub(crate) fn layout(situation: &Situation, syntax: Syntax, layout: Layout) -> TextRuling {
+    let (reason, rule) = (Reason::Layout(layout), situation.rules.treatment().map(|(_, rule)| rule));
+    let is_same_data = situation.before.is_identical(situation.after);
+    if is_known_parsed(situation) {
         return TextRuling::AsData((is_same_data || layout.words).then(|| Excuse::proven(reason, rule)));
     }
-    if layout.words || (syntax == Syntax::Yaml && [difference.before, difference.after].into_iter().any(reads_as_prose))
-    {
+    if layout.words || (syntax == Syntax::Yaml && [situation.before, situation.after].into_iter().any(reads_as_prose)) {
         return TextRuling::AsText;
     }
-    let excuse = || Excuse::doubted(reason, Doubt::NoRule, rule).in_verbatim(difference.is_verbatim);
+    let excuse = || Excuse::doubted(reason, Doubt::NoRule, rule).in_verbatim(situation.is_verbatim);
     TextRuling::AsData((is_same_data || layout != Layout::default()).then(excuse))
 }
 

@@ -5,7 +5,8 @@
 
 use super::equal::ignored;
 use super::excuse::{Doubt, Excuse, Reason};
-use super::facts::{Difference, Written};
+use super::facts::Situation;
+use crate::config::Written;
 use crate::rules::{Layer, SchemaNode};
 use crate::value::Kind;
 
@@ -21,46 +22,46 @@ pub(crate) struct UnknownFacts<'f> {
     pub is_beside_write_only: bool,
 }
 
-pub(crate) fn unknown(difference: &Difference, facts: &UnknownFacts) -> Option<Excuse> {
-    if let Some(excuse) = ignored(difference) {
+pub(crate) fn unknown(situation: &Situation, facts: &UnknownFacts) -> Option<Excuse> {
+    if let Some(excuse) = ignored(situation) {
         return Some(excuse);
     }
-    let rule = difference.rules.computed().map(|(_, rule)| rule);
+    let rule = situation.rules.computed().map(|(_, rule)| rule);
     let is_set_by_hand = matches!(facts.written, Some(Written::Expression(_) | Written::Constant));
     let is_provider_only = // A guess may shorten a replacement, which is real anyway.
-        difference.rules.computed_only().is_some_and(|rule| !is_set_by_hand && (!rule.is_guess || difference.is_in_replacement));
-    let reason = match (difference.is_in_replacement, difference.before.is_all_zero()) {
+        situation.rules.computed_only().is_some_and(|rule| !is_set_by_hand && (!rule.is_guess || situation.is_in_replacement));
+    let reason = match (situation.is_in_replacement, situation.before.is_all_zero()) {
         // Whatever the author did is shown in the original.
-        _ if difference.original.is_some() && rules_call_computed(difference) => Reason::Computed,
+        _ if situation.original.is_some() && rules_call_computed(situation) => Reason::Computed,
         (false, _) if facts.is_beside_write_only => return None,
         (true, false) if is_provider_only => Reason::Renewed,
         // `encrypted = true -> (known after apply)`: the edit may have removed the setting.
         (true, false) => return None,
-        _ if is_provider_only || is_left_to_provider(difference, facts) => Reason::Computed,
+        _ if is_provider_only || is_left_to_provider(situation, facts) => Reason::Computed,
         _ => return None,
     };
     Some(Excuse::doubted(reason, Doubt::Unseen, rule))
 }
 
 /// By a pack or the project. A schema calls `tags_all` computed too, though default tags may be behind it.
-fn rules_call_computed(difference: &Difference) -> bool {
-    difference.rules.computed().is_some_and(|(_, rule)| !rule.is_guess && rule.layer <= Layer::Pack)
+fn rules_call_computed(situation: &Situation) -> bool {
+    situation.rules.computed().is_some_and(|(_, rule)| !rule.is_guess && rule.layer <= Layer::Pack)
 }
 
-fn is_left_to_provider(difference: &Difference, facts: &UnknownFacts) -> bool {
-    let rules = difference.rules;
+fn is_left_to_provider(situation: &Situation, facts: &UnknownFacts) -> bool {
+    let rules = situation.rules;
     // An unseen expression may be unknown through a reference, or through a function such as `timestamp`. SDKv2
     // keeps an optional value at an index that it had, so there an unknown can only come from the configuration.
     let may_be_configured = facts.has_unknown_inputs || matches!(rules.sdkv2(), Some((true, _)));
     let is_computed = rules.computed().is_some_and(|(_, rule)| !rule.is_guess);
-    let has_no_old_value = matches!(difference.same_index.kind, Kind::Absent) || facts.is_in_set;
+    let has_no_old_value = matches!(situation.same_index.kind, Kind::Absent) || facts.is_in_set;
     let is_explained = is_computed && (has_no_old_value || !may_be_configured);
     // A schema that does not call it computed leaves only the configuration.
     let has_no_other_source = !may_be_configured && rules.schema.is_none();
     match facts.written {
         // A dynamic block whose `for_each` is unknown looks just like this, and may add the first block.
-        Some(Written::UnsetOrDynamic) if difference.before.is_blocks() => is_explained || has_no_other_source,
-        Some(Written::UnsetOrDynamic) if could_be_blocks(difference) => is_explained || !facts.has_unknown_inputs,
+        Some(Written::UnsetOrDynamic) if situation.before.is_blocks() => is_explained || has_no_other_source,
+        Some(Written::UnsetOrDynamic) if could_be_blocks(situation) => is_explained || !facts.has_unknown_inputs,
         Some(Written::Unset | Written::UnsetOrDynamic) => true,
         // A single object that the configuration lacks is no block that a `for_each` could give.
         Some(Written::InDynamicBlock) => is_explained || (has_no_other_source && !facts.is_in_list),
@@ -70,7 +71,7 @@ fn is_left_to_provider(difference: &Difference, facts: &UnknownFacts) -> bool {
 }
 
 /// An empty list or a single object, unless the schema says that it holds no blocks.
-fn could_be_blocks(&Difference { before, rules, .. }: &Difference) -> bool {
+fn could_be_blocks(&Situation { before, rules, .. }: &Situation) -> bool {
     (before.is_object() || (before.is_list() && before.is_empty()))
         && rules.schema.is_none_or(SchemaNode::may_be_blocks)
 }

@@ -7,10 +7,10 @@ mod tree;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::json;
+use tree::{Dice, Tree};
 
 use crate::sift::Purpose;
 use crate::{Format, Input, Options, Report, Rules};
-use tree::{Dice, Tree};
 
 const FORMATS: [Format; 6] =
     [Format::Text, Format::Markdown, Format::Json, Format::Atlantis, Format::Explanation, Format::Suggestions];

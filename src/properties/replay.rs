@@ -2,15 +2,15 @@
 
 use serde_json::{Value as Json, json};
 
-use crate::diff::tree::{Change, Edit, Element, Item};
-use crate::diff::{Alignment, Diff, Fold};
 use crate::policy::Reason;
-use crate::secrets::{Masked, Shown};
+use crate::present::mask::{Masked, Shown};
+use crate::present::report::{Change, Edit, Element, Fold, Item, ShownDiff};
+use crate::rewrite::Alignment;
 
 pub const UNKNOWN: &str = "<unknown>";
 const SOME_SECRET: &str = "<a secret>";
 
-pub fn apply(diff: &Diff, alignments: &[Alignment], before: &Json) -> Json {
+pub fn apply(diff: &ShownDiff, alignments: &[Alignment], before: &Json) -> Json {
     Replay(alignments).fields(before, &diff.fields.changes(), &[])
 }
 

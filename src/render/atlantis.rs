@@ -1,7 +1,7 @@
 //! The report for an Atlantis custom step, which trims it, puts it in a `diff` block and searches it for a summary.
 
 use super::line::in_diff_block;
-use crate::outline::{Line, Marker};
+use crate::present::outline::{Line, Marker};
 
 /// With `--enable-diff-markdown-format` Atlantis moves a marker that follows spaces to column 0, which would turn an
 /// unchanged YAML `- item` into a deletion. A no-break space before it looks the same and does not match.

@@ -8,14 +8,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 use sha2::{Digest, Sha256};
 
-use crate::diff::Fold;
-use crate::diff::tree::{Change, Edit, Element};
+use crate::plan::Action;
 use crate::policy::Verdict;
-use crate::report::{Action, PlanReport, Resource};
-use crate::secrets::{Masked, Shown};
+use crate::present::mask::{Masked, Shown};
+use crate::present::report::{Change, Edit, Element, Fold, PlanReport, Resource};
 
 const DIGEST_BYTES: usize = 12;
-/// The attributes that say which object is destroyed.
+/// The attributes that say which object is destroyed. Stored digests depend on this list, so it is part of their format.
 const IDENTITY: [&str; 3] = ["id", "arn", "name"];
 
 /// One change of a report. Comments store it, so its fields keep their names.
@@ -35,7 +34,7 @@ pub(super) struct Item {
 /// Proven noise is left out. `stack` is the name to give the plan.
 pub(super) fn items(plan: &PlanReport, stack: &str) -> Vec<Item> {
     let mut items = Vec::new();
-    for resource in plan.resources.iter().filter(|resource| resource.verdict() != Verdict::Noise) {
+    for resource in plan.resources.iter().filter(|resource| resource.verdict != Verdict::Noise) {
         let actions = resource.actions.iter().map(Masked::to_string).collect();
         items.push(Item { actions, ..of_resource(resource) });
     }

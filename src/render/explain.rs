@@ -4,10 +4,9 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::json;
-use crate::diff::{Fold, Reorder};
-use crate::outline::{self, Length, Line, Marker, Phrase, PlanOutline, wording};
-use crate::path::Label;
-use crate::report::{Report, Resource};
+use crate::present::outline;
+use crate::present::outline::{Length, Line, Marker, Phrase, PlanOutline, wording};
+use crate::present::report::{Fold, Label, Reorder, Report, Resource};
 use crate::rules::{Citation, Layer};
 
 /// Where a fold's values stand, under its path.
@@ -52,7 +51,7 @@ impl<'r> Page<'r> {
         if resource.diff.folds.is_empty() && resource.copies_of.is_empty() {
             return;
         }
-        self.put(0, format!("{} ({}{kind})", wording::name(resource), json::verdict(resource.verdict())));
+        self.put(0, format!("{} ({}{kind})", wording::name(resource), json::verdict(resource.verdict)));
         resource.diff.folds.iter().for_each(|fold| self.fold(fold));
         resource.copies_of.iter().for_each(|origin| self.put(2, format!("masked  a copy of {origin}")));
         resource.effects().into_iter().for_each(|effect| self.put(2, format!("effect  applying it {effect}")));

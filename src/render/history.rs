@@ -5,14 +5,17 @@
 use std::io::{BufReader, Read, Write};
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD as BASE64, Engine};
-use flate2::{Compression, read::DeflateDecoder, write::DeflateEncoder};
+use flate2::Compression;
+use flate2::read::DeflateDecoder;
+use flate2::write::DeflateEncoder;
 use foldhash::HashSet;
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::digests::{self, Item};
-use crate::report::{Report, Standing};
+use crate::analyze::since::Standing;
+use crate::present::report::Report;
 
 /// Raise it when the same plan would get other digests, and read the older version without its digests.
 const VERSION: &str = "2";

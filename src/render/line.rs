@@ -1,41 +1,40 @@
 //! Prints one line, escaped, for a terminal or a `diff` block.
 
-use colored::Color;
+use anstyle::{AnsiColor, Style};
 
 use crate::escape::escape;
-use crate::outline::{Line, Marker, Tone};
+use crate::present::outline::{Line, Marker, Tone};
 
 const FORCES_REPLACEMENT: &str = " # forces replacement";
 
-fn symbol(marker: Marker) -> (&'static str, Color) {
+fn symbol(marker: Marker) -> (&'static str, AnsiColor) {
     match marker {
-        Marker::None => ("", Color::White),
-        Marker::Add => ("+", Color::Green),
-        Marker::Remove => ("-", Color::Red),
-        Marker::Update => ("~", Color::Yellow),
-        Marker::DeleteThenCreate => ("-/+", Color::Red),
-        Marker::CreateThenDelete => ("+/-", Color::Red),
-        Marker::Read => ("<=", Color::Cyan),
-        Marker::Forget => (".", Color::Red),
-        Marker::CreateThenForget => ("+/.", Color::Red),
-        Marker::ForgetThenCreate => ("./+", Color::Red),
-        Marker::Other => ("?", Color::Magenta),
+        Marker::None => ("", AnsiColor::White),
+        Marker::Add => ("+", AnsiColor::Green),
+        Marker::Remove => ("-", AnsiColor::Red),
+        Marker::Update => ("~", AnsiColor::Yellow),
+        Marker::DeleteThenCreate => ("-/+", AnsiColor::Red),
+        Marker::CreateThenDelete => ("+/-", AnsiColor::Red),
+        Marker::Read => ("<=", AnsiColor::Cyan),
+        Marker::Forget => (".", AnsiColor::Red),
+        Marker::CreateThenForget => ("+/.", AnsiColor::Red),
+        Marker::ForgetThenCreate => ("./+", AnsiColor::Red),
+        Marker::Other => ("?", AnsiColor::Magenta),
     }
 }
 
 /// As Terraform prints it, with the marker just left of the text.
 pub(super) fn in_terminal(line: &Line, has_color: bool) -> String {
-    // `colored` decides through a global, which a library must not set, so only its codes are used.
-    let paint = |code: &str, text: String| match has_color && !text.is_empty() {
-        true => format!("\x1b[{code}m{text}\x1b[0m"),
-        false => text,
+    let paint = |style: Style, text: String| {
+        if has_color && !text.is_empty() { format!("{style}{text}{style:#}") } else { text }
     };
+
     let (symbol, color) = symbol(line.marker);
     let text = match line.tone {
         Tone::Plain => text(line),
-        Tone::Heading | Tone::Summary => paint("1", text(line)),
-        Tone::Quiet => paint("2", text(line)),
-        Tone::Warning => paint(&Color::Yellow.to_fg_str(), text(line)),
+        Tone::Heading | Tone::Summary => paint(Style::new().bold(), text(line)),
+        Tone::Quiet => paint(Style::new().dimmed(), text(line)),
+        Tone::Warning => paint(AnsiColor::Yellow.on_default(), text(line)),
     };
     let gap = if symbol.is_empty() || text.is_empty() { "" } else { " " };
     let pad = match symbol.is_empty() {
@@ -44,7 +43,7 @@ pub(super) fn in_terminal(line: &Line, has_color: bool) -> String {
         false => line.indent.saturating_sub(symbol.len() + 1),
     };
     let (symbol, suffix) =
-        (paint(&color.to_fg_str(), symbol.into()), paint(&Color::Red.to_fg_str(), suffix(line).into()));
+        (paint(color.on_default(), symbol.into()), paint(AnsiColor::Red.on_default(), suffix(line).into()));
     [&" ".repeat(pad), &symbol, gap, &text, &suffix].concat()
 }
 

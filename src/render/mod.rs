@@ -19,11 +19,11 @@ use std::io::{self, Write};
 
 pub use history::History;
 pub use options::{Format, Options};
+use text::Reader;
 
 use crate::error::Error;
 use crate::escape::{escape, escape_json};
-use crate::report::Report;
-use text::Reader;
+use crate::present::report::Report;
 
 impl Report {
     /// Writes the report. `out` is written to line by line, so a buffered one is faster.

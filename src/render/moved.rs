@@ -1,7 +1,7 @@
 //! The `moved` blocks that would save renamed objects. The whole output is HCL.
 
 use crate::escape::escape;
-use crate::report::Report;
+use crate::present::report::Report;
 
 pub(super) fn lines(report: &Report) -> Vec<String> {
     let mut lines = Vec::new();

@@ -1,8 +1,8 @@
 //! What a caller can choose of the output.
 
 use super::history::History;
-use crate::outline::Length;
-use crate::report::Trust;
+use crate::present::outline::Length;
+use crate::present::report::Trust;
 
 /// What to write of a report. None of these holds a secret.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

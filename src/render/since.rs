@@ -1,8 +1,8 @@
 //! What differs from the earlier plans, in comment lines that can stand above a whole report.
 
 use crate::escape::escape;
-use crate::outline::{Length, PlanOutline, wording};
-use crate::report::{Report, Trust};
+use crate::present::outline::{Length, PlanOutline, wording};
+use crate::present::report::{Report, Trust};
 
 /// A failed plan has no lines, as it cannot be compared.
 pub(super) fn lines(report: &Report, trust: Trust) -> Vec<String> {

@@ -2,14 +2,13 @@
 
 use indexmap::IndexMap;
 
-use crate::diff::tree::{Change, Edit};
-use crate::diff::{Fields, Fold, Reorder};
 use crate::escape::escape_json;
-use crate::outline::{Length, wording};
+use crate::plan::Action;
 use crate::policy::{Doubt, Reason, Verdict};
-use crate::report::{Action, Report, Resource};
+use crate::present::mask::Masked;
+use crate::present::outline::{Length, wording};
+use crate::present::report::{Change, Edit, Fields, Fold, Reorder, Report, Resource};
 use crate::rules::Equivalence;
-use crate::secrets::Masked;
 
 const CURE_SHIFT: &str = "\
 A moved block cannot cure that, as the index that it names still exists. Use for_each with a key that stays.
@@ -34,7 +33,7 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
             Reason::ZeroForNull if is_open => Topic::Zeros,
             Reason::Layout(_) if is_open => Topic::Layout(fold.path.names()),
             // In a real update it is no fault that computed values turn unknown.
-            Reason::Computed if resource.verdict() != Verdict::Real => Topic::Unknowns,
+            Reason::Computed if resource.verdict != Verdict::Real => Topic::Unknowns,
             Reason::SameNumber | Reason::NothingVisible => Topic::Floats,
             _ => continue,
         };

@@ -4,9 +4,9 @@ use std::io;
 
 use super::options::Options;
 use crate::escape::escape;
-use crate::outline::wording::{self, DRIFT, NO_CHANGES};
-use crate::outline::{COLUMNS, Entry, Folded, Length, Line, PlanOutline, Tone, say};
-use crate::report::{Headline, PlanReport, Report, Trust};
+use crate::present::outline::wording::{DRIFT, NO_CHANGES};
+use crate::present::outline::{COLUMNS, Entry, Folded, Length, Line, PlanOutline, Tone, say, wording};
+use crate::present::report::{Headline, PlanReport, Report, Trust};
 
 /// A longer report ends with what it destroys.
 const SCREEN_LINES: usize = 48;

@@ -193,6 +193,10 @@ impl<'r> Cursor<'r> {
         find!(self, Fact::Public(when) if when.holds(beside) => ()).is_some()
     }
 
+    pub fn has_effects(&self) -> bool {
+        find!(self, Fact::Effect(..) => ()).is_some()
+    }
+
     /// What an update that changes this value does besides. A fallback says what it may do, and stands where the change
     /// is not certain or no other rule holds.
     pub fn effects(&self, beside: &Value, is_certain: bool) -> Vec<Arc<str>> {

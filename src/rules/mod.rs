@@ -15,6 +15,7 @@ mod catalog;
 mod check;
 mod check_report;
 mod citation;
+mod conventions;
 mod cursor;
 mod fact;
 mod file;
@@ -38,22 +39,22 @@ use std::borrow::Cow;
 use std::io;
 use std::sync::{Arc, OnceLock};
 
-use regex_lite::Regex;
-
 pub(crate) use address::{AddressIndex, Scope};
 pub(crate) use citation::{Citation, Layer};
+pub(crate) use conventions::CONVENTIONS;
 pub(crate) use cursor::Cursor;
 pub(crate) use fact::{Computed, Conditions, Contents, DefaultRule, Document, Equivalence, Loss, Order};
+use file::{Entry, Names};
+use memo::Memo;
+use regex_lite::Regex;
 pub(crate) use schema::Node as SchemaNode;
+use schema::{Description, Schemas};
+use set::RuleSet;
 pub(crate) use type_rules::TypeRules;
 pub(crate) use wildcard::matches;
 
 use crate::error::Error;
 use crate::plan::{Input, Plan, decode, stream};
-use file::{Entry, Names};
-use memo::Memo;
-use schema::{Description, Schemas};
-use set::RuleSet;
 
 const BUILT_INTO_TERRAFORM: &str = "terraform.io/builtin/";
 const NOT_TEXT: &str = "this is not UTF-8 text, or UTF-16 with a byte-order mark; save it again as UTF-8";

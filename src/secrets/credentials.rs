@@ -57,7 +57,7 @@ impl Suspicion {
     }
 
     /// For a field of the object that this is said of.
-    pub(super) fn field(self, name: &str) -> Self {
+    pub fn field(self, name: &str) -> Self {
         let own = Self::of(name);
         if self >= Self::Group && !Name::new(name).ends_in(&VOCABULARY.names.spared) {
             own.max(Self::Possible)
@@ -67,12 +67,12 @@ impl Suspicion {
     }
 
     /// For the field `name` of `object`, which a field beside it may name.
-    pub(super) fn beside(self, name: &str, object: &Value) -> Self {
+    pub fn beside(self, name: &str, object: &Value) -> Self {
         given_name(name, object).map_or(self, |given| self.max(Self::of(given)))
     }
 
     /// Whether this value, under such a name, is taken for a credential.
-    pub(super) fn covers(self, value: &str) -> bool {
+    pub fn covers(self, value: &str) -> bool {
         let value = value.trim();
         if self == Self::None || is_setting(value) || is_reference(value) || is_json(value) {
             return false;

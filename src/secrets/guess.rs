@@ -24,7 +24,7 @@ const MAX_UNPACKED_RATIO: usize = 32;
 
 impl SecretIndex<'_> {
     /// The credentials inside `text`, in any order. They may overlap.
-    pub(super) fn guesses(&self, text: &str) -> Vec<Range<usize>> {
+    pub fn guesses(&self, text: &str) -> Vec<Range<usize>> {
         self.guesses_within(text, MAX_DECODINGS)
     }
 

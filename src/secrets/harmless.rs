@@ -154,7 +154,7 @@ fn is_plain(text: &str, key: &str) -> bool {
 }
 
 /// Words in lower case, joined by underscores, as the name of an attribute is.
-pub(super) fn is_ordinary(text: &str) -> bool {
+pub(crate) fn is_ordinary(text: &str) -> bool {
     text.split('_').all(is_word) && !text.contains(char::is_uppercase)
 }
 

@@ -1,4 +1,4 @@
-//! Masks Terraform's warnings and errors, which quote what no plan holds: source lines, files of variables, and the
+//! Finds what to mask in Terraform's warnings and errors, which quote what no plan holds: source lines, files of variables, and the
 //! arguments of a function that failed.
 //!
 //! | Part | Without a plan | With one |
@@ -14,7 +14,6 @@ use foldhash::HashSet;
 use super::assignments::quoted;
 use super::credentials::looks_generated;
 use super::harmless::is_name;
-use super::masked::{Masked, Secrets};
 use super::parts::{Context, collect_text};
 use super::search::{Known, MIN_LENGTH, SecretIndex};
 use super::spellings::unescaped;
@@ -32,7 +31,7 @@ const MIN_SENTENCE: usize = 4;
 const ADVICE: [&str; 3] = ["terraform ", "tofu ", "-"];
 
 pub(crate) struct Messages<'m> {
-    secrets: &'m Secrets<'m>,
+    secrets: &'m SecretIndex<'m>,
     has_plan: bool,
     /// The strings of variables, and those that a quoted source line passes to `sensitive`.
     given: SecretIndex<'static>,
@@ -44,7 +43,7 @@ pub(crate) struct Messages<'m> {
 
 impl<'m> Messages<'m> {
     pub fn new(
-        secrets: &'m Secrets<'m>,
+        secrets: &'m SecretIndex<'m>,
         plans: &[&Plan],
         variables: &'m Variables,
         diagnostics: &[Diagnostic],
@@ -81,7 +80,8 @@ impl<'m> Messages<'m> {
         Self { secrets, has_plan, given: SecretIndex::new(known, &[]), short, variable_names }
     }
 
-    pub fn mask(&self, diagnostic: &Diagnostic) -> Vec<Masked> {
+    /// The text to print, and what to hide in it besides what is hidden in any text.
+    pub fn prepare(&self, diagnostic: &Diagnostic) -> (String, Vec<Range<usize>>) {
         let is_in_variables = diagnostic.is_outside_configuration();
         let quotes_source = self.has_plan && !is_in_variables;
         let lines = diagnostic.lines.iter().filter(|(part, _)| quotes_source || !part.is_snippet());
@@ -115,7 +115,8 @@ impl<'m> Messages<'m> {
                 found.extend(words(text).filter(|word| self.short.contains(&text[word.clone()])));
             }
             if part == Part::Message {
-                found.extend(self.secrets.hidden(text));
+                found.extend(self.secrets.guesses(text));
+                found.extend(self.secrets.spans(text).into_iter().map(|span| span.range));
             }
             if part == Part::Message && (diagnostic.is_error || !quotes_source) {
                 found.extend(quotations(text).into_iter().filter(|inside| !may_stay(&text[inside.clone()])));
@@ -124,7 +125,7 @@ impl<'m> Messages<'m> {
             hidden.extend(found.into_iter().map(|range| start + range.start..start + range.end));
             start += length;
         }
-        self.secrets.mask_lines_and(&text, hidden)
+        (text, hidden)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The only door from a plan's text to the report. Two things are masked on the way:
+//! Finds what `present` must mask in a plan's text. There are two kinds:
 //!
 //! - **Secrets**, which a plan or a rule marks. Terraform's marks do not follow a value that is copied or moved, so the
 //!   secrets of all plans in a run are gathered, and their copies are masked wherever they stand.
@@ -19,26 +19,18 @@ mod gather;
 mod guess;
 mod harmless;
 mod marks;
-mod masked;
 mod messages;
-mod notation;
-mod packed;
 mod parts;
 mod search;
 mod shapes;
-mod show;
-mod shown;
 mod spellings;
 mod variables;
 mod vocabulary;
 
+pub(crate) use credentials::Suspicion;
 pub(crate) use gather::gather;
-pub(crate) use harmless::{is_host, is_ip, is_secret_like, is_token_like, may_name_key};
+pub(crate) use harmless::{is_host, is_ip, is_ordinary, is_secret_like, is_token_like, may_name_key};
 pub(crate) use marks::mark_by_rules;
-pub(crate) use masked::{MASK, Masked, MaskedAddress, Secrets};
 pub(crate) use messages::Messages;
-pub(crate) use notation::Notation;
-pub(crate) use packed::Packed;
-pub(crate) use search::SecretIndex;
-pub(crate) use shown::{Shape, Shown};
+pub(crate) use search::{Origin, SecretIndex};
 pub(crate) use variables::Variables;

@@ -12,6 +12,7 @@ use rayon::slice::ParallelSliceMut;
 use regex_lite::Regex;
 
 use super::spellings::{BYTE_DECODERS, Decoder, TEXT_DECODERS};
+use crate::value::Value;
 
 /// Shorter strings turn up everywhere by chance.
 pub(super) const MIN_LENGTH: usize = 8;
@@ -19,7 +20,7 @@ pub(super) const MIN_LENGTH: usize = 8;
 const MAX_DECODINGS: usize = 3;
 
 /// Where a secret is marked, such as `random_password.db.result`. Unmasked.
-pub(super) type Origin = Arc<str>;
+pub(crate) type Origin = Arc<str>;
 
 /// What the plans and the rules say of single strings.
 #[derive(Default)]
@@ -43,7 +44,7 @@ pub(crate) struct SecretIndex<'r> {
 }
 
 /// The bytes of a text that hold a secret.
-pub(super) struct Span<'i> {
+pub(crate) struct Span<'i> {
     pub range: Range<usize>,
     pub origin: &'i Origin,
 }
@@ -65,12 +66,12 @@ impl<'r> SecretIndex<'r> {
         Self { secrets, by_start, shortest, patterns, pattern_origin: "a mask_pattern".into(), public }
     }
 
-    pub(super) fn is_public(&self, text: &str) -> bool {
+    pub fn is_public(&self, text: &str) -> bool {
         !self.public.is_empty() && self.public.contains(text)
     }
 
     /// In order, with overlapping ones joined.
-    pub(super) fn spans(&self, text: &str) -> Vec<Span<'_>> {
+    pub fn spans(&self, text: &str) -> Vec<Span<'_>> {
         if text.len() < self.shortest {
             return Vec::new();
         }
@@ -86,6 +87,26 @@ impl<'r> SecretIndex<'r> {
             }
         }
         spans
+    }
+
+    /// Whether `text` can be shown as the parts of `document`. A secret that spans parts would lose its mask.
+    pub fn survive_splitting(&self, text: &str, document: &Value) -> bool {
+        let in_text = self.spans(text).len();
+        in_text == 0 || in_text <= self.count_in(document)
+    }
+
+    /// Whether `decoded` can be shown for `text`. What is a secret only in its encoded form would lose its mask.
+    pub fn survive_decoding(&self, text: &str, decoded: &str) -> bool {
+        let spans = self.spans(text);
+        let is_whole = spans.iter().any(|span| span.range.len() >= text.trim_end_matches('=').len());
+        !is_whole && spans.len() <= self.spans(decoded).len()
+    }
+
+    /// How many copies of secrets a value holds.
+    pub fn count_in(&self, value: &Value) -> usize {
+        let in_keys = value.fields().iter().map(|(name, _)| self.spans(name).len());
+        let in_children = value.children().map(|child| self.count_in(child));
+        in_keys.chain(in_children).chain(value.scalar_text().map(|text| self.spans(&text).len())).sum()
     }
 
     fn in_text(&self, text: &str, decodings: usize) -> Vec<Span<'_>> {

@@ -1,236 +1,140 @@
-//! Diffs everything in a plan, each thing alone, with the resources in parallel.
+//! Takes each entry of a plan through `diff`, `analyze` and `present` on its own, the resources in parallel.
 
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
-use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::drift::{Relevance, narrow};
-use super::notices::notices;
-use super::open::{Marks, Opened, Opener};
-use super::resource::{Diffed, resource};
-
-use crate::between::Reopen;
-use crate::diff::tree::{Change, Edit};
-use crate::diff::{Alignment, Diff, Fields, Folding, Setting, Unknown};
-use crate::error::Problem;
-use crate::plan::configuration::Index;
-use crate::plan::unknown_inputs::UnknownInputs;
-use crate::plan::{self, Address, Plan, ResourceChange, Word};
-use crate::report::{Action, Invocation, Notice, PlanReport, Resource};
-use crate::rules::{Rules, TypeKey, TypeRules, Whose};
-use crate::secrets::{Masked, Notation, SecretIndex, Secrets};
-use crate::value::Value;
+use crate::analyze::{self, Changes, Outcome};
+use crate::diff::{Arena, BadValue, Consequence, Differ, Marks, Relevance, ResourceDiff};
+use crate::plan::ResourceChange;
+use crate::present::mask::Masker;
+use crate::present::report::{Notice, PlanReport, Resource};
+use crate::present::{self, notices};
+use crate::rewrite::{self, Alignment};
 
 /// Resources diffed at a time, which bounds what is held twice while their results are sorted out.
 const BATCH: usize = 2_048;
 
+/// A report in which no resources are yet told together. The lists match its resources.
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub report: PlanReport,
+    pub outcomes: Vec<Outcome>,
+    /// Empty unless the plan is to be rewritten.
+    pub alignments: Vec<Vec<Alignment>>,
+    pub consequences: BTreeMap<usize, Vec<Consequence>>,
+}
+
 #[derive(Clone, Copy)]
-pub(super) struct Drafter<'d> {
-    pub plan: &'d Plan<'d>,
-    pub rules: &'d Rules,
-    pub secrets: &'d SecretIndex<'d>,
-    pub configuration: &'d Index<'d>,
-    pub unknown_inputs: &'d UnknownInputs,
-    /// Whose rules say what differences mean, and whose say what is secret.
-    pub facts: Whose,
-    pub masks: Whose,
-    pub marks: Marks,
+pub(crate) struct Drafter<'d> {
+    pub differ: &'d Differ<'d>,
     pub wants_alignments: bool,
 }
 
-/// A report in which no resource has yet been held against another. The lists match its resources.
-#[derive(Default)]
-pub(super) struct Draft {
-    pub report: PlanReport,
-    pub unknowns: Vec<Vec<Unknown>>,
-    pub alignments: Vec<Vec<Alignment>>,
-}
-
-/// What one resource type is diffed with.
-struct Tools {
-    facts: Arc<TypeRules>,
-    masks: Arc<TypeRules>,
-}
-
-impl Reopen for Drafter<'_> {
-    fn sides<'a>(&self, entry: &ResourceChange<'a>) -> Option<[Value<'a>; 2]> {
-        let Opened { before, after, .. } =
-            self.open(&self.tools(&self.key(entry)), &entry.change, &entry.address).ok()?;
-        Some([before, after])
-    }
-
-    fn rules(&self, entry: &ResourceChange) -> Arc<TypeRules> {
-        self.rules.for_type(&self.key(entry), self.facts)
-    }
-
-    fn diff(&self, entry: &ResourceChange, compare: &dyn Fn(Setting) -> Diff) -> Diff {
-        compare(self.setting(entry, &self.secrets(), &self.tools(&self.key(entry))))
-    }
+struct Drafted {
+    resource: Resource,
+    outcome: Outcome,
+    alignments: Vec<Alignment>,
 }
 
 impl<'d> Drafter<'d> {
-    /// Leaves out the resources whose type is not wanted.
-    pub fn draft(self, is_wanted: &dyn Fn(&TypeKey) -> bool) -> Result<Draft, Problem> {
-        let (plan, marks) = (self.plan, self.marks);
-        let tools_for = |type_name, address| self.tools(&self.rules.key(type_name, address));
-        let mut types = HashMap::default();
-        for key in plan.reported().map(|entry| self.key(entry)) {
-            types.entry(key).or_insert_with_key(|key| is_wanted(key).then(|| self.tools(key)));
-        }
-        let tools = |entry| types.get(&self.key(entry))?.as_ref().filter(|_| entry.is_reported());
-
+    /// Leaves out the resources that are not wanted.
+    pub fn draft(self, is_wanted: impl Fn(&'d ResourceChange<'d>) -> bool) -> Result<Draft, BadValue> {
+        let plan = self.differ.plan;
+        let is_wanted = |entry: &'d ResourceChange<'d>| entry.is_reported() && is_wanted(entry);
+        let entries = plan.resource_changes();
+        let indexes: Vec<_> = (0..entries.len()).filter(|index| is_wanted(&entries[*index])).collect();
         let mut draft = Draft::default();
-        let entries: Vec<_> = plan
-            .resource_changes()
-            .iter()
-            .enumerate()
-            .filter_map(|(at, entry)| Some((at, entry, tools(entry)?)))
-            .collect();
-        draft.report.resources.reserve_exact(entries.len());
-        for batch in entries.chunks(BATCH) {
-            for diffed in batch.par_iter().map(|&(at, entry, tools)| self.planned(at, entry, tools)).collect::<Vec<_>>()
-            {
-                let Diffed { resource, unknowns, alignments } = diffed?;
+        draft.report.resources.reserve_exact(indexes.len());
+        draft.outcomes.reserve_exact(indexes.len());
+        for batch in indexes.chunks(BATCH) {
+            for drafted in batch.par_iter().map(|index| self.planned(*index, &[])).collect::<Vec<_>>() {
+                let Drafted { resource, outcome, alignments } = drafted?;
                 draft.report.resources.push(resource);
-                draft.unknowns.push(unknowns);
-                draft.alignments.extend(self.wants_alignments.then_some(alignments));
+                draft.outcomes.push(outcome);
+                if self.wants_alignments {
+                    draft.alignments.push(alignments);
+                }
             }
         }
 
         let report = &mut draft.report;
-        (report.notices, report.is_refresh_only, report.is_opentofu) =
-            (notices(plan, &self.secrets()), plan.is_refresh_only(), plan.is_opentofu());
-        for (entry, tools) in plan.deferred_resources().filter_map(|entry| Some((entry, tools(entry)?))) {
-            report.deferred.push(self.planned(0, entry, tools)?.resource);
+        report.notices = notices::of_plan(plan, &Masker::new(self.differ.secrets));
+        report.is_refresh_only = plan.is_refresh_only();
+        report.is_opentofu = plan.is_opentofu();
+        for entry in plan.deferred_resources().filter(|entry| is_wanted(entry)) {
+            let arena = Arena::default();
+            report.deferred.push(self.present(0, &self.differ.planned(entry, None, &[], &arena)?));
         }
-        for action in &plan.action_invocations {
-            report.invocations.push(self.invocation(action, &tools_for(&action.type_name, action.address.as_str()))?);
-        }
-        for (name, change) in plan.output_changes.iter().filter(|(_, change)| change.actions != ["no-op"]) {
-            report.outputs.extend(self.output(name, change, &tools_for("", ""))?);
-        }
-        let has_resources = plan.resource_changes().iter().any(ResourceChange::is_reported);
+        self.add_values(report)?;
+
+        let has_resources = entries.iter().any(ResourceChange::is_reported);
         if report.is_refresh_only || has_resources || !report.is_empty() {
             let relevance = Relevance::new(plan);
-            for (at, entry) in plan.resource_drift.iter().enumerate() {
-                report.drift.extend(
-                    tools(entry).map(|tools| self.drifted(at, entry, tools, &relevance)).transpose()?.flatten(),
-                );
+            for (index, entry) in plan.resource_drift.iter().enumerate().filter(|(_, entry)| is_wanted(entry)) {
+                let arena = Arena::default();
+                if let Some(facts) = self.differ.drifted(entry, &relevance, &arena)? {
+                    report.drift.push(present::resource(index, &facts, analyze::stakes(&facts), None));
+                }
             }
         }
         let shows_nothing = !has_resources && !report.has_changes_beyond_resources();
-        if shows_nothing && plan.applyable == Some(true) && !plan.new_fields.is_empty() {
-            report.notices.push(Notice::UnseenChange);
-        } else if !shows_nothing && marks != Marks::Complete {
-            report.notices.push(if marks == Marks::None { Notice::NoMarks } else { Notice::NoNestedMarks });
+        match self.differ.marks {
+            _ if shows_nothing && plan.applyable == Some(true) && !plan.new_fields.is_empty() => {
+                report.notices.push(Notice::UnseenChange)
+            }
+            Marks::None if !shows_nothing => report.notices.push(Notice::NoMarks),
+            Marks::NotNested if !shows_nothing => report.notices.push(Notice::NoNestedMarks),
+            _ => {}
         }
         Ok(draft)
     }
 
-    pub fn key<'e>(self, entry: &'e ResourceChange) -> TypeKey<'e> {
-        let key = self.rules.key(&entry.type_name, entry.address.as_str());
-        TypeKey { provider: &entry.provider_name, is_data: entry.is_data(), ..key }
-    }
-
-    fn tools(self, key: &TypeKey) -> Tools {
-        let rules = |whose| self.rules.for_type(key, whose);
-        Tools { facts: rules(self.facts), masks: rules(self.masks) }
-    }
-
-    fn setting<'s>(self, entry: &'s ResourceChange, secrets: &'s Secrets, tools: &'s Tools) -> Setting<'s>
-    where
-        'd: 's,
-    {
-        Setting {
-            expressions: self.configuration.resource(&entry.address).map(|written| written.expressions),
-            has_unknown_inputs: self.unknown_inputs.could_reach(&entry.address),
-            referrer: Some((entry, self.configuration, self.unknown_inputs)),
-            ..Setting::plain(secrets, &tools.facts)
-        }
-    }
-
-    fn secrets(self) -> Secrets<'d> {
-        Secrets::new(self.secrets)
-    }
-
-    fn open<'a>(self, tools: &Tools, change: &plan::Change<'a>, address: &Address) -> Result<Opened<'a>, Problem> {
-        let opened = Opener { rules: &tools.masks, marks: self.marks }.resource(change);
-        opened.ok_or_else(|| Problem::BadValue(self.secrets().mask_address(address).to_string()))
-    }
-
-    fn planned(self, at: usize, entry: &ResourceChange, tools: &Tools) -> Result<Diffed, Problem> {
-        let secrets = self.secrets();
-        let setting = Setting { wants_alignments: self.wants_alignments, ..self.setting(entry, &secrets, tools) };
-        Ok(resource(at, entry, &self.open(tools, &entry.change, &entry.address)?, setting))
-    }
-
-    /// A refresh-only plan shows all of its drift and folds none. Any other shows what it depends on.
-    fn drifted(
-        self,
-        at: usize,
-        entry: &ResourceChange,
-        tools: &Tools,
-        relevance: &Relevance,
-    ) -> Result<Option<Resource>, Problem> {
-        let is_whole = self.plan.is_refresh_only() || self.plan.lacks_relevant_attributes();
-        let paths = relevance.paths(&entry.address);
-        if paths.root().is_empty() && !is_whole {
-            return Ok(None);
-        }
-        let mut values = self.open(tools, &entry.change, &entry.address)?;
-        if !is_whole && entry.change.actions == ["delete"] {
-            values.before = narrow(&values.after, &values.before, paths.root());
-        } else if !is_whole {
-            values.after = narrow(&values.before, &values.after, paths.root());
-            if values.after.is_identical(&values.before) {
-                return Ok(None);
-            }
-        }
-        let folding = if self.plan.is_refresh_only() { Folding::Off } else { Folding::On };
-        Ok(Some(
-            resource(at, entry, &values, Setting { folding, ..Setting::plain(&self.secrets(), &tools.facts) }).resource,
-        ))
-    }
-
-    /// Whoever reads an output sees its order and its layout, so nothing in one is folded.
-    fn output(self, name: &Word, change: &plan::Change, tools: &Tools) -> Result<Option<(Masked, Change)>, Problem> {
-        let sides = Opener { rules: &tools.masks, marks: self.marks }.output(name, change);
-        let [before, after] = sides.ok_or_else(|| Problem::BadValue(format!("output.{}", Masked::from(name))))?;
-        let secrets = self.secrets();
-        let setting = Setting { folding: Folding::Off, ..Setting::plain(&secrets, &tools.facts) };
-        let shown =
-            setting.diff_values(&before, &after).diff.fields.changes().first().map(|(_, change)| change.clone());
-        // An output that gains or loses its mark has equal sides, both marked.
-        let same = || self.secrets().show(after.field(name), before.field(name), Notation::VALUE);
-        let unseen = || match Action::of(&change.actions) {
-            _ if change.actions.is_empty() => None,
-            Action::Create => Some(Edit::Add(same()).into()),
-            Action::Delete => Some(Edit::Remove(same()).into()),
-            _ => Some(Edit::Update { before: same(), after: same() }.into()),
+    /// Finds what only follows from noise elsewhere, and drafts those resources again with that excuse.
+    pub fn excuse_consequences(self, draft: &mut Draft) -> Result<(), BadValue> {
+        draft.consequences = analyze::consequences(Changes { differ: self.differ, outcomes: &draft.outcomes });
+        let again = |(at, consequences): (&usize, &Vec<Consequence>)| {
+            Ok((*at, self.planned(draft.outcomes[*at].entry, consequences)?))
         };
-        Ok(shown.or_else(unseen).map(|change| (name.into(), change)))
+        for (at, drafted) in draft.consequences.par_iter().map(again).collect::<Result<Vec<_>, _>>()? {
+            draft.report.resources[at] = drafted.resource;
+            draft.outcomes[at] = drafted.outcome;
+        }
+        Ok(())
     }
 
-    fn invocation(self, action: &plan::Invocation, tools: &Tools) -> Result<Invocation, Problem> {
-        let change = plan::Change {
-            after: action.config_values,
-            after_unknown: action.config_unknown,
-            after_sensitive: action.config_sensitive,
-            ..Default::default()
-        };
-        let values = self.open(tools, &change, &action.address)?;
-        let trigger = action.lifecycle_action_trigger.as_ref().or(action.invoke_action_trigger.as_ref());
-        let trigger = trigger.filter(|by| !by.triggering_resource_address.is_root());
-        Ok(Invocation {
-            address: self.secrets().mask_address(&action.address),
-            type_name: (&action.type_name).into(),
-            name: (&action.name).into(),
-            trigger: trigger.map(|by| {
-                (self.secrets().mask_address(&by.triggering_resource_address), (&by.action_trigger_event).into())
-            }),
-            on_failure: trigger.map(|by| &by.on_failure).filter(|it| !it.is_empty()).map(Masked::from),
-            arguments: Fields::Added(Setting::plain(&self.secrets(), &tools.facts).whole(&values.after)),
+    fn planned(self, index: usize, consequences: &[Consequence]) -> Result<Drafted, BadValue> {
+        let arena = Arena::default();
+        let facts =
+            self.differ.planned(&self.differ.plan.resource_changes()[index], Some(index), consequences, &arena)?;
+        Ok(Drafted {
+            resource: self.present(index, &facts),
+            outcome: Outcome::of(index, &facts),
+            alignments: if self.wants_alignments { rewrite::alignments(&facts.diff) } else { Vec::new() },
         })
+    }
+
+    fn present<'v>(self, index: usize, facts: &ResourceDiff<'v>) -> Resource
+    where
+        'd: 'v,
+    {
+        present::resource(index, facts, analyze::stakes(facts), Some(self.differ.config))
+    }
+
+    /// Actions and outputs.
+    fn add_values(self, report: &mut PlanReport) -> Result<(), BadValue> {
+        for action in &self.differ.plan.action_invocations {
+            let arena = Arena::default();
+            let (setting, arguments) = self.differ.arguments(action, &arena)?;
+            report.invocations.push(present::invocation(action, setting, arguments));
+        }
+        for (name, change) in self.differ.plan.output_changes.iter().filter(|(_, change)| change.actions != ["no-op"]) {
+            let arena = Arena::default();
+            let (setting, diff) = self.differ.output(name, change, &arena)?;
+            report
+                .outputs
+                .extend(present::output(name, &change.actions, setting, &diff).map(|change| (name.into(), change)));
+        }
+        Ok(())
     }
 }

@@ -1,31 +1,29 @@
-//! From parsed plans to their report: gathers the secrets of all, diffs each resource alone, then settles what lies
-//! between resources.
+//! Runs the stages on the plans of one run: gathers the secrets of all, drafts each plan's report, then tells related
+//! changes together.
 
-mod draft;
-mod drift;
-mod notices;
-mod open;
+pub(crate) mod draft;
 mod own_rules;
-mod resource;
-mod stakes;
+mod since;
 
+use draft::{Draft, Drafter};
 use rayon::prelude::*;
+use since::Drafted;
 
-use crate::between::{self, Scene};
-use crate::diff::{Alignment, Detail, Fold};
+use crate::analyze::Changes;
+use crate::analyze::relations::{self, Relations};
+use crate::analyze::since::{Paired, pair};
+use crate::config::Config;
+use crate::diff::{BadValue, Differ};
 use crate::error::Problem;
-use crate::path::Path;
 use crate::plan::Plan;
-use crate::plan::configuration::Index;
 use crate::plan::stream::Found;
-use crate::plan::unknown_inputs::UnknownInputs;
-use crate::policy::{self, Verdict};
-use crate::report::{self, PlanReport, Report, Since, Subject};
+use crate::present;
+use crate::present::mask::Masker;
+use crate::present::notices::{self, Planning};
+use crate::present::report::{self, PlanReport, Report, Subject};
+use crate::rewrite::Alignment;
 use crate::rules::{Rules, Whose};
-use crate::secrets::{self, SecretIndex, Secrets};
-use crate::since::{self, Sifted};
-use draft::Drafter;
-pub(crate) use notices::Planning;
+use crate::secrets::{self, SecretIndex};
 
 /// What a plan is sifted for.
 #[derive(Clone, Copy, PartialEq)]
@@ -47,9 +45,11 @@ impl Named<'_> {
 
     /// Why no plan can be held against this one.
     pub fn fault(&self) -> Option<String> {
-        let is_failure = |plan: &Plan| plan.errored || notices::beside(self.found.beside).any(|it| it.is_failure());
         match &self.found.plan {
-            Ok(plan) => is_failure(plan).then(|| Problem::Failed.to_string()),
+            Ok(plan) if plan.errored || notices::beside(self.found.beside).any(|it| it.is_failure()) => {
+                Some(Problem::Failed.to_string())
+            }
+            Ok(_) => None,
             Err(problem) => Some(problem.to_string()),
         }
     }
@@ -58,13 +58,17 @@ impl Named<'_> {
 /// Those of each resource in a plan's report, for [`Purpose::Rewrite`].
 type Alignments = Vec<Vec<Alignment>>;
 
+/// A plan whose secrets are known, or why it cannot be sifted.
+type Usable<'p> = Result<&'p Plan<'p>, String>;
+
 /// What every plan of a run is sifted with.
-struct Shared<'s> {
+struct Sifter<'s> {
     rules: &'s Rules,
     secrets: SecretIndex<'s>,
     /// The secrets that there would be without the project's own rules, if those bear on any.
     built_in_secrets: Option<SecretIndex<'s>>,
     purpose: Purpose,
+    has_earlier_run: bool,
     is_same_source: bool,
 }
 
@@ -78,108 +82,89 @@ pub(crate) fn run(
 ) -> (Report, Vec<Alignments>) {
     let own: Vec<_> = plans.iter().filter_map(Named::plan).collect();
     let parsed: Vec<_> = own.iter().copied().chain(earlier.iter().filter_map(Named::plan)).collect();
-    let (secrets, problems) = secrets::gather(&parsed, &planning.tokens, rules, Whose::Everyone);
-    let built_in_secrets = (!rules.own_mask_sources().is_empty())
-        .then(|| secrets::gather(&parsed, &planning.tokens, rules, Whose::BuiltIn).0);
-    let shared = Shared { rules, secrets, built_in_secrets, purpose, is_same_source: planning.is_same_source };
+    let gather = |whose| secrets::gather(&parsed, &planning.tokens, rules, whose);
+    let (secrets, problems) = gather(Whose::Everyone);
+    let built_in_secrets = if rules.own_mask_sources().is_empty() { None } else { Some(gather(Whose::BuiltIn).0) };
+    let (has_earlier_run, is_same_source) = (!earlier.is_empty(), planning.is_same_source);
+    let sifter = Sifter { rules, secrets, built_in_secrets, purpose, has_earlier_run, is_same_source };
 
+    // There is an entry for each plan that was parsed, which says why its secrets are not known.
     let mut problems = problems.into_iter();
-    let mut usable = |named| usable(named, &mut problems);
+    let mut usable = |named| (named, usable(named, &mut problems));
     let later: Vec<_> = plans.iter().map(&mut usable).collect();
-    let (pairs, left) = since::pair(earlier.iter().map(usable).collect(), later, |(named, _)| &named.name);
-    let sifted = pairs.into_par_iter().map(|(partner, (named, plan))| {
-        let sifted = plan.and_then(|plan| match partner {
-            Some((_, partner)) => held_against(plan, partner, &shared),
-            None => {
-                self::plan(plan, &shared, |later| (!earlier.is_empty()).then(|| since::compare(None, later, false)))
-            }
-        });
+    let Paired { pairs, gone } = pair(earlier.iter().map(usable).collect(), later, |(named, _)| &named.name);
+    let sift = |(earlier, (named, plan)): (Option<(_, Usable)>, (&Named, Usable))| {
+        let sifted = sifter.plan(plan, earlier.map(|(_, plan)| plan));
         let (mut report, alignments) =
             sifted.unwrap_or_else(|problem| (PlanReport::unreadable("", problem), Vec::new()));
         report.notices.splice(0..0, notices::beside(named.found.beside));
         (PlanReport { name: named.name.clone(), ..report }, alignments)
-    });
-    let (mut plans, alignments): (Vec<_>, _) = sifted.unzip();
-    planning.add_to(&mut plans, &own, &Secrets::new(&shared.secrets));
-    (Report { plans, missing_stacks: left.into_iter().map(|(named, _)| named.name.clone()).collect() }, alignments)
+    };
+    let (mut plans, alignments): (Vec<_>, _) = pairs.into_par_iter().map(sift).unzip();
+    planning.add_to(&mut plans, &own, &sifter.secrets);
+    (Report { plans, missing_stacks: gone.into_iter().map(|(named, _)| named.name.clone()).collect() }, alignments)
 }
 
-/// `problems` has an entry for each plan that was parsed, which says why its secrets are not known.
-fn usable<'n>(
-    named: &'n Named,
-    problems: &mut impl Iterator<Item = Option<Problem>>,
-) -> (&'n Named<'n>, Result<&'n Plan<'n>, String>) {
-    let plan = named.found.plan.as_ref().map_err(Problem::to_string);
-    (named, plan.and_then(|plan| problems.next().flatten().map_or(Ok(plan), |problem| Err(problem.to_string()))))
+fn usable<'n>(named: &'n Named, problems: &mut impl Iterator<Item = Option<Problem>>) -> Usable<'n> {
+    let plan = named.found.plan.as_ref().map_err(Problem::to_string)?;
+    match problems.next().flatten() {
+        Some(problem) => Err(problem.to_string()),
+        None => Ok(plan),
+    }
 }
 
-fn held_against(
-    later: &Plan,
-    earlier: Result<&Plan, String>,
-    shared: &Shared,
-) -> Result<(PlanReport, Alignments), String> {
-    let mut sifted = Err(String::new());
-    let read = earlier.and_then(|earlier| {
-        plan(earlier, shared, |earlier| {
-            sifted = plan(later, shared, |later| Some(since::compare(Some(earlier), later, shared.is_same_source)));
-            None
-        })
-    });
-    read.map_err(|problem| format!("in the earlier plan, {problem}")).and(sifted)
+impl Sifter<'_> {
+    fn plan(&self, plan: Usable, earlier: Option<Usable>) -> Result<(PlanReport, Alignments), String> {
+        let plan = plan?;
+        let config = Config::new(plan);
+        let differ = self.differ(plan, &config);
+        let mut draft = self.draft(&differ).map_err(|bad| self.describe(&bad))?;
+
+        let later = Drafted { differ: &differ, draft: &draft };
+        draft.report.since = match earlier {
+            Some(earlier) => {
+                Some(self.since(earlier, later).map_err(|problem| format!("in the earlier plan, {problem}"))?)
+            }
+            None if self.has_earlier_run => Some(since::compare(None, later, false)),
+            None => None,
+        };
+        let changes = Changes { differ: &differ, outcomes: &draft.outcomes };
+        tell_together(&mut draft.report, changes, &relations::relate(changes));
+        Ok((draft.report, draft.alignments))
+    }
+
+    fn differ<'p>(&'p self, plan: &'p Plan<'p>, config: &'p Config<'p>) -> Differ<'p> {
+        Differ::new(plan, config, self.rules, &self.secrets, Whose::Everyone, Whose::Everyone)
+    }
+
+    fn draft(&self, differ: &Differ) -> Result<Draft, BadValue> {
+        let drafter = Drafter { differ, wants_alignments: self.purpose == Purpose::Rewrite };
+        let mut draft = drafter.draft(|_| true)?;
+        draft.report.own_effects = own_rules::effects(differ, self.built_in_secrets.as_ref(), &draft.report)?;
+        draft.report.own_rules = self.rules.own_citations();
+        draft.report.matched_own_rules = own_rules::matched(differ);
+        drafter.excuse_consequences(&mut draft)?;
+        Ok(draft)
+    }
+
+    fn since(&self, earlier: Usable, later: Drafted) -> Result<report::Since, String> {
+        let plan = earlier?;
+        let config = Config::new(plan);
+        let differ = self.differ(plan, &config);
+        let drafter = Drafter { differ: &differ, wants_alignments: false };
+        let mut draft = drafter.draft(|_| true).map_err(|bad| self.describe(&bad))?;
+        drafter.excuse_consequences(&mut draft).map_err(|bad| self.describe(&bad))?;
+        Ok(since::compare(Some(Drafted { differ: &differ, draft: &draft }), later, self.is_same_source))
+    }
+
+    fn describe(&self, BadValue(address): &BadValue) -> String {
+        Problem::BadValue(Masker::new(&self.secrets).mask_address(address).to_string()).to_string()
+    }
 }
 
-/// `compare` is given the plan while its resources can still be opened.
-fn plan(
-    plan: &Plan,
-    shared: &Shared,
-    compare: impl FnOnce(Sifted) -> Option<Since>,
-) -> Result<(PlanReport, Alignments), String> {
-    let configuration = Index::new(plan.configuration.as_ref());
-    let drafter = Drafter {
-        plan,
-        rules: shared.rules,
-        secrets: &shared.secrets,
-        configuration: &configuration,
-        unknown_inputs: &UnknownInputs::new(plan),
-        facts: Whose::Everyone,
-        masks: Whose::Everyone,
-        marks: open::Marks::of(plan),
-        wants_alignments: shared.purpose == Purpose::Rewrite,
-    };
-    let draft = drafter.draft(&|_| true).map_err(|problem| problem.to_string())?;
-    let mut report = PlanReport {
-        own_effects: own_rules::effects(drafter, shared.built_in_secrets.as_ref(), &draft.report)
-            .map_err(|problem| problem.to_string())?,
-        own_rules: shared.rules.own_citations(),
-        matched_own_rules: own_rules::matched(drafter),
-        ..draft.report
-    };
-    let secrets = Secrets::new(&shared.secrets);
-    between::fold_cascades(plan, &configuration, &secrets, &mut report.resources, &draft.unknowns);
-    doubt_new_fields(plan, &secrets, &mut report);
-    let scene = Scene {
-        plan,
-        configuration: &configuration,
-        resources: &report.resources,
-        unknowns: &draft.unknowns,
-        secrets: &shared.secrets,
-        reopen: &drafter,
-    };
-    report.relations = between::relate(&scene);
-    report.since = compare(Sifted { scene: &scene, report: &report });
+/// Gives a report the relations that hold, and the sections in which its changes are read.
+pub(crate) fn tell_together(report: &mut PlanReport, changes: Changes, relations: &Relations) {
+    report.relations = present::account(changes, relations, &report.resources);
     report.sections =
         report::sections(&report.resources, &report.relations, &|at| report.is_told(Subject::Resource, at));
-    Ok((report, draft.alignments))
-}
-
-fn doubt_new_fields(plan: &Plan, secrets: &Secrets, report: &mut PlanReport) {
-    for field in &plan.new_fields {
-        let at = field.resource.and_then(|entry| report.resources.binary_search_by_key(&entry, |each| each.entry).ok());
-        if let Some(resource) =
-            at.map(|at| &mut report.resources[at]).filter(|resource| resource.verdict() != Verdict::Real)
-        {
-            let name = Detail::Field(secrets.mask(&field.name));
-            resource.diff.folds.push(Fold::new(Path::default(), policy::new_field(), Some(name)));
-        }
-    }
 }

@@ -2,12 +2,16 @@
 
 pub(crate) mod document;
 pub(crate) mod encoded;
+mod fingerprint;
 mod json;
 mod layout;
 mod number;
+mod sides;
 mod tree;
 mod yaml;
 
+pub(crate) use fingerprint::Fingerprint;
 pub(crate) use json::{MAX_DEPTH, Raw, load, marks_any};
 pub(crate) use layout::Layout;
+pub(crate) use sides::Sides;
 pub(crate) use tree::{ABSENT, Field, Kind, Value, hash_of, union};

@@ -17,13 +17,6 @@ mod upsert;
 
 use std::fmt::Display;
 
-use tfsift::{Format, Options, Report};
-
-use super::exit::Failure;
-use super::forge;
-use super::forge::api::Commits;
-use super::inputs::Plans;
-use super::terminal::{DEFAULT_MAX_BYTES, log, log_with_prefix, one_line, print};
 use base_files::BaseFiles;
 use body::Draft;
 use commit::Commit;
@@ -34,7 +27,14 @@ use id::Id;
 use label_names::{Finding, LabelNames};
 use relabel::Relabel;
 use skip::Skips;
+use tfsift::{Format, Options, Report};
 use upsert::{Done, Upsert};
+
+use super::exit::Failure;
+use super::forge;
+use super::forge::api::Commits;
+use super::inputs::Plans;
+use super::terminal::{DEFAULT_MAX_BYTES, log, log_with_prefix, one_line, print};
 
 /// The flags of `comment`, completed from the CI's environment.
 pub struct Commenter {

@@ -14,12 +14,13 @@ use std::path::Path;
 use std::process::{Child, Stdio};
 use std::time::SystemTime;
 
-use super::exit::Failure;
-use super::terminal::{show_progress, shown, without_colors};
-use super::terraform::{self, Launcher, Shown};
 pub use flags::PlanFlags;
 use interrupt::Hold;
 use printed::Printed;
+
+use super::exit::Failure;
+use super::terminal::{show_progress, shown, without_colors};
+use super::terraform::{self, Launcher, Shown};
 
 pub struct Planned {
     pub status: i32,

@@ -3,10 +3,10 @@
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use crate::diff::tree::{self, Edit, Item};
-use crate::outline::{SENSITIVE, UNKNOWN, wording};
-use crate::path::Path;
-use crate::secrets::{Masked, Shown};
+use crate::present::mask::{Masked, Shown};
+use crate::present::outline::{SENSITIVE, UNKNOWN, wording};
+use crate::present::report as tree;
+use crate::present::report::{Edit, Item, Path};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]

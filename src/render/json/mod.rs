@@ -4,16 +4,15 @@ pub(super) mod changes;
 mod relations;
 mod since;
 
-use serde::Serialize;
-
-use crate::diff::Fold;
-use crate::outline::{Phrase, say, wording};
-use crate::policy::{Reason, Verdict};
-use crate::report::totals::Counts;
-use crate::report::{self, PlanReport, Summary, Trust};
 use changes::{Change, changes};
 use relations::Relations;
+use serde::Serialize;
 use since::Since;
+
+use crate::policy::{Reason, Verdict};
+use crate::present::outline::{Phrase, say, wording};
+use crate::present::report;
+use crate::present::report::{Counts, Fold, PlanReport, Summary, Trust};
 
 /// The report of `tfsift --format json`. Later versions may add fields.
 #[derive(Serialize)]
@@ -187,7 +186,7 @@ fn resource(resource: &report::Resource) -> Resource<'_> {
         action_reason: resource.action_reason.as_deref().map(|reason| &**reason),
         importing: resource.import.is_some(),
         actions: resource.actions.iter().map(|action| &**action).collect(),
-        verdict: verdict(resource.verdict()),
+        verdict: verdict(resource.verdict),
         effects: resource.effects(),
         holds_data: resource.stakes.holds_data(),
         routine: resource.is_routine(),

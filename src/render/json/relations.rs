@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::changes::{Change, changes};
-use crate::report::{self, PlanReport, Topic};
+use crate::present::report;
+use crate::present::report::{PlanReport, Topic};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -98,29 +99,29 @@ impl<'r> Relations<'r> {
             }),
             _ => None,
         };
-        let pair = |pair: &report::Handover, common: &[_]| Pair {
+        let pair = |pair: &report::ShownHandover, common: &[_]| Pair {
             from: address(&pair.from),
             to: address(&pair.to),
             changes: changes(&[&*pair.diff.fields.changes(), common].concat()),
         };
-        let shift = |shift: &'r report::Shift| Shift {
+        let shift = |shift: &'r report::ShownShift| Shift {
             address: &shift.family,
             inserted: shift.inserted.iter().map(|(at, _)| address(at)).collect(),
             removed: shift.removed.iter().map(|(at, _)| address(at)).collect(),
             shifted: shift.handovers.iter().map(|each| pair(each, &shift.common)).collect(),
         };
-        let follower = |follower: &'r report::Follower| Follower {
+        let follower = |follower: &'r report::ShownFollower| Follower {
             address: address(&follower.resource),
             waits_on: follower.waits_on.iter().map(|name| &***name).collect(),
             certain: !follower.is_guess,
         };
-        let cause = |cause: &'r report::Cause| Cause {
+        let cause = |cause: &'r report::ShownCause| Cause {
             edits: cause.edits.iter().map(address).collect(),
             dependent: cause.depends_on.as_ref().map(|[dependent, _]| &***dependent),
             depends_on: cause.depends_on.as_ref().map(|[_, name]| &***name),
             followers: cause.followers.iter().map(follower).collect(),
         };
-        let expected = |each: &'r report::Expectation| Expected {
+        let expected = |each: &'r report::ShownExpectation| Expected {
             address: address(&each.resource),
             attribute: &each.attribute,
             source: address(&each.document),

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use crate::outline::wording::since::word;
-use crate::report::{self, Subject};
+use crate::present::outline::wording::since::word;
+use crate::present::report;
+use crate::present::report::Subject;
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -35,7 +36,7 @@ struct Difference<'r> {
 
 impl<'r> Since<'r> {
     pub fn of(since: &'r report::Since) -> Self {
-        let difference = |it: &'r report::Difference| Difference {
+        let difference = |it: &'r report::Departure| Difference {
             kind: match it.subject {
                 Subject::Resource => "resource",
                 Subject::Drift => "drift",
@@ -49,6 +50,6 @@ impl<'r> Since<'r> {
             only_likely: it.is_only_likely,
             may_hide_edit: it.may_hide_edit,
         };
-        Self { differences: since.differences.iter().map(difference).collect(), same: since.same }
+        Self { differences: since.departures.iter().map(difference).collect(), same: since.same }
     }
 }

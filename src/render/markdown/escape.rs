@@ -1,7 +1,7 @@
 //! Text from a plan appears only in code spans and fenced blocks.
 
 use crate::escape::escape;
-use crate::outline::{Line, Phrase, Piece};
+use crate::present::outline::{Line, Phrase, Piece};
 use crate::render::line::in_diff_block;
 
 /// A longer span is cut short, so that one message cannot crowd out the rest.

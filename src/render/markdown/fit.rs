@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 
 use super::escape::code;
+use crate::present::mask::MaskedAddress;
 use crate::render::options::Options;
-use crate::secrets::MaskedAddress;
 
 /// Instance keys on one line of a packed list of names.
 const KEYS_PER_LINE: usize = 50;

@@ -2,11 +2,12 @@
 
 use super::escape::prose;
 use super::fit::{Part, Priority, Section};
-use crate::outline::wording::{plural, since};
-use crate::outline::{Phrase, say};
+use crate::analyze::since::Standing;
+use crate::plan::Action;
+use crate::present::outline::wording::{plural, since};
+use crate::present::outline::{Phrase, say};
 use crate::render::digests::Item;
 use crate::render::history::{Comparison, History};
-use crate::report::{Action, Standing};
 
 /// The rest are counted.
 const MAX_NAMED: usize = 20;

@@ -4,14 +4,15 @@ mod escape;
 mod fit;
 mod last_push;
 
+use escape::{code, fenced, html_code, prose};
+use fit::{Name, Part, Priority, Section};
 use foldhash::HashMap;
 
 use super::options::Options;
-use crate::outline::wording::{self, plural};
-use crate::outline::{COLUMNS, Entry, Line, Marker, Phrase, PlanOutline, say};
-use crate::report::{Action, Importance, Report, Resource, Subject, Trust};
-use escape::{code, fenced, html_code, prose};
-use fit::{Name, Part, Priority, Section};
+use crate::plan::Action;
+use crate::present::outline::wording::plural;
+use crate::present::outline::{COLUMNS, Entry, Line, Marker, Phrase, PlanOutline, say, wording};
+use crate::present::report::{Importance, Report, Resource, Subject, Trust};
 
 const ADDRESSES_PER_BLOCK: usize = 100;
 

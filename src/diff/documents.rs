@@ -1,0 +1,69 @@
+//! The diff of two strings that both hold JSON or YAML.
+
+use super::difference::{Difference, Nature};
+use super::place::{Folding, Place};
+use super::walk::{AsData, Walk};
+use crate::policy::{self, TextRuling};
+use crate::rules::Document;
+use crate::value::{Layout, document};
+
+impl<'v> Walk<'v> {
+    pub(super) fn documents(&mut self, place: &'v Place<'v>, before: &'v str, after: &'v str) -> AsData<'v> {
+        if !place.may_be_document() || is_text(place) {
+            return AsData::NotCompared;
+        }
+        let Some((syntax, mut old, mut new)) = document::pair(before, after) else { return AsData::NotCompared };
+        let secrets = self.setting.secrets;
+        if !secrets.survive_splitting(before, &old) || !secrets.survive_splitting(after, &new) {
+            return AsData::NotCompared;
+        }
+        let inner = place.document(&old, &new);
+        if inner.folding == Folding::On && policy::is_known_parsed(&self.situation(&inner)) {
+            document::forget_spellings(&mut old);
+            document::forget_spellings(&mut new);
+        }
+
+        let values = &self.setting.arena.values;
+        let inner = self.keep(place.document(values.alloc(old), values.alloc(new)));
+        let is_same_data = inner.before.is_identical(inner.after);
+        let layout = Layout::compare(syntax, [before, after], is_same_data);
+        let TextRuling::AsData(excuse) = policy::layout(&self.situation(inner), syntax, layout) else {
+            return AsData::NotCompared;
+        };
+        if excuse.is_some() && inner.folding == Folding::Off {
+            return AsData::NotCompared;
+        }
+        let difference = if is_same_data { None } else { self.compare(inner) };
+        if let Some(excuse) = excuse {
+            self.excuse(place, excuse);
+        }
+        match difference {
+            Some(inner) => AsData::Differ(Difference::new(place, Nature::Document(syntax, Box::new(inner)))),
+            None => AsData::Excused,
+        }
+    }
+
+    /// A sensitive document is compared as data for its verdict, and for the keys that change.
+    pub(super) fn secret_documents(&mut self, place: &'v Place<'v>) -> AsData<'v> {
+        if place.folding == Folding::Off || place.before.sensitive != place.after.sensitive {
+            return AsData::NotCompared;
+        }
+        if !is_text(place)
+            && let (Some(before), Some(after)) = (place.before.as_str(), place.after.as_str())
+            && let Some((syntax, old, new)) = document::pair(before, after)
+            && old.is_identical(&new)
+            && let inner = place.document(&old, &new)
+            && inner.folding == Folding::On
+            && let layout = Layout::compare(syntax, [before, after], true)
+            && let TextRuling::AsData(Some(excuse)) = policy::layout(&self.situation(&inner), syntax, layout)
+        {
+            self.excuse(place, excuse);
+            return AsData::Excused;
+        }
+        self.secret_keys(place).map_or(AsData::NotCompared, AsData::Differ)
+    }
+}
+
+fn is_text(place: &Place) -> bool {
+    matches!(place.rules.treatment(), Some((Document::Text, _)))
+}

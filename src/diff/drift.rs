@@ -1,0 +1,57 @@
+//! Narrows drift to the attributes that the plan depends on, as Terraform does.
+
+use foldhash::HashMap;
+use serde_json::Value as Json;
+
+use crate::plan::paths::{Paths, SortedPaths, Step};
+use crate::plan::{Address, Plan};
+use crate::value::{self, Kind, Value};
+
+/// The paths of `relevant_attributes`, by resource.
+pub(crate) struct Relevance<'p> {
+    paths: HashMap<&'p str, Vec<&'p Vec<Json>>>,
+    pub(super) is_refresh_only: bool,
+}
+
+impl<'p> Relevance<'p> {
+    pub fn new(plan: &'p Plan) -> Self {
+        let mut paths: HashMap<_, Vec<_>> = HashMap::default();
+        for relevant in &plan.relevant_attributes {
+            paths.entry(relevant.resource.as_str()).or_default().push(&relevant.attribute);
+        }
+        Self { paths, is_refresh_only: plan.is_refresh_only() }
+    }
+
+    /// Terraform takes only those that name this very instance, or nothing at all.
+    pub(super) fn paths(&self, instance: &Address) -> SortedPaths<'p> {
+        SortedPaths::new([instance.as_str(), ""].iter().filter_map(|name| self.paths.get(name)).flatten().copied())
+    }
+}
+
+/// `before`, with only the relevant parts of `after`.
+pub(super) fn narrow<'a>(before: &Value<'a>, after: &Value<'a>, paths: Paths) -> Value<'a> {
+    if paths.ends_here() || before.sensitive || after.sensitive {
+        return after.clone();
+    }
+    if after.is_list() && (before.is_list() || before.is_missing()) {
+        let elements = (0..before.elements().len().max(after.elements().len())).map(|at| {
+            let inner = paths.through(Step::Index(at as u64));
+            let inner = if inner.is_empty() { paths.through(Step::Name(&at.to_string())) } else { inner };
+            if inner.is_empty() {
+                before.element(at).clone()
+            } else {
+                narrow(before.element(at), after.element(at), inner)
+            }
+        });
+        return Value::new(Kind::List(elements.filter(|element| !matches!(element.kind, Kind::Absent)).collect()));
+    }
+    if !after.is_object() || !(before.is_object() || before.is_missing()) {
+        return after.clone();
+    }
+    let fields = value::union(before, after).map(|(name, _, _)| {
+        let inner = paths.through(Step::Name(name));
+        let (old, new) = (before.field(name), after.field(name));
+        (name.to_owned().into(), if inner.is_empty() { old.clone() } else { narrow(old, new, inner) })
+    });
+    Value::new(Kind::Object(fields.filter(|(_, field)| !matches!(field.kind, Kind::Absent)).collect()))
+}

@@ -1,0 +1,240 @@
+//! The order and the names under which the changes of a list are shown.
+
+use std::cell::OnceCell;
+
+use foldhash::HashMap;
+
+use super::label::{label, may_label};
+use super::mask::{Masked, Notation, Shown};
+use super::presenter::Presenter;
+use super::report::{Change, Edit, Element, Elements, Incidental, Item, Label, Position};
+use crate::diff::{Difference, ListDiff, Lists, Pairing, Place, Step};
+use crate::value::{ABSENT, Value, hash_of};
+
+/// Fields printed to tell a block from its siblings.
+const MAX_CONTEXT: usize = 3;
+
+pub(super) struct ListPresenter<'l, 'v> {
+    presenter: &'l Presenter<'v>,
+    place: &'l Place<'v>,
+    lists: &'l Lists<'v>,
+    pub are_blocks: bool,
+    /// Of the elements.
+    pub notation: Notation<'v>,
+    /// How many blocks have each field with each value, by hash.
+    holders: OnceCell<HashMap<u64, usize>>,
+}
+
+enum Slot {
+    Changed(Box<Element>),
+    Unchanged { index: usize, is_reordered: bool },
+}
+
+impl<'v> Presenter<'v> {
+    pub(super) fn list<'l>(
+        &'l self,
+        place: &'l Place<'v>,
+        lists: &'l Lists<'v>,
+        notation: Notation<'v>,
+    ) -> ListPresenter<'l, 'v> {
+        let are_blocks = notation.lists_blocks(lists.holds_only_objects);
+        ListPresenter {
+            presenter: self,
+            place,
+            lists,
+            are_blocks,
+            notation: notation.element(are_blocks),
+            holders: OnceCell::new(),
+        }
+    }
+}
+
+/// The element at `index` of a side, if it has no partner and holds a mark. A removed and an added element at one index
+/// may be one block that pairing missed, so they share their marks.
+fn unpaired_at<'v>(side: &'v [Value<'v>], partners: &[Option<usize>], index: usize) -> &'v Value<'v> {
+    match side.get(index) {
+        Some(element) if partners[index].is_none() && element.holds_sensitive => element,
+        _ => &ABSENT,
+    }
+}
+
+impl<'v> ListPresenter<'_, 'v> {
+    /// The element whose marks count for the old one at `from`.
+    fn beside_old(&self, from: usize) -> &'v Value<'v> {
+        let Lists { after, pairs, .. } = self.lists;
+        pairs.of_before[from].map_or_else(|| unpaired_at(after, &pairs.of_after, from), |to| &after[to])
+    }
+
+    fn beside_new(&self, to: usize) -> &'v Value<'v> {
+        let Lists { before, pairs, .. } = self.lists;
+        pairs.of_after[to].map_or_else(|| unpaired_at(before, &pairs.of_before, to), |from| &before[from])
+    }
+
+    fn label(&self, element: &Value, other_side: &Value, index: usize) -> Label {
+        label(
+            &self.presenter.masker,
+            &self.place.rules,
+            [element, other_side],
+            self.lists.key.as_ref(),
+            index,
+            self.notation,
+        )
+    }
+
+    pub fn label_before(&self, from: usize) -> Label {
+        self.label(&self.lists.before[from], self.beside_old(from), from)
+    }
+
+    fn label_after(&self, to: usize) -> Label {
+        self.label(&self.lists.after[to], self.beside_new(to), to)
+    }
+
+    /// The changed elements in the new order, each removed one where it stood.
+    pub fn lay_out(&self, list: &ListDiff<'v>) -> Elements {
+        let Lists { before, after, key, pairs, .. } = self.lists;
+        // For each new index, the old index of the next element that has not moved.
+        let mut next_unmoved = vec![before.len(); after.len() + 1];
+        for (to, fate) in list.fates.iter().enumerate().rev() {
+            next_unmoved[to] = match pairs.of_after[to] {
+                Some(from) if !fate.has_moved => from,
+                _ => next_unmoved[to + 1],
+            };
+        }
+        let mut key_counts: HashMap<u64, usize> = HashMap::default();
+        for hash in key.iter().flat_map(|key| key.after.iter().flatten()) {
+            *key_counts.entry(*hash).or_default() += 1;
+        }
+
+        let mut removed = list.removed.iter().peekable();
+        let mut slots = Vec::new();
+        for (to, fate) in list.fates.iter().enumerate() {
+            while let Some(gone) = removed.next_if(|gone| index_of(gone) < next_unmoved[to]) {
+                slots.push(Slot::Changed(Box::new(self.removed(gone))));
+            }
+            if fate.difference.is_some() || fate.is_move_real {
+                let shares_key = key.as_ref().and_then(|key| key.after[to]).is_some_and(|hash| key_counts[&hash] > 1);
+                slots.push(Slot::Changed(Box::new(self.changed(list, to, shares_key))));
+            } else {
+                slots.push(Slot::Unchanged { index: to, is_reordered: fate.is_reordered });
+            }
+        }
+        slots.extend(removed.map(|gone| Slot::Changed(Box::new(self.removed(gone)))));
+        Elements { items: self.with_hidden(slots, list.is_order_free), are_blocks: self.are_blocks }
+    }
+
+    fn removed(&self, difference: &Difference<'v>) -> Element {
+        let from = index_of(difference);
+        Element {
+            label: self.label_before(from),
+            needs_label: self.lists.before.len() > 1,
+            change: Some(self.presenter.change_beside(difference, self.beside_old(from), self.notation)),
+            pairing: Incidental(Pairing::Removed { from }),
+            moved: None,
+            position: None,
+            context: None,
+        }
+    }
+
+    fn changed(&self, list: &ListDiff<'v>, to: usize, shares_key: bool) -> Element {
+        let (Lists { before, after, pairs, .. }, fate) = (self.lists, &list.fates[to]);
+        let partner = pairs.of_after[to];
+        let mut element = Element {
+            label: self.label_after(to),
+            needs_label: after.len() > 1,
+            change: fate
+                .difference
+                .as_ref()
+                .map(|it| self.presenter.change_beside(it, self.beside_new(to), self.notation)),
+            pairing: Incidental(partner.map_or(Pairing::Added { to }, |from| Pairing::Paired { from, to })),
+            moved: if fate.is_move_real { partner.map(|from| (from, to)) } else { None },
+            position: None,
+            context: None,
+        };
+
+        let position_matters =
+            if list.is_order_free { shares_key && !list.is_set } else { after.len() > 1 && !before.is_empty() };
+        if fate.is_move_real || (position_matters && (fate.has_moved || partner.is_none())) {
+            let is_last = to + 1 == after.len();
+            element.position = Some(if is_last { Position::Last } else { Position::Before(self.label_after(to + 1)) });
+        }
+        let is_unnamed = after.len() > 1 && (shares_key || matches!(element.label, Label::Index(_)));
+        if is_unnamed && let Some(from) = partner {
+            match &mut element.change {
+                Some(Change { edit: Edit::Fields { context, .. }, .. }) => {
+                    let mut telling = self.telling_fields(&before[from], &after[to]);
+                    telling.retain(|(name, _)| context.iter().all(|(known, _)| known != name));
+                    context.extend(telling);
+                }
+                Some(_) => {}
+                // Terraform prints all of an element that moved.
+                None => element.context = Some(self.presenter.masker.show(&after[to], &before[from], self.notation)),
+            }
+        }
+        element
+    }
+
+    /// The unchanged fields that best tell an edited block from its siblings.
+    fn telling_fields(&self, before: &Value, after: &Value) -> Vec<(Masked, Shown)> {
+        let holders = self.holders.get_or_init(|| {
+            let mut holders: HashMap<u64, usize> = HashMap::default();
+            for (name, field) in self.lists.after.iter().flat_map(Value::fields) {
+                *holders.entry(hash_of((name, field.hash))).or_default() += 1;
+            }
+            holders
+        });
+        let mut ranked = Vec::new();
+        for (name, field) in after.fields() {
+            let count = holders[&hash_of((name, field.hash))];
+            let is_telling =
+                count < self.lists.after.len() && !field.is_zero() && field.is_identical(before.field(name));
+            if is_telling && !field.holds_sensitive && may_label(&self.place.rules, after, name) {
+                ranked.push((count, name, field));
+            }
+        }
+        ranked.sort_by_key(|(count, _, field)| (*count, field.children().count()));
+        ranked.truncate(if matches!(ranked.first(), Some((1, ..))) { 1 } else { MAX_CONTEXT });
+        let masker = &self.presenter.masker;
+        ranked
+            .into_iter()
+            .map(|(_, name, field)| (masker.mask(name), masker.show(field, &ABSENT, Notation::VALUE)))
+            .collect()
+    }
+
+    /// Counts the unchanged elements at the end. Those of an ordered list of scalars are counted where they stand, and
+    /// the neighbours of each change are shown.
+    fn with_hidden(&self, slots: Vec<Slot>, is_order_free: bool) -> Vec<Item> {
+        let is_in_place = !is_order_free && !self.lists.before.iter().chain(self.lists.after).any(Value::is_object);
+        let is_change: Vec<_> = slots.iter().map(|slot| matches!(slot, Slot::Changed(_))).collect();
+        let (mut items, mut count, mut moved) = (Vec::new(), 0, 0);
+        for (at, slot) in slots.into_iter().enumerate() {
+            let is_neighbour =
+                is_in_place && is_change[at.saturating_sub(1)..is_change.len().min(at + 2)].contains(&true);
+            let item = match slot {
+                Slot::Changed(element) => Item::Changed(element),
+                Slot::Unchanged { index, .. }
+                    if is_neighbour && let Label::Scalar(_, shown) = self.label_after(index) =>
+                {
+                    Item::Context(shown)
+                }
+                Slot::Unchanged { is_reordered, .. } => {
+                    count += 1;
+                    moved += usize::from(is_reordered);
+                    continue;
+                }
+            };
+            if is_in_place && count > 0 {
+                items.push(Item::Hidden { count, moved });
+                (count, moved) = (0, 0);
+            }
+            items.push(item);
+        }
+        if count > 0 {
+            items.push(Item::Hidden { count, moved });
+        }
+        items
+    }
+}
+
+fn index_of(element: &Difference) -> usize {
+    if let Step::Element(pairing, _) = element.place.step { pairing.index() } else { 0 }
+}

@@ -1,0 +1,100 @@
+//! Remarks on one change inside a resource.
+
+use crate::diff::Warning;
+use crate::present::outline::phrase::Phrase;
+use crate::present::outline::value::inline;
+use crate::present::report::{Edit, Element, Label, Path, Position};
+use crate::rules::Equivalence;
+
+pub(crate) fn label(label: &Label) -> String {
+    match label {
+        Label::Key(fields) => {
+            fields.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
+        }
+        Label::Scalar(index, value) => inline(value).unwrap_or_else(|| format!("[{index}]")),
+        Label::Index(index) => format!("[{index}]"),
+    }
+}
+
+/// Where an element that moved or is new now stands.
+pub(crate) fn place(element: &Element) -> Option<String> {
+    let position = match element.position.as_ref()? {
+        Position::Before(next) => format!("before {}", label(next)),
+        Position::Last => "last".to_owned(),
+    };
+    Some(match element.moved {
+        Some((from, to)) if from != to => format!("(moved from [{from}] to [{to}], now {position})"),
+        Some(_) => format!("(moved, now {position})"),
+        None if element.change.as_ref().is_some_and(|change| matches!(change.edit, Edit::Add(_))) => {
+            format!("(goes {position})")
+        }
+        None => format!("(now {position})"),
+    })
+}
+
+/// How little differs.
+pub(crate) fn hint(kind: Equivalence) -> &'static str {
+    match kind {
+        Equivalence::Empty => "empty either way",
+        Equivalence::Case => "only the case differs",
+        Equivalence::Single => "the same value",
+        Equivalence::Number => "the same number",
+        Equivalence::Duration => "the same duration",
+        Equivalence::Quantity => "the same quantity",
+        Equivalence::DnsName => "the same DNS name",
+        Equivalence::FinalNewline => "only the final newline differs",
+        Equivalence::Whitespace => "only whitespace differs",
+    }
+}
+
+pub(crate) fn mark(is_now_sensitive: bool) -> &'static str {
+    match is_now_sensitive {
+        true => "Warning: this value will be marked as sensitive. The value is unchanged.",
+        false => "Warning: this value will no longer be marked as sensitive. The value is unchanged.",
+    }
+}
+
+pub(crate) fn warning(warning: &Warning<Path>) -> Vec<String> {
+    const UNSEEN: &str = "Terraform will send it to this block, and its own output does not show that.";
+    match warning {
+        Warning::LeftAtIndex { is_certain: true } => {
+            vec![
+                "Warning: this value is unset in the configuration, and stayed at its index when the blocks moved."
+                    .into(),
+                UNSEEN.into(),
+            ]
+        }
+        Warning::LeftAtIndex { is_certain: false } => {
+            vec![
+                "Warning: unless the configuration sets this value, it stayed at its index when the blocks moved."
+                    .into(),
+                UNSEEN.into(),
+            ]
+        }
+        Warning::Inherited { paths, is_certain } => {
+            let paths = Phrase::join(paths, ", ");
+            let first = match is_certain {
+                true => format!(
+                    "Warning: this block takes {paths} from the one that had its index, as the configuration sets none."
+                ),
+                false => format!(
+                    "Warning: this block may take {paths} from the one that had its index, unless the configuration sets them."
+                ),
+            };
+            vec![first, UNSEEN.into()]
+        }
+        Warning::MarkChanged { is_now_sensitive: true } => {
+            vec!["Warning: this value will be marked as sensitive.".into()]
+        }
+        Warning::MarkChanged { is_now_sensitive: false } => {
+            vec!["Warning: this value will no longer be marked as sensitive.".into()]
+        }
+        Warning::NoiseForcesReplacement { is_reorder: true } => {
+            vec!["Warning: A MERE REORDER FORCES THIS REPLACEMENT. Restore the order to avoid it.".into()]
+        }
+        Warning::NoiseForcesReplacement { is_reorder: false } => {
+            vec!["Warning: this differs only in form, yet it forces the replacement.".into()]
+        }
+        Warning::OrderMatters(cause) => vec![format!("Order matters here: {cause}.")],
+    }
+}

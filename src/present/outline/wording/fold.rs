@@ -1,0 +1,168 @@
+//! What was folded, and why.
+
+use indexmap::IndexMap;
+
+use crate::hcl::{key, quote};
+use crate::policy::{Doubt, Excuse, Reason, Verdict};
+use crate::present::mask::{Masked, Packed, Shown};
+use crate::present::outline::phrase::{Phrase, say};
+use crate::present::outline::value::Length;
+use crate::present::report::{Fold, FoldDetail, Resource};
+use crate::rules::{CONVENTIONS, matches};
+use crate::secrets::{is_host, is_ip};
+use crate::value::Layout;
+
+/// Names in one phrase of a summary; `explain` has them all.
+const MAX_NAMES: usize = 5;
+const MAX_COMPUTED_DEPTH: usize = 5;
+
+/// The same in a reviewer's words, without the doubt that goes without saying.
+fn short_reason(fold: &Fold) -> Phrase {
+    let words = match fold.excuse.reason() {
+        Reason::ZeroForNull | Reason::EmptyForNull => say!["empty either way"],
+        Reason::ServerDefault => say!["at the default"],
+        Reason::Computed => say!["recomputed"],
+        Reason::Merged => say!["merge to the same"],
+        Reason::Repeats(name) => say!["follows ", name.to_string()],
+        _ => {
+            return say![
+                what(fold),
+                doubt(&fold.excuse).filter(|_| fold.excuse.doubt() != Some(&Doubt::NoRule)).map(|it| say!["; ", it])
+            ];
+        }
+    };
+    say![words, (fold.excuse.doubt() == Some(&Doubt::Verbatim)).then(|| say!["; ", doubt(&fold.excuse)])]
+}
+
+/// What a folded difference is and why it may be doubted, to follow its path.
+pub(crate) fn reason(fold: &Fold) -> Phrase {
+    say![what(fold), doubt(&fold.excuse).map(|doubt| say!["; ", doubt])]
+}
+
+fn what(fold: &Fold) -> Phrase {
+    let detail = || match fold.detail.as_deref() {
+        Some(FoldDetail::Causes(causes)) => Phrase::join(causes, ", "),
+        Some(FoldDetail::Field(name)) => name.into(),
+        Some(FoldDetail::Reorder(_)) | None => Phrase::default(),
+    };
+    match fold.excuse.reason() {
+        Reason::Reordered { .. } => say!["reordered"],
+        Reason::Renewed => say!["set by the provider, and new after the replacement"],
+        Reason::ZeroForNull => say!["swapped between null and a zero value"],
+        Reason::ServerDefault => say!["left to the server's default"],
+        Reason::SameNumber => say!["spelled with other digits"],
+        Reason::Computed => say!["computed by the provider, known after apply"],
+        Reason::StayedAtIndex => say!["set only by the provider, left at an index"],
+        Reason::MarkMoved => say!["moved without the sensitive mark"],
+        Reason::Layout(layout) => say!["reformatted in ", kinds_of(*layout)],
+        Reason::EmptyForNull => say!["swapped between empty and null"],
+        Reason::LetterCase => say!["spelled in another case"],
+        Reason::Respelled(kind) => say!["respelled, ", super::hint(*kind)],
+        Reason::Merged => say!["split or laid out anew, which the merged result does not show"],
+        Reason::SingleForList => say!["swapped between a value and a list"],
+        Reason::Repeats(name) => say!["changed just as ", name.to_string(), " did"],
+        Reason::Ignored => say!["ignored by a rule"],
+        Reason::FollowsNoise if fold.path.is_root() => say!["read again only because of noise in ", detail()],
+        Reason::FollowsNoise => say!["known after apply only because of noise in ", detail()],
+        Reason::NothingVisible => say!["an update with no visible difference"],
+        Reason::NewField => say!["has a field that tfsift does not know, ", detail()],
+    }
+}
+
+fn kinds_of(Layout { whitespace, key_order, escapes, style, words }: Layout) -> Phrase {
+    let kinds = [
+        (key_order, "key order"),
+        (escapes, "escapes"),
+        (style, "quotes or style"),
+        (words, "comments or markers"),
+        (whitespace, "whitespace"),
+    ];
+    Phrase::join(kinds.into_iter().filter(|(differs, _)| *differs).map(|(_, kind)| kind), " and ")
+}
+
+fn doubt(excuse: &Excuse) -> Option<Phrase> {
+    Some(match (excuse.doubt()?, excuse.reason()) {
+        (Doubt::NoRule, Reason::Reordered { .. }) => say!["no rule says whether their order matters"],
+        (Doubt::NoRule, Reason::Layout(_)) => say!["no rule says whether it is parsed"],
+        (Doubt::NoRule, Reason::ZeroForNull) => say!["no rule says whether the provider tells them apart"],
+        (Doubt::NoRule, _) => say!["the rule is unproven"],
+        (Doubt::Verbatim, _) => say!["a program receives this text as it is"],
+        (Doubt::OpenCondition(field), _) => {
+            say!["their order may matter, as a ", field.to_string(), " is not yet known"]
+        }
+        (Doubt::FirstChanged, _) => say!["another block is now first, which may matter"],
+        (Doubt::Unseen | Doubt::PossibleEdit, _) => return None,
+    })
+}
+
+/// How many elements were reordered, and what they are.
+type Reordered = Option<(usize, &'static str)>;
+
+/// The folds of one verdict on one line, such as `12 task blocks reordered`. `None` if there are none.
+pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verdict, length: Length) -> Option<Phrase> {
+    let mut kinds: IndexMap<_, (&Fold, IndexMap<Vec<&Masked>, Reordered>), foldhash::fast::RandomState> =
+        IndexMap::default();
+    for fold in folds.into_iter().filter(|fold| fold.verdict() == verdict && *fold.excuse.reason() != Reason::Renewed) {
+        // A doubt names its whole path; proven noise needs only the last name.
+        let mut names = fold.path.names();
+        match fold.excuse.reason() {
+            Reason::Repeats(_) => names.truncate(1),
+            // Nobody reads hundreds of these, and their attribute says where they are.
+            Reason::Computed if length == Length::Short && names.len() > MAX_COMPUTED_DEPTH => names.truncate(1),
+            _ if verdict == Verdict::Likely => {}
+            _ => drop(names.drain(..names.len().saturating_sub(1))),
+        }
+        let kind = (&fold.excuse, fold.detail.as_ref().filter(|_| fold.reorder().is_none()));
+        let reordered = kinds.entry(kind).or_insert((fold, IndexMap::new())).1.entry(names).or_default();
+        if let Some(reorder) = fold.reorder() {
+            reordered.get_or_insert((0, if reorder.are_blocks { " blocks" } else { " elements" })).0 += reorder.count;
+        }
+    }
+    let subject = |(names, reordered): (&Vec<&Masked>, &Reordered)| {
+        let path = names.iter().map(|name| key(name)).collect::<Vec<_>>().join(".");
+        reordered.map_or_else(|| say![path.clone()], |(count, noun)| say![count, " ", path.clone(), noun])
+    };
+    let phrases = kinds.into_values().map(|(first, places)| {
+        let reason = if length == Length::Short { short_reason } else { reason };
+        let named = if places.len() > MAX_NAMES { MAX_NAMES - 1 } else { places.len() };
+        let more = (named < places.len()).then(|| say![places.len() - named, " more"]);
+        let subjects = Phrase::join(places.iter().take(named).map(subject).chain(more), ", ");
+        if subjects.is_empty() { reason(first) } else { say![subjects, " ", reason(first)] }
+    });
+    Some(Phrase::join(phrases, "; ")).filter(|line| !line.is_empty())
+}
+
+/// Why resources that are not real have their verdict, and anything that applying them still does. They share both.
+pub(crate) fn why_folded(resources: &[&Resource], length: Length) -> Phrase {
+    let Some(first) = resources.first() else { return Phrase::default() };
+    let effects = first.effects().into_iter().map(|effect| say!["applying it ", effect.to_owned()]);
+    let all = resources.iter().flat_map(|resource| &resource.diff.folds);
+    Phrase::join(folds(all, first.verdict, length).into_iter().chain(effects), "; ")
+}
+
+/// What only the provider sets and a replacement makes anew, with the old value of an address that others may rely on.
+pub(crate) fn renewed(resource: &Resource, length: Length) -> Option<Phrase> {
+    let mut names = IndexMap::new();
+    for fold in &resource.diff.folds {
+        let name = fold.path.names().iter().map(|name| key(name)).collect::<Vec<_>>().join(".");
+        let is_address = |old: &str| {
+            is_ip(old) || is_host(old) || CONVENTIONS.addresses.iter().any(|pattern| matches(pattern, &name))
+        };
+        let old = match (fold.excuse.reason(), fold.values.as_ref().map(Packed::unpack_pair)) {
+            (Reason::Renewed | Reason::Computed, Some([Shown::Text(old), _])) if is_address(&old) => Some(quote(&old)),
+            (Reason::Renewed, _) => None,
+            _ => continue,
+        };
+        names.entry(name).or_insert(old);
+    }
+    // That a new object has a new id goes without saying.
+    if length == Length::Short && names.iter().all(|(name, old)| old.is_none() && CONVENTIONS.identity.contains(name)) {
+        return None;
+    }
+    names.sort_by(|_, a, _, b| b.is_some().cmp(&a.is_some()));
+    let named = names.values().filter(|old| old.is_some()).count().max(MAX_NAMES);
+    let more = (names.len() > named).then(|| say![names.len() - named, " more"]);
+    let names = names.into_iter().take(named).map(|(name, old)| say![name, old.map(|old| say![" (now ", old, ")"])]);
+    let title = if resource.action.is_replacement() { "(will be new: " } else { "(may change: " };
+    Some(Phrase::join(names.chain(more), ", ")).filter(|names| !names.is_empty()).map(|names| say![title, names, ")"])
+}

@@ -1,0 +1,174 @@
+//! The heading of a resource.
+
+use crate::hcl::quote;
+use crate::plan::Action;
+use crate::present::mask::{MASK, Shown};
+use crate::present::outline::phrase::{Phrase, say};
+use crate::present::report::{Import, Resource};
+
+/// Resources that are listed one by one.
+const MAX_LISTED: usize = 10;
+const KEYS_PER_LINE: usize = 6;
+
+/// What will happen to a resource, then any remarks, as Terraform words them.
+pub(crate) fn heading(resource: &Resource, is_opentofu: bool) -> (Phrase, Vec<Phrase>) {
+    let reason = resource.action_reason.as_deref().map_or("", |reason| reason);
+    let mut remarks = Vec::new();
+    let outcome = match (resource.action, reason) {
+        (Action::NoOp, _) if resource.import.is_some() => "will be imported",
+        (Action::NoOp, _) => return (has_moved(resource), remarks),
+        (Action::Create, _) => "will be created",
+        (Action::Read, _) => "will be read during apply",
+        (Action::Update, _) => "will be updated in-place",
+        (Action::Delete, _) => "will be destroyed",
+        (Action::Forget, _) if is_opentofu => "will be removed from the OpenTofu state but will not be destroyed",
+        (Action::Forget, _) => "will no longer be managed by Terraform, but will not be destroyed",
+        (Action::CreateAndForget, _) => "must be replaced, but the existing object will not be destroyed",
+        (Action::Other, _) => "has an action that tfsift does not know: ",
+        (_, "replace_because_tainted") => "is tainted, so must be replaced",
+        (_, "replace_by_request") => "will be replaced, as requested",
+        (_, "replace_by_triggers") => "will be replaced due to changes in replace_triggered_by",
+        (Action::DeleteThenCreate | Action::CreateThenDelete, _) => "must be replaced",
+    };
+    let actions = (resource.action == Action::Other).then(|| Phrase::join(&resource.actions, ", "));
+    remarks.extend(because(resource, reason).map(|cause| say!["(", cause, ")"]));
+    remarks.extend(
+        resource.deposed.as_ref().map(|_| say!["(left over from a partially-failed replacement of this instance)"]),
+    );
+    remarks.extend(resource.is_routine().then(|| say!["(a replacement is how this type is updated)"]));
+    remarks.extend(moved_from(resource));
+    if let Some(import) = &resource.import {
+        remarks.push(say!["(imported", import_source(import).map(|source| say![" from ", source]), ")"]);
+        remarks.extend(import.has_generated_configuration.then(|| say!["(config will be generated)"]));
+        remarks.extend(resource.is_destroyed().then(|| say!["Warning: this will destroy the imported resource"]));
+    }
+    remarks.extend(resource.diff.unplaced.iter().map(|path| say!["(", path, " forces replacement)"]));
+    let effects = Phrase::join(resource.effects().into_iter().map(str::to_owned), " and ");
+    (say![name(resource), " ", outcome, actions, (!effects.is_empty()).then_some(", which "), effects], remarks)
+}
+
+/// `name = "payments"`, where the address does not say which object this is.
+pub(crate) fn object_label(resource: &Resource) -> Option<String> {
+    resource
+        .label
+        .iter()
+        .map(|(field, value)| format!("{field} = {}", quote(value)))
+        .reduce(|all, next| format!("{all}, {next}"))
+}
+
+pub(crate) fn name(resource: &Resource) -> Phrase {
+    let deposed = resource.deposed.as_ref().map(|key| format!(" (deposed object {key})"));
+    format!("{}{}", resource.address, deposed.unwrap_or_default()).into()
+}
+
+/// One phrase for each resource. Where there are many, the instances of one share a phrase.
+pub(crate) fn list(resources: &[&Resource]) -> Vec<Phrase> {
+    let alone = |resource: &Resource| {
+        let label = object_label(resource).filter(|label| resources.len() == 1 || !label.starts_with("id = "));
+        say![name(resource), label.map(|label| say![" (", label, ")"])]
+    };
+    if resources.len() <= MAX_LISTED {
+        return resources.iter().map(|resource| alone(resource)).collect();
+    }
+    let is_sibling = |a: &&Resource, b: &&Resource| {
+        a.address.resource() == b.address.resource()
+            && [a, b].iter().all(|it| it.deposed.is_none() && it.address.key().is_some())
+    };
+    let mut phrases = Vec::new();
+    for instances in resources.chunk_by(is_sibling) {
+        let runs: Vec<_> = instances
+            .chunk_by(|a, b| a.address.index().is_some_and(|a| a.checked_add(1) == b.address.index()))
+            .collect();
+        let key = |instance: &Resource| instance.address.key().unwrap_or_default().to_owned();
+        let spell = |run: &&[&Resource]| match run {
+            [first, _, .., last] => format!("{} to {}", key(first), key(last)),
+            _ => run.iter().map(|instance| key(instance)).collect::<Vec<_>>().join(", "),
+        };
+        phrases.extend(runs.chunks(KEYS_PER_LINE).map(|line| match line {
+            [[only]] => alone(only),
+            _ => say![
+                instances[0].address.resource().to_owned() + &line.iter().map(spell).collect::<Vec<_>>().join(", ")
+            ],
+        }));
+    }
+    phrases
+}
+
+pub(crate) fn participle(resource: &Resource) -> &'static str {
+    match resource.action {
+        Action::NoOp if resource.import.is_some() => "imported",
+        Action::NoOp => "moved",
+        Action::Create => "created",
+        Action::Read => "read",
+        Action::Forget => "forgotten",
+        Action::CreateAndForget => "created anew and forgotten",
+        Action::Update => "updated",
+        _ => "changed",
+    }
+}
+
+fn import_source(import: &Import) -> Option<String> {
+    let identity = import.identity.iter().map(|(name, value)| format!("{name} = {}", quote(value)));
+    match &import.id {
+        Some(Shown::Text(id)) => Some(quote(id)),
+        Some(_) => Some(MASK.to_owned()),
+        None => identity.reduce(|all, part| format!("{all}, {part}")),
+    }
+}
+
+fn moved_from(resource: &Resource) -> Option<Phrase> {
+    resource.moved_from.as_deref().map(|from| say!["(moved from ", from, ")"])
+}
+
+fn has_moved(resource: &Resource) -> Phrase {
+    say![resource.moved_from.as_deref(), " has moved to ", &resource.address]
+}
+
+pub(crate) fn drift_heading(resource: &Resource) -> (Phrase, Vec<Phrase>) {
+    let remarks = Vec::from_iter(moved_from(resource));
+    match resource.action {
+        Action::NoOp => (has_moved(resource), Vec::new()),
+        Action::Delete => (say![name(resource), " has been deleted"], remarks),
+        _ => (say![name(resource), " has changed"], remarks),
+    }
+}
+
+fn because(resource: &Resource, reason: &str) -> Option<Phrase> {
+    let key = resource.address.key().map(str::to_owned);
+    let cause = match reason {
+        ""
+        | "replace_because_cannot_update"
+        | "replace_because_tainted"
+        | "replace_by_request"
+        | "replace_by_triggers" => return None,
+        "read_because_config_unknown" => return Some(say!["config refers to values not yet known"]),
+        "read_because_dependency_pending" => {
+            return Some(say!["depends on a resource or a module with changes pending"]);
+        }
+        "read_because_check_nested" => return Some(say!["config will be reloaded to verify a check block"]),
+        _ if resource.action == Action::Forget && reason.starts_with("delete_because_no_") => return None,
+        "delete_because_no_resource_config" => {
+            say![format!("{}.{}", resource.type_name, resource.name), " is not in configuration"]
+        }
+        "delete_because_no_module" if resource.module.is_empty() => say!["its module is not in configuration"],
+        "delete_because_no_module" => say![&resource.module, " is not in configuration"],
+        "delete_because_count_index" => say!["index ", key, " is out of range for count"],
+        "delete_because_each_key" => say!["key ", key, " is not in for_each map"],
+        "delete_because_wrong_repetition" if key.is_none() => say!["resource uses count or for_each"],
+        "delete_because_wrong_repetition" if resource.address.index().is_none() => {
+            say!["resource does not use for_each"]
+        }
+        "delete_because_wrong_repetition" => say!["resource does not use count"],
+        "delete_because_no_move_target" => {
+            let from = resource.moved_from.as_deref().map_or(say!["it"], Phrase::from);
+            say![from, " was moved to ", &resource.address, ", which is not in configuration"]
+        }
+        "forgot_because_lifecycle_destroy_in_config" => say!["its lifecycle has destroy = false"],
+        "forgot_because_lifecycle_destroy_in_state" => {
+            say!["its lifecycle had destroy = false when it was last applied"]
+        }
+        "delete_because_enabled_false" => say!["enabled is false"],
+        other => return Some(say!["reason: ", other.to_owned()]),
+    };
+    Some(say!["because ", cause])
+}

@@ -1,0 +1,17 @@
+//! Something that a change has twice.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Sides<T> {
+    pub before: T,
+    pub after: T,
+}
+
+impl<T> Sides<T> {
+    pub fn map<U>(self, mut each: impl FnMut(T) -> U) -> Sides<U> {
+        Sides { before: each(self.before), after: each(self.after) }
+    }
+
+    pub fn as_ref(&self) -> Sides<&T> {
+        Sides { before: &self.before, after: &self.after }
+    }
+}
