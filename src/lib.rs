@@ -54,8 +54,9 @@ use std::io::Write;
 
 pub use error::Error;
 pub use plan::{Input, Stack};
+pub use present::history::History;
 pub use present::report::{Counts, Deny, Report, Summary, Trust};
-pub use render::{Format, History, Options};
+pub use render::{Format, Options};
 pub use rules::Rules;
 pub use run::Run;
 

@@ -15,7 +15,7 @@ use crate::present::report::{PlanReport, Resource, Trust};
 use crate::value::{MAX_DEPTH, marks_any};
 
 /// A plan's JSON, and how the lists of each resource in its report were aligned.
-pub(crate) struct Original<'o> {
+pub(crate) struct AlignedPlan<'o> {
     pub json: &'o str,
     pub alignments: Vec<Vec<Alignment>>,
 }
@@ -53,12 +53,12 @@ fn path(place: &Place, index: fn(Pairing) -> Option<usize>) -> Vec<Json> {
     place.lineage().into_iter().filter_map(step).collect()
 }
 
-type Object<'a> = IndexMap<String, Cow<'a, RawValue>>;
+type RawObject<'a> = IndexMap<String, Cow<'a, RawValue>>;
 
 const BEFORE: [&str; 2] = ["before", "before_sensitive"];
 const AFTER: [&str; 3] = ["after", "after_sensitive", "after_unknown"];
 
-fn object(json: &str) -> serde_json::Result<Object<'_>> {
+fn object(json: &str) -> serde_json::Result<RawObject<'_>> {
     let fields: IndexMap<String, &RawValue> = serde_json::from_str(json)?;
     Ok(fields.into_iter().map(|(name, raw)| (name, Cow::Borrowed(raw))).collect())
 }
@@ -68,13 +68,15 @@ fn raw(value: &impl Serialize) -> serde_json::Result<Cow<'static, RawValue>> {
 }
 
 pub(crate) fn rewrite(
-    original: &Original,
+    original: &AlignedPlan,
     report: &PlanReport,
     trust: Trust,
     out: impl std::io::Write,
 ) -> serde_json::Result<()> {
     let mut plan = object(original.json)?;
-    if let Some(list) = plan.get_mut("resource_changes").filter(|_| !report.resources.is_empty()) {
+    if !report.resources.is_empty()
+        && let Some(list) = plan.get_mut("resource_changes")
+    {
         let entries: Vec<&RawValue> = serde_json::from_str(list.get())?;
         let mut entries: Vec<_> = entries.into_iter().map(Cow::Borrowed).collect();
         // A replacement keeps its order, which its `replace_paths` may index.
@@ -109,7 +111,9 @@ fn rewrite_entry(
         let trusted = if trust == Trust::Likely { Verdict::Likely } else { Verdict::Noise };
         let is_trusted = |alignment: &&Alignment| alignment.verdict <= trusted;
         // Inner lists come first, while the indexes that lead to them still hold.
-        alignments.iter().filter(is_trusted).for_each(|alignment| align(&mut change, alignment));
+        for alignment in alignments.iter().filter(is_trusted) {
+            align(&mut change, alignment);
+        }
         if !resource.counts(trust) {
             turn_into_no_op(&mut change);
         }

@@ -5,11 +5,11 @@ use std::io::{self, Write};
 use rayon::prelude::*;
 
 use crate::error::{Error, Problem};
-use crate::plan::stream::Found;
+use crate::plan::stream::FoundPlan;
 use crate::plan::{self, Input};
 use crate::present::notices::Planning;
 use crate::present::report::{Report, Trust};
-use crate::rewrite::{self, Original};
+use crate::rewrite::{self, AlignedPlan};
 use crate::rules::Rules;
 use crate::sift::{self, Named, Purpose};
 
@@ -120,7 +120,7 @@ impl Run {
         &self,
         rules: &Rules,
         purpose: Purpose,
-        finish: impl FnOnce(&Report, &[Original]) -> Result<(), Error>,
+        finish: impl FnOnce(&Report, &[AlignedPlan]) -> Result<(), Error>,
     ) -> Result<Report, Error> {
         let texts: Vec<_> = (self.inputs.par_iter())
             .map(|input| match input {
@@ -131,7 +131,7 @@ impl Run {
         let plans: Vec<_> = (texts.par_iter())
             .flat_map_iter(|(name, text)| match text {
                 Ok(text) => named(name, plan::stream::plans(text)),
-                Err(problem) => named(name, vec![Found::failed(Problem::Given(problem.to_string()))]),
+                Err(problem) => named(name, vec![FoundPlan::failed(Problem::Given(problem.to_string()))]),
             })
             .collect();
 
@@ -154,16 +154,16 @@ impl Run {
         let originals: Vec<_> = plans
             .iter()
             .zip(alignments)
-            .map(|(plan, alignments)| Original { json: plan.found.json, alignments })
+            .map(|(plan, alignments)| AlignedPlan { json: plan.found.json, alignments })
             .collect();
         finish(&report, &originals)?;
         Ok(report)
     }
 }
 
-pub(crate) fn named<'t>(name: &str, found: Vec<Found<'t>>) -> Vec<Named<'t>> {
+pub(crate) fn named<'t>(name: &str, found: Vec<FoundPlan<'t>>) -> Vec<Named<'t>> {
     let is_alone = found.len() == 1;
-    let name_of = |at: usize, found: &Found| match found.unit {
+    let name_of = |at: usize, found: &FoundPlan| match found.unit {
         Some(unit) => unit.to_owned(),
         None if is_alone => name.to_owned(),
         None => format!("{name} ({})", at + 1),

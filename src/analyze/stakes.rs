@@ -57,7 +57,7 @@ pub(crate) fn stakes(resource: &ResourceDiff) -> Stakes<Vec<String>> {
     let is_replaced = matches!(action, Action::DeleteThenCreate | Action::CreateThenDelete);
     let routine = rules.routine().filter(|_| is_replaced && contents != Contents::Data);
 
-    let mut search = Search {
+    let mut search = LossSearch {
         wants_protection: contents != Contents::Nothing && action == Action::Update,
         unprotected: IndexSet::new(),
         deleting: IndexSet::new(),
@@ -74,13 +74,13 @@ pub(crate) fn stakes(resource: &ResourceDiff) -> Stakes<Vec<String>> {
     }
 }
 
-struct Search {
+struct LossSearch {
     wants_protection: bool,
     unprotected: IndexSet<Vec<String>>,
     deleting: IndexSet<Vec<String>>,
 }
 
-impl Search {
+impl LossSearch {
     fn visit(&mut self, before: &Value, after: &Value, rules: &Cursor, names: &mut Vec<String>, opens_json: bool) {
         if before.equals(after) || rules.is_exhausted() {
             return;

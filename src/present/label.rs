@@ -35,7 +35,7 @@ fn holds_token(value: &Value) -> bool {
 pub(super) fn label(
     masker: &Masker,
     rules: &Cursor,
-    [element, other_side]: [&Value; 2],
+    (element, other_side): (&Value, &Value),
     key: Option<&Key>,
     index: usize,
     notation: Notation,

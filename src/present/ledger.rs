@@ -21,7 +21,7 @@ use super::report::{
     ShownRelations, ShownShift,
 };
 use crate::analyze::Changes;
-use crate::analyze::relations::{Cause, Expectation, Family, Handover, Move, Relations, Shift};
+use crate::analyze::relations::{Cause, Expectation, Family, Follower, Handover, Move, Relations, Shift};
 use crate::diff::{Arena, Setting};
 use crate::plan::Action;
 use crate::policy::Verdict;
@@ -33,9 +33,9 @@ struct Ledger<'l> {
 }
 
 /// The resources that a relation already tells, or that have no real change to tell.
-struct Told(Vec<bool>);
+struct Accounted(Vec<bool>);
 
-impl Told {
+impl Accounted {
     /// Takes all of them, or none if one is taken.
     fn take(&mut self, resources: impl Iterator<Item = usize> + Clone) -> bool {
         let are_free = resources.clone().all(|at| !self.0[at]);
@@ -51,7 +51,7 @@ impl Told {
 /// The relations that hold. No real change is in more than one of them.
 pub(crate) fn account(changes: Changes, relations: &Relations, resources: &[Resource]) -> ShownRelations {
     let ledger = Ledger { changes, resources };
-    let mut told = Told(resources.iter().map(|resource| resource.verdict != Verdict::Real).collect());
+    let mut told = Accounted(resources.iter().map(|resource| resource.verdict != Verdict::Real).collect());
 
     let mut shifts: Vec<_> = relations.shifts.par_iter().filter_map(|shift| ledger.shift(shift)).collect();
     shifts.retain(|shift| told.take(shift.members.iter().map(|member| member.resource)));
@@ -176,10 +176,10 @@ impl Ledger<'_> {
     }
 
     /// A follower is printed as any other change is, only under another heading.
-    fn cause(&self, cause: &Cause, told: &mut Told) -> ShownCause {
+    fn cause(&self, cause: &Cause, told: &mut Accounted) -> ShownCause {
         let masker = self.masker();
         let followers = cause.followers.iter().filter(|follower| told.take([follower.resource].into_iter()));
-        let followers = followers.map(|follower| ShownFollower {
+        let followers = followers.map(|follower: &Follower| ShownFollower {
             resource: follower.resource,
             waits_on: follower.waits_on.iter().map(|name| masker.mask_address(name)).collect(),
             is_guess: follower.is_guess,

@@ -74,7 +74,7 @@ impl<'v> ListPresenter<'_, 'v> {
         label(
             &self.presenter.masker,
             &self.place.rules,
-            [element, other_side],
+            (element, other_side),
             self.lists.key.as_ref(),
             index,
             self.notation,

@@ -7,9 +7,11 @@
 //! | `presenter`, `change`, `list`, `lines`, `whole`, `resource` | Make that result from the facts of one resource |
 //! | `ledger` | Checks each relation between resources, and accounts for every change |
 //! | `outline` | Puts a report into words and lines |
+//! | `history` | What a comment remembers of a report |
 
 mod change;
 mod context;
+pub(crate) mod history;
 mod label;
 mod ledger;
 mod lines;

@@ -48,7 +48,7 @@ impl<'v> Presenter<'v> {
         };
         let is_rule_edited = diff.root.rules.is_labelled_by_rule() && !diff.real.iter().all(is_map);
         let mut forced_by: Vec<_> = self.setting.replace_paths.iter().filter_map(|path| path.get(..1)).collect();
-        forced_by.sort_by_key(|path| paths::Step::of(&path[0]));
+        forced_by.sort_by_key(|path| paths::ListedStep::of(&path[0]));
         forced_by.dedup();
         ShownDiff {
             fields: Fields::Changed(self.fields(&diff.real, self.root)),
@@ -124,7 +124,7 @@ impl<'v> Presenter<'v> {
             Step::Element(pairing, lists) => {
                 let key = lists.and_then(|lists| lists.key.as_ref());
                 let sides =
-                    if pairing.after().is_some() { [place.after, place.before] } else { [place.before, place.after] };
+                    if pairing.after().is_some() { (place.after, place.before) } else { (place.before, place.after) };
                 start.element(label(&self.masker, &place.rules, sides, key, pairing.index(), notation))
             }
             Step::Root | Step::Document => start,
@@ -141,10 +141,10 @@ impl<'v> Presenter<'v> {
     fn replace_path(&self, steps: &[Json]) -> Path {
         let mut path = Path::default();
         for step in steps.iter().take(value::MAX_DEPTH) {
-            path = match paths::Step::of(step) {
-                paths::Step::Name(name) => path.field(self.masker.mask_name(name, path.is_root())),
-                paths::Step::Index(index) => path.element(Label::Index(index as usize)),
-                paths::Step::Member => break,
+            path = match paths::ListedStep::of(step) {
+                paths::ListedStep::Name(name) => path.field(self.masker.mask_name(name, path.is_root())),
+                paths::ListedStep::Index(index) => path.element(Label::Index(index as usize)),
+                paths::ListedStep::Member => break,
             };
         }
         path

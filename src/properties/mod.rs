@@ -1,5 +1,6 @@
 //! What holds of every plan, checked on generated ones. Seeded, so that every run tries the same cases.
 
+mod planted;
 mod promises;
 mod replay;
 mod tree;
@@ -25,6 +26,10 @@ thread_local! {
     };
 }
 
+fn seeded() -> Config {
+    Config { max_global_rejects: u32::MAX, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
 fn sift(changes: &[(Tree, Tree)], all_sets: bool) -> Report {
     let input = Input::read("plan", tree::plan(changes).as_bytes()).unwrap();
     RULES.with(|rules| crate::sift(&input, &rules[usize::from(all_sets)]).unwrap())
@@ -43,7 +48,7 @@ fn edited(before: &Tree, throws: Vec<u8>) -> (Tree, Tree) {
 }
 
 proptest! {
-    #![proptest_config(Config { max_global_rejects: u32::MAX, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+    #![proptest_config(seeded())]
 
     #[test]
     fn the_changes_and_folds_turn_before_into_after(before in tree::resource(false), throws in Dice::throws(), all_sets: bool) {

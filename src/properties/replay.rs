@@ -140,7 +140,7 @@ pub fn explain(applied: &Json, after: &Json, folds: &mut Vec<&Fold>, names: &[&s
             folds
                 .iter()
                 .position(|fold| {
-                    fold.path.names().iter().map(|name| &***name).eq(names.iter().copied()) && is_true(fold)
+                    fold.path.names().iter().map(|name| name.as_str()).eq(names.iter().copied()) && is_true(fold)
                 })
                 .map(|at| folds.remove(at))
                 .is_some()

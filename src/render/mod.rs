@@ -3,26 +3,22 @@
 //! To add a format, give [`Format`] a variant and follow the compiler to the `match` below.
 
 mod atlantis;
-mod digests;
-mod explain;
-mod history;
 mod json;
 mod line;
 mod markdown;
 mod moved;
 mod options;
 mod since;
-mod suggest;
 mod text;
 
 use std::io::{self, Write};
 
-pub use history::History;
 pub use options::{Format, Options};
-use text::Reader;
+use text::Audience;
 
 use crate::error::Error;
 use crate::escape::{escape, escape_json};
+use crate::present::outline::{explain, suggest};
 use crate::present::report::Report;
 
 impl Report {
@@ -31,10 +27,10 @@ impl Report {
         let mut print = |line: String| out.write_all((line + "\n").as_bytes());
         match format {
             Format::Text => {
-                text::write(self, options, Reader::Person, &mut |each| print(line::in_terminal(each, options.color)))
+                text::write(self, options, Audience::Person, &mut |each| print(line::in_terminal(each, options.color)))
             }
             Format::Atlantis => {
-                text::write(self, options, Reader::Atlantis, &mut |each| print(atlantis::guarded(each)))
+                text::write(self, options, Audience::Atlantis, &mut |each| print(atlantis::guarded(each)))
             }
             Format::Explanation => {
                 explain::lines(self).iter().try_for_each(|each| print(line::in_terminal(each, false)))

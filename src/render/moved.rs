@@ -4,16 +4,21 @@ use crate::escape::escape;
 use crate::present::report::Report;
 
 pub(super) fn lines(report: &Report) -> Vec<String> {
-    let mut lines = Vec::new();
+    let mut blocks = Vec::new();
     for plan in &report.plans {
         for (at, block) in plan.relations.missing_moves.iter().enumerate() {
-            lines.extend((!lines.is_empty()).then(String::new));
+            let mut lines = vec![
+                "moved {".into(),
+                format!("  from = {}", block.from),
+                format!("  to   = {}", block.to),
+                "}".into(),
+            ];
             // Each stack's blocks go into its own configuration.
-            lines.extend((at == 0 && report.plans.len() > 1).then(|| escape(&format!("# {}", plan.name))));
-            lines.extend(
-                ["moved {", &format!("  from = {}", block.from), &format!("  to   = {}", block.to), "}"].map(escape),
-            );
+            if at == 0 && report.plans.len() > 1 {
+                lines.insert(0, format!("# {}", plan.name));
+            }
+            blocks.push(lines);
         }
     }
-    lines
+    blocks.join(&String::new()).iter().map(|line| escape(line)).collect()
 }

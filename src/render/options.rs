@@ -1,6 +1,6 @@
 //! What a caller can choose of the output.
 
-use super::history::History;
+use crate::present::history::History;
 use crate::present::outline::Length;
 use crate::present::report::Trust;
 

@@ -5,20 +5,20 @@ use std::io;
 use super::options::Options;
 use crate::escape::escape;
 use crate::present::outline::wording::{DRIFT, NO_CHANGES};
-use crate::present::outline::{COLUMNS, Entry, Folded, Length, Line, PlanOutline, Tone, say, wording};
+use crate::present::outline::{COLUMNS, Entry, Folded, Length, Line, PlanOutline, Tone, say, when, wording};
 use crate::present::report::{Headline, PlanReport, Report, Trust};
 
 /// A longer report ends with what it destroys.
 const SCREEN_LINES: usize = 48;
 
 /// Hands each line on as soon as it is known, with a blank one between parts.
-struct Page<'p> {
+struct Printer<'p> {
     write: &'p mut dyn FnMut(&Line) -> io::Result<()>,
     lines_written: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reader {
+pub(super) enum Audience {
     Person,
     Atlantis,
 }
@@ -26,39 +26,49 @@ pub(super) enum Reader {
 pub(super) fn write(
     report: &Report,
     options: &Options,
-    reader: Reader,
+    audience: Audience,
     write: &mut dyn FnMut(&Line) -> io::Result<()>,
 ) -> io::Result<()> {
     let (plans, trust) = (report.plans.as_slice(), options.trust);
-    let mut page = Page { write, lines_written: 0 };
-    page.part(denials(plans))?;
+    let mut printer = Printer { write, lines_written: 0 };
+    printer.part(denials(plans))?;
     for outline in plans.iter().map(|plan| PlanOutline { plan, length: options.length() }).filter(|it| !it.is_empty()) {
         let name = &outline.plan.name;
-        page.part((plans.len() > 1).then(|| Line::comment(Tone::Heading, 0, format!("===== {name} ====="))))?;
-        page.plan(outline)?;
+        if plans.len() > 1 {
+            printer.part([Line::comment(Tone::Heading, 0, format!("===== {name} ====="))])?;
+        }
+        printer.plan(outline)?;
     }
     let missing = report.missing_stacks.iter().map(|name| wording::since::missing_stack(name));
-    page.part(missing.map(|words| Line::comment(Tone::Warning, 2, words)))?;
-    page.part(wording::own_rules(plans).iter().map(|note| Line::comment(Tone::Warning, 2, note)))?;
-    page.part(if plans.len() > 1 { table(plans, trust) } else { Vec::new() })?;
+    printer.part(missing.map(|words| Line::comment(Tone::Warning, 2, words)))?;
+    printer.part(wording::own_rules(plans).iter().map(|note| Line::comment(Tone::Warning, 2, note)))?;
+    printer.part(if plans.len() > 1 { table(plans, trust) } else { Vec::new() })?;
     let totals: Vec<_> = wording::plan_line(plans).into_iter().chain(wording::real_line(plans)).collect();
     let last = match Headline::of(plans, trust) {
         Headline::NoChanges => Some(say![NO_CHANGES]),
         Headline::Failed if !totals.is_empty() => Some(say!["# Error: these counts are partial; see the error above."]),
         // Without Terraform's own sentence, Atlantis waits for an apply.
-        Headline::OnlyWarnings if reader == Reader::Atlantis => Some(say![NO_CHANGES, " But see the warning above."]),
+        Headline::OnlyWarnings if audience == Audience::Atlantis => {
+            Some(say![NO_CHANGES, " But see the warning above."])
+        }
         Headline::OnlyWarnings => Some(say!["Nothing to apply, but see the warning above."]),
         _ => None,
     };
-    let since = wording::since::verdict(report, trust).filter(|_| !report.has_errors()).map(|words| say![words, "."]);
-    page.part(totals.into_iter().chain(last).chain(since).map(Line::summary))
+    let since = wording::since::verdict(report, trust).map(|words| say![words, "."]);
+    printer.part(totals.into_iter().chain(last).chain(since).map(Line::summary))
 }
 
-impl Page<'_> {
+impl Printer<'_> {
     fn part(&mut self, lines: impl IntoIterator<Item = Line>) -> io::Result<()> {
-        let mut lines = lines.into_iter().peekable();
-        let gap = (lines.peek().is_some() && self.lines_written > 0).then(Line::blank);
-        gap.into_iter().chain(lines).inspect(|_| self.lines_written += 1).try_for_each(|line| (self.write)(&line))
+        for (at, line) in lines.into_iter().enumerate() {
+            if at == 0 && self.lines_written > 0 {
+                (self.write)(&Line::blank())?;
+                self.lines_written += 1;
+            }
+            (self.write)(&line)?;
+            self.lines_written += 1;
+        }
+        Ok(())
     }
 
     fn entries(&mut self, mut entries: impl Iterator<Item = Entry>) -> io::Result<()> {
@@ -99,7 +109,7 @@ impl Page<'_> {
 fn denials(plans: &[PlanReport]) -> Vec<Line> {
     let title = wording::guard::denied(plans).map(|words| Line::comment(Tone::Warning, 0, say![words, ":"]));
     let names = plans.iter().flat_map(|plan| {
-        let stack = (plans.len() > 1).then(|| say![plan.name.clone(), ": "]);
+        let stack = when(plans.len() > 1, say![plan.name.clone(), ": "]);
         let line = move |words| Line::comment(Tone::Warning, 0, say!["  ", stack.clone(), words]);
         PlanOutline { plan, length: Length::Short }.denials().map(line)
     });

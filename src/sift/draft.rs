@@ -31,7 +31,7 @@ pub(crate) struct Drafter<'d> {
     pub wants_alignments: bool,
 }
 
-struct Drafted {
+struct DraftedResource {
     resource: Resource,
     outcome: Outcome,
     alignments: Vec<Alignment>,
@@ -49,7 +49,7 @@ impl<'d> Drafter<'d> {
         draft.outcomes.reserve_exact(indexes.len());
         for batch in indexes.chunks(BATCH) {
             for drafted in batch.par_iter().map(|index| self.planned(*index, &[])).collect::<Vec<_>>() {
-                let Drafted { resource, outcome, alignments } = drafted?;
+                let DraftedResource { resource, outcome, alignments } = drafted?;
                 draft.report.resources.push(resource);
                 draft.outcomes.push(outcome);
                 if self.wants_alignments {
@@ -103,11 +103,11 @@ impl<'d> Drafter<'d> {
         Ok(())
     }
 
-    fn planned(self, index: usize, consequences: &[Consequence]) -> Result<Drafted, BadValue> {
+    fn planned(self, index: usize, consequences: &[Consequence]) -> Result<DraftedResource, BadValue> {
         let arena = Arena::default();
         let facts =
             self.differ.planned(&self.differ.plan.resource_changes()[index], Some(index), consequences, &arena)?;
-        Ok(Drafted {
+        Ok(DraftedResource {
             resource: self.present(index, &facts),
             outcome: Outcome::of(index, &facts),
             alignments: if self.wants_alignments { rewrite::alignments(&facts.diff) } else { Vec::new() },

@@ -16,7 +16,7 @@ use crate::config::Config;
 use crate::diff::{BadValue, Differ};
 use crate::error::Problem;
 use crate::plan::Plan;
-use crate::plan::stream::Found;
+use crate::plan::stream::FoundPlan;
 use crate::present;
 use crate::present::mask::Masker;
 use crate::present::notices::{self, Planning};
@@ -35,7 +35,7 @@ pub(crate) enum Purpose {
 
 pub(crate) struct Named<'n> {
     pub name: String,
-    pub found: Found<'n>,
+    pub found: FoundPlan<'n>,
 }
 
 impl Named<'_> {

@@ -107,7 +107,8 @@ impl<'c> Comparison<'c> {
         let Paired { pairs, gone } =
             since::pair(earlier, self.later.listed(subject), |it| (&it.entry.address, &it.entry.deposed));
         let plans = Sides { before: self.earlier.unwrap_or(self.later), after: self.later };
-        let relevances = plans.map(|plan| (subject == Subject::Drift).then(|| Relevance::new(plan.differ.plan)));
+        let relevances =
+            plans.map(|plan| if subject == Subject::Drift { Some(Relevance::new(plan.differ.plan)) } else { None });
         let judge = |(old, new): &(Option<Listed<'c>>, Listed<'c>)| {
             let old = old.filter(|old| old.counts() && new.counts())?;
             Some(judge(plans, Sides { before: old, after: *new }, &relevances, &self.by))

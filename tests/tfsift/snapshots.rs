@@ -5,7 +5,7 @@ use tfsift::Format;
 use crate::support::*;
 
 fn assert_snapshot(name: &str, output: &str) {
-    insta::with_settings!({snapshot_path => "../../snapshots", prepend_module_to_snapshot => false, omit_expression => true}, {
+    insta::with_settings!({snapshot_path => "../snapshots", prepend_module_to_snapshot => false, omit_expression => true}, {
         insta::assert_snapshot!(name, output);
     });
 }
@@ -15,10 +15,20 @@ fn each_plan_as_text() {
     for name in SAMPLE {
         assert_snapshot(name, &sift(&fixture(name)).text());
     }
+}
+
+#[test]
+fn each_example_as_text_markdown_in_full_and_explained() {
     for path in files("examples", "json") {
+        let (name, path) = (path.file_stem().unwrap().to_str().unwrap(), path.to_str().unwrap());
+        assert_snapshot(name, &pipe(&[path], "").out);
+        assert_snapshot(&format!("{name}-markdown"), &pipe(&["--format=markdown", path], "").out);
+        assert_snapshot(&format!("{name}-full"), &pipe(&["--full", path], "").out);
+        // A pack's lines move with every edit to it.
+        let explanation = pipe(&["explain", path], "").out;
         assert_snapshot(
-            path.file_stem().unwrap().to_str().unwrap(),
-            &sift(&std::fs::read_to_string(&path).unwrap()).text(),
+            &format!("{name}-explain"),
+            &regex_lite::Regex::new(r"toml:\d+").unwrap().replace_all(&explanation, "toml"),
         );
     }
 }

@@ -46,7 +46,7 @@ struct Start {
 }
 
 /// What one follower waits on directly.
-struct Link {
+struct Dependency {
     waits: Waits,
     /// The first `depends_on` that names one of them.
     depends_on: Option<DependsOn>,
@@ -55,7 +55,7 @@ struct Link {
 struct Tracer<'t, 'c> {
     changes: Changes<'c>,
     pending: &'t Pending<'c>,
-    links: &'t IndexMap<usize, Link, RandomState>,
+    links: &'t IndexMap<usize, Dependency, RandomState>,
     starts: HashMap<Name, Start>,
 }
 
@@ -98,18 +98,20 @@ fn only_follows(changes: Changes, resource: usize) -> bool {
         || (is_changed && outcome.only_turns_unknown && !is_asked_for && !entry.is_moved_or_imported())
 }
 
-fn link(changes: Changes, pending: &Pending, resource: usize) -> Link {
+fn link(changes: Changes, pending: &Pending, resource: usize) -> Dependency {
     let (entry, config) = (changes.entry(resource), changes.config());
     if entry.action_reason.as_deref() == Some("replace_by_triggers") {
-        return Link { waits: Waits { names: pending.dependencies(resource), is_guess: true }, depends_on: None };
+        return Dependency { waits: Waits { names: pending.dependencies(resource), is_guess: true }, depends_on: None };
     }
     if changes.action(resource) != Action::Read {
-        return Link {
+        return Dependency {
             waits: pending.behind(resource, &changes.outcomes[resource].waiting.concat()),
             depends_on: None,
         };
     }
-    let Some(body) = config.body(&entry.address) else { return Link { waits: Waits::default(), depends_on: None } };
+    let Some(body) = config.body(&entry.address) else {
+        return Dependency { waits: Waits::default(), depends_on: None };
+    };
     let mut depends_on = config.depends_on(&entry.module, &entry.address);
     depends_on.retain(|each| !pending.members(&each.on).is_empty());
     let mut names = config.objects(&entry.module, &references_in(body.json()));
@@ -117,7 +119,7 @@ fn link(changes: Changes, pending: &Pending, resource: usize) -> Link {
     names.extend(depends_on.iter().map(|each| each.on.clone()));
     names.sort_unstable();
     names.dedup();
-    Link { waits: Waits { names, is_guess: false }, depends_on: depends_on.into_iter().next() }
+    Dependency { waits: Waits { names, is_guess: false }, depends_on: depends_on.into_iter().next() }
 }
 
 impl Tracer<'_, '_> {
@@ -128,7 +130,7 @@ impl Tracer<'_, '_> {
             && start.edits.iter().any(|edit| self.pending.is_new(*edit))
     }
 
-    fn start(&mut self, link: &Link, depth: usize) -> Start {
+    fn start(&mut self, link: &Dependency, depth: usize) -> Start {
         let mut start = Start { edits: Vec::new(), depends_on: link.depends_on.clone() };
         for name in &link.waits.names {
             start.join(&self.start_of(name, depth));

@@ -92,7 +92,7 @@ fn statement(block: &Value) -> Option<Owned> {
     for (argument, name) in PRINCIPALS {
         fields.push((name, principals(known(block.field(argument))?)?));
     }
-    object(fields).filter(|_| block.is_object())
+    if block.is_object() { object(fields) } else { None }
 }
 
 fn principals(blocks: &[Value]) -> Option<Owned> {
@@ -134,7 +134,7 @@ fn members<'v>(lists: impl IntoIterator<Item = &'v Value<'v>>, spell: fn(&str) -
 }
 
 fn known<'v>(list: &'v Value<'v>) -> Option<&'v [Value<'v>]> {
-    (!list.is_unknown()).then(|| list.elements())
+    if list.is_unknown() { None } else { Some(list.elements()) }
 }
 
 fn or_default(value: &Value, default: &str) -> Owned {

@@ -4,13 +4,13 @@ use crate::value::{Value, document, hash_of};
 
 /// One known scalar that is not zero. Its path has no indexes, so order does not count.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Leaf {
+pub(super) struct HashedLeaf {
     pub path: u64,
     pub value: u64,
 }
 
 /// Sorted, and each once.
-pub(super) fn leaves(value: &Value) -> Vec<Leaf> {
+pub(super) fn leaves(value: &Value) -> Vec<HashedLeaf> {
     let mut leaves = Vec::new();
     gather(value, 0, true, &mut |leaf, _| leaves.push(leaf));
     leaves.sort_unstable();
@@ -21,7 +21,7 @@ pub(super) fn leaves(value: &Value) -> Vec<Leaf> {
 
 /// The leaves that are strings, of a value that stands at `path`. One of a few choices, as `ENCRYPT_DECRYPT` looks to
 /// be, is left out.
-pub(super) fn texts(value: &Value, path: u64) -> Vec<Leaf> {
+pub(super) fn texts(value: &Value, path: u64) -> Vec<HashedLeaf> {
     let is_choice =
         |text: &str| text.bytes().all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_');
     let mut texts = Vec::new();
@@ -33,18 +33,23 @@ pub(super) fn texts(value: &Value, path: u64) -> Vec<Leaf> {
     texts
 }
 
-pub(super) fn holds(leaves: &[Leaf], leaf: &Leaf) -> bool {
+pub(super) fn holds(leaves: &[HashedLeaf], leaf: &HashedLeaf) -> bool {
     leaves.binary_search(leaf).is_ok()
 }
 
-fn gather(value: &Value, path: u64, opens_json: bool, leaves: &mut dyn FnMut(Leaf, &Value)) {
+fn gather(value: &Value, path: u64, opens_json: bool, leaves: &mut dyn FnMut(HashedLeaf, &Value)) {
     // An API may lay a document out anew.
-    if let Some(json) = value.as_str().filter(|_| opens_json).and_then(document::json) {
+    if opens_json && let Some(json) = value.as_str().and_then(document::json) {
         return gather(&json, path, false, leaves);
     }
-    value.elements().iter().for_each(|element| gather(element, path, opens_json, leaves));
-    value.fields().iter().for_each(|(name, field)| gather(field, hash_of((path, name)), opens_json, leaves));
+    for element in value.elements() {
+        gather(element, path, opens_json, leaves);
+    }
+    for (name, field) in value.fields() {
+        gather(field, hash_of((path, name)), opens_json, leaves);
+    }
+
     if !(value.is_list() || value.is_object() || value.is_unknown() || value.is_zero()) {
-        leaves(Leaf { path, value: value.hash }, value);
+        leaves(HashedLeaf { path, value: value.hash }, value);
     }
 }

@@ -10,7 +10,7 @@ mod policies;
 mod renames;
 mod shifts;
 
-pub(crate) use causes::Cause;
+pub(crate) use causes::{Cause, Follower};
 pub(crate) use moves::Move;
 pub(crate) use policies::Expectation;
 pub(crate) use shifts::{Family, Member, Shift};

@@ -1,23 +1,26 @@
 //! The strings that say which object a resource is, such as its `name` or `identifier`.
 
-use super::leaves::Leaf;
+use super::leaves::HashedLeaf;
 use crate::rules::{Cursor, matches};
 use crate::value::{Value, hash_of};
 
 /// Those outside lists of several elements, as a nested block's name is not the resource's.
-pub(super) fn names(resource: &Value, rules: &Cursor) -> Vec<Leaf> {
+pub(super) fn names(resource: &Value, rules: &Cursor) -> Vec<HashedLeaf> {
     let mut found = Vec::new();
     gather(resource, 0, rules, &mut found);
     for path in rules.named_by() {
         let name = resource.at(path);
         if name.as_str().is_some_and(|text| !text.is_empty()) {
-            found.push(Leaf { path: path.split('.').fold(0, |path, name| hash_of((path, name))), value: name.hash });
+            found.push(HashedLeaf {
+                path: path.split('.').fold(0, |path, name| hash_of((path, name))),
+                value: name.hash,
+            });
         }
     }
     found
 }
 
-fn gather(value: &Value, path: u64, rules: &Cursor, found: &mut Vec<Leaf>) {
+fn gather(value: &Value, path: u64, rules: &Cursor, found: &mut Vec<HashedLeaf>) {
     if let [only] = value.elements() {
         gather(only, path, &rules.element(), found);
     }
@@ -27,7 +30,7 @@ fn gather(value: &Value, path: u64, rules: &Cursor, found: &mut Vec<Leaf>) {
             continue;
         }
         if field.as_str().is_some_and(|text| !text.is_empty()) && is_name(name, rules.key_hints()) {
-            found.push(Leaf { path, value: field.hash });
+            found.push(HashedLeaf { path, value: field.hash });
         }
         gather(field, path, &inner, found);
     }

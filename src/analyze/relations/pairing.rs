@@ -2,11 +2,11 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::leaves::{Leaf, holds};
+use super::leaves::{HashedLeaf, holds};
 use crate::value::{Sides, hash_of};
 
 /// The leaves of one instance, on each side that it has.
-pub(super) type Instance = Sides<Option<Vec<Leaf>>>;
+pub(super) type InstanceLeaves = Sides<Option<Vec<HashedLeaf>>>;
 
 /// The weight of agreeing in all settings, which outweighs any number of single values.
 const ALL_AGREES: usize = usize::MAX / 2;
@@ -27,15 +27,15 @@ struct Best {
 
 /// Pairs of different instances, by their positions. Each value that one instance alone loses and one alone gains is a
 /// vote, and a pair must have more of them than any rival on either side.
-pub(super) fn pair(instances: &[Instance]) -> Vec<Sides<usize>> {
+pub(super) fn pair(instances: &[InstanceLeaves]) -> Vec<Sides<usize>> {
     // What an update keeps at its index, such as an id, says nothing of where its settings go.
     let existing = instances.iter().filter(|each| each.before.is_some());
     let varying: HashSet<u64> =
         existing.flat_map(|each| only_in(&each.after, &each.before)).map(|leaf| leaf.path).collect();
-    let settings = |side: &Option<Vec<Leaf>>| -> Vec<Leaf> {
+    let settings = |side: &Option<Vec<HashedLeaf>>| -> Vec<HashedLeaf> {
         side.iter().flatten().filter(|leaf| varying.contains(&leaf.path)).copied().collect()
     };
-    let ballots = |side: &Option<Vec<Leaf>>, other: &Option<Vec<Leaf>>| -> Vec<(u64, usize)> {
+    let ballots = |side: &Option<Vec<HashedLeaf>>, other: &Option<Vec<HashedLeaf>>| -> Vec<(u64, usize)> {
         let single = only_in(side, other).filter(|leaf| varying.contains(&leaf.path)).map(|leaf| (hash_of(leaf), 1));
         single.chain(side.as_ref().map(|_| (hash_of(settings(side)), ALL_AGREES))).collect()
     };
@@ -79,13 +79,16 @@ pub(super) fn pair(instances: &[Instance]) -> Vec<Sides<usize>> {
     pairs
 }
 
-fn only_in<'l>(side: &'l Option<Vec<Leaf>>, other: &'l Option<Vec<Leaf>>) -> impl Iterator<Item = &'l Leaf> {
+fn only_in<'l>(
+    side: &'l Option<Vec<HashedLeaf>>,
+    other: &'l Option<Vec<HashedLeaf>>,
+) -> impl Iterator<Item = &'l HashedLeaf> {
     side.iter().flatten().filter(|leaf| !holds(other.as_deref().unwrap_or_default(), leaf))
 }
 
 /// Carries an even shift on to the instances that are created or destroyed at its end. A created instance has its
 /// values as the configuration spells them, and a destroyed one as the server does, so they may find no partner alone.
-fn extend_to_the_end(pairs: &mut Vec<Sides<usize>>, instances: &[Instance]) {
+fn extend_to_the_end(pairs: &mut Vec<Sides<usize>>, instances: &[InstanceLeaves]) {
     let offsets: HashSet<_> = pairs.iter().map(|pair| pair.after.wrapping_sub(pair.before)).collect();
     if pairs.len() < 2 || offsets.len() > 1 {
         return;

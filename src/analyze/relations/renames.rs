@@ -18,7 +18,7 @@ use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use super::Handover;
-use super::leaves::{Leaf, holds, leaves, texts};
+use super::leaves::{HashedLeaf, holds, leaves, texts};
 use super::names::names;
 use crate::analyze::changes::Changes;
 use crate::analyze::waits::Pending;
@@ -34,9 +34,9 @@ struct Candidate {
     resource: usize,
     /// A hash of its provider and type.
     kind: u64,
-    leaves: Vec<Leaf>,
+    leaves: Vec<HashedLeaf>,
     /// The strings of a new object that could identify it.
-    strings: Vec<Leaf>,
+    strings: Vec<HashedLeaf>,
 }
 
 struct Matcher<'m> {
@@ -119,7 +119,7 @@ impl Candidate {
 }
 
 /// The strings that the configuration gives a new object. If the plan has no configuration, its names.
-fn configured_strings(changes: Changes, resource: usize, object: &Value) -> Vec<Leaf> {
+fn configured_strings(changes: Changes, resource: usize, object: &Value) -> Vec<HashedLeaf> {
     let entry = changes.entry(resource);
     let Some(body) = changes.config().body(&entry.address) else {
         return names(object, &changes.differ.rules_of(entry).root());
@@ -169,7 +169,7 @@ impl Matcher<'_> {
 
     /// Pairs by a string that one old and one new object of a type have, and no other.
     fn join_by_strings(&mut self) {
-        let mut holders: HashMap<(u64, Leaf), usize> = HashMap::default();
+        let mut holders: HashMap<(u64, HashedLeaf), usize> = HashMap::default();
         for new in &self.new {
             holders.extend(new.strings.iter().map(|leaf| ((new.kind, *leaf), 0)));
         }
@@ -188,7 +188,7 @@ impl Matcher<'_> {
                 }
             }
         }
-        let clues = |kind: u64, leaves: &[Leaf]| -> Vec<u64> {
+        let clues = |kind: u64, leaves: &[HashedLeaf]| -> Vec<u64> {
             let keys = leaves.iter().map(|leaf| (kind, *leaf));
             keys.filter(|key| holders.get(key) == Some(&2)).map(hash_of).collect()
         };

@@ -15,7 +15,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
-use super::leaves::{Leaf, leaves};
+use super::leaves::{HashedLeaf, leaves};
 use super::names::names;
 use super::{Handover, pairing};
 use crate::analyze::changes::{Changes, Name};
@@ -151,7 +151,7 @@ impl Shift {
             family.left_behind.extend(left_behind);
         }
 
-        let names = Names::new(named);
+        let names = MemberNames::new(named);
         let is_anchored = self.members.iter().any(|member| !stays(changes.action(member.resource)));
         let is_run = is_anchored && self.handovers.len() > 1 && self.moves_evenly();
         // The last of a run may be spelled otherwise; see `pairing::extend_to_the_end`.
@@ -209,14 +209,14 @@ impl Family {
 }
 
 /// The names of each member, before and after.
-struct Names {
-    of_members: HashMap<usize, Sides<Vec<Leaf>>>,
+struct MemberNames {
+    of_members: HashMap<usize, Sides<Vec<HashedLeaf>>>,
     /// How many members had each name. One that several share names none of them.
-    holders: HashMap<Leaf, usize>,
+    holders: HashMap<HashedLeaf, usize>,
 }
 
-impl Names {
-    fn new(of_members: HashMap<usize, Sides<Vec<Leaf>>>) -> Self {
+impl MemberNames {
+    fn new(of_members: HashMap<usize, Sides<Vec<HashedLeaf>>>) -> Self {
         let mut holders = HashMap::default();
         for name in of_members.values().flat_map(|names| names.before.iter().collect::<HashSet<_>>()) {
             *holders.entry(*name).or_default() += 1;

@@ -115,7 +115,7 @@ fn anchor<'v>(list: &ListDiff<'v>, pairing: Pairing) -> Option<Anchor<'v>> {
         }
     }
     let is_only_block = lists.after.len() == 1 && lists.holds_only_objects && matches!(pairing, Pairing::Paired { .. });
-    is_only_block.then_some(Anchor::Only)
+    if is_only_block { Some(Anchor::Only) } else { None }
 }
 
 /// The anchors of some leaves, as a tree.

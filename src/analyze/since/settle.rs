@@ -29,7 +29,8 @@ pub(super) fn fill<'a>(earlier: &mut Value<'a>, later: &Value<'a>) {
         let mut partners = partners(earlier.elements(), later.elements()).into_iter();
         earlier.update_children(|name, child| match name {
             Some(name) => fill(child, later.field(name)),
-            None => partners.next().flatten().into_iter().for_each(|at| fill(child, later.element(at))),
+            None if let Some(at) = partners.next().flatten() => fill(child, later.element(at)),
+            None => {}
         });
     }
 }
@@ -41,7 +42,9 @@ fn partners(earlier: &[Value], later: &[Value]) -> Vec<Option<usize>> {
         return (0..later.len()).map(Some).collect();
     }
     let mut known: HashMap<u64, usize> = HashMap::default();
-    earlier.iter().filter(|it| !it.holds_unknown).for_each(|it| *known.entry(it.hash).or_default() += 1);
+    for element in earlier.iter().filter(|it| !it.holds_unknown) {
+        *known.entry(element.hash).or_default() += 1;
+    }
     let mut was_known = |hash| known.get_mut(&hash).filter(|left| **left > 0).map(|left| *left -= 1).is_some();
     // Taken from the end, which is cheap.
     let mut free: Vec<_> = (0..later.len()).filter(|at| !was_known(later[*at].hash)).collect();
@@ -53,7 +56,9 @@ fn partners(earlier: &[Value], later: &[Value]) -> Vec<Option<usize>> {
     }
     // What is left differs in a known value too, which the diff will find.
     let left = partners.iter_mut().zip(earlier).filter(|(partner, element)| partner.is_none() && element.holds_unknown);
-    left.for_each(|(partner, _)| *partner = free.pop());
+    for (partner, _) in left {
+        *partner = free.pop();
+    }
     partners
 }
 

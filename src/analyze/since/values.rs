@@ -3,10 +3,10 @@
 use super::Likeness;
 use super::settle::admits;
 use super::written::Comparer;
-use crate::plan::{Address, Change, Invocation};
+use crate::plan::{Address, Invocation, RawChange};
 use crate::value::{self, Sides, Value};
 
-pub(crate) fn compare_outputs(name: &str, old: &Change, new: &Change, by: &Comparer) -> Likeness {
+pub(crate) fn compare_outputs(name: &str, old: &RawChange, new: &RawChange, by: &Comparer) -> Likeness {
     if (old.actions == ["delete"]) != (new.actions == ["delete"]) {
         return Likeness::Altered;
     }
@@ -16,7 +16,7 @@ pub(crate) fn compare_outputs(name: &str, old: &Change, new: &Change, by: &Compa
         Sides { after: Some(new), .. } => by.has_other_inputs(&Address::default(), new),
         Sides { after: None, .. } => by.has_other_variables,
     };
-    let load = |change: &Change<'_>| {
+    let load = |change: &RawChange<'_>| {
         value::load(change.after, change.after_unknown, change.after_sensitive).map(Value::into_owned)
     };
     compare(load(old), load(new), has_other_inputs, by)

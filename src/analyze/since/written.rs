@@ -12,20 +12,20 @@ use foldhash::HashMap;
 
 use super::Likeness;
 use super::settle::admits;
-use crate::config::{Body, Config, Object, Target, references_in};
+use crate::config::{Body, Config, ObjectReference, Target, references_in};
 use crate::diff::{Differ, ResourceDiff};
 use crate::plan::{Action, Address};
 use crate::value::{self, ABSENT, Kind, Raw, Sides, Value};
 
 /// Holds expressions of an earlier plan against those of a later one.
 pub(crate) struct Comparer<'c> {
-    plans: Sides<Planned<'c>>,
+    plans: Sides<IndexedPlan<'c>>,
     /// The caller vouches that both were made from one commit.
     pub(super) is_same_source: bool,
     pub(super) has_other_variables: bool,
 }
 
-struct Planned<'p> {
+struct IndexedPlan<'p> {
     differ: &'p Differ<'p>,
     /// The instances of each resource, as they will be after the apply.
     objects: OnceLock<HashMap<Address<'static>, Vec<Instance<'p>>>>,
@@ -56,7 +56,7 @@ impl Unseen {
 
 impl<'c> Comparer<'c> {
     pub fn new(differs: Sides<&'c Differ<'c>>, is_same_source: bool) -> Self {
-        let plans = differs.map(|differ| Planned { differ, objects: OnceLock::new() });
+        let plans = differs.map(|differ| IndexedPlan { differ, objects: OnceLock::new() });
         let mut comparer = Self { plans, is_same_source, has_other_variables: false };
         let mut names = differs.before.plan.variables.keys().chain(differs.after.plan.variables.keys());
         comparer.has_other_variables = names.any(|name| comparer.has_other_variable(name));
@@ -231,9 +231,9 @@ fn is_constant(written: &Value) -> bool {
     has_field(written, "constant_value") || (!is_expression(written) && written.children().all(is_constant))
 }
 
-impl<'p> Planned<'p> {
+impl<'p> IndexedPlan<'p> {
     /// What a reference gives in each instance that it may mean.
-    fn values(&self, object: &Object) -> Vec<Value<'p>> {
+    fn values(&self, object: &ObjectReference) -> Vec<Value<'p>> {
         let instances = self.objects.get_or_init(|| self.index()).get(&object.resource.without_keys());
         let is_meant = |Instance { address, .. }: &&Instance| {
             let is_in_module = object.resource.keys().is_empty() || address.without_last_key() == object.resource;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::plan::{Address, Word};
 use crate::rules::AddressIndex;
-use crate::secrets::{Origin, SecretIndex, Suspicion, is_ordinary};
+use crate::secrets::{MarkedAt, SecretIndex, Suspicion, is_ordinary};
 use crate::value::Fingerprint;
 
 pub(crate) const MASK: &str = "(sensitive)";
@@ -44,7 +44,7 @@ impl fmt::Debug for Unprintable {
 /// Masks the text of one part of a report, and remembers whose copies it met.
 pub(crate) struct Masker<'s> {
     pub(super) index: &'s SecretIndex<'s>,
-    copied: RefCell<BTreeSet<Origin>>,
+    copied: RefCell<BTreeSet<MarkedAt>>,
 }
 
 impl Masked {
@@ -60,7 +60,11 @@ impl Masked {
         Self { text: (masked + &text[at..range.end]).into(), fingerprint }
     }
 
-    pub fn hides_something(&self) -> bool {
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+pub fn hides_something(&self) -> bool {
         self.fingerprint.is_some()
     }
 }

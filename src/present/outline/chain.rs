@@ -10,12 +10,12 @@ use crate::hcl::{is_identifier, key, quote};
 use crate::present::report::{Change, Edit, Element, Elements, Item, Label};
 
 /// A change under the name that it is printed with.
-pub(super) struct Link<'c> {
+pub(super) struct NamedChange<'c> {
     pub name: String,
     pub change: &'c Change,
 }
 
-impl<'c> Link<'c> {
+impl<'c> NamedChange<'c> {
     pub fn new(name: &str, change: &'c Change) -> Self {
         Self { name: key(name), change }
     }
@@ -54,5 +54,5 @@ pub(super) fn only_edit(elements: &Elements) -> Option<(&Element, &Change)> {
     let mut shown = elements.items.iter().filter(|item| !matches!(item, Item::Hidden { moved: 0, .. }));
     let (Some(Item::Changed(element)), None) = (shown.next(), shown.next()) else { return None };
     let change = element.change.as_ref().filter(|change| matches!(change.edit, Edit::Fields { .. }))?;
-    element.position.is_none().then_some((element, change))
+    if element.position.is_none() { Some((element, change)) } else { None }
 }

@@ -2,14 +2,17 @@
 
 use std::fmt::Display;
 
-use super::chain::{Link, only_edit};
+use super::chain::{NamedChange, only_edit};
+use super::inline::{Length, SENSITIVE, UNKNOWN, inline};
 use super::line::{Line, Marker, Tone};
-use super::value::{Length, Pen, SENSITIVE, STEP, UNKNOWN, inline, lead, summary, width};
-use super::wording::{self, plural};
+use super::phrase::{plural, when};
+use super::value::{STEP, ValueWriter, lead, summary, width};
+use super::wording::{self};
 use super::{heredoc, short};
 use crate::hcl::{is_multiline, key};
 use crate::present::mask::{Masked, Shown};
 use crate::present::report::{Change, Edit, Element, Elements, Item, Label};
+use crate::value::Sides;
 use crate::value::document::Syntax;
 use crate::value::encoded::Encoding;
 
@@ -19,7 +22,7 @@ const MAX_PAIR_CHARS: usize = 64;
 /// The lines of the changed fields of a body or an object, attributes before blocks.
 pub(super) fn fields(indent: usize, length: Length, fields: &[(Masked, Change)]) -> Vec<Line> {
     let mut lines = Vec::new();
-    Page { lines: &mut lines, indent, length }.fields(fields);
+    ChangeWriter { lines: &mut lines, indent, length }.fields(fields);
     lines
 }
 
@@ -32,8 +35,8 @@ pub(super) fn context_line(indent: usize, context: &[(Masked, Shown)]) -> Option
 }
 
 /// The two sides of a folded difference.
-pub(crate) fn folded_values(lines: &mut Vec<Line>, indent: usize, [before, after]: &[Shown; 2]) {
-    Page { lines, indent, length: Length::Full }.update("", before, after, "");
+pub(super) fn folded_values(lines: &mut Vec<Line>, indent: usize, [before, after]: &[Shown; 2]) {
+    ChangeWriter { lines, indent, length: Length::Full }.update("", before, after, "");
 }
 
 fn is_blocks(change: &Change) -> bool {
@@ -59,10 +62,10 @@ fn remark(element: &Element, is_block: bool) -> String {
 }
 
 /// A list of scalars before and after, if every element is shown and none has moved.
-fn both_sides(elements: &Elements) -> Option<[Shown; 2]> {
-    let (mut before, mut after) = (Vec::new(), Vec::new());
+fn both_sides(elements: &Elements) -> Option<Sides<Shown>> {
+    let mut sides = Sides::<Vec<Shown>>::default();
     for item in &elements.items {
-        let sides = match item {
+        let (old, new) = match item {
             Item::Context(value) => (Some(value), Some(value)),
             Item::Changed(element) if element.moved.is_none() => {
                 match &element.change.as_ref().filter(|it| it.is_plain() && it.hint.is_none())?.edit {
@@ -74,25 +77,24 @@ fn both_sides(elements: &Elements) -> Option<[Shown; 2]> {
             }
             _ => return None,
         };
-        [sides.0, sides.1]
-            .into_iter()
-            .flatten()
-            .try_for_each(|value| inline(value).filter(|_| !value.is_masked()).map(drop))?;
-        before.extend(sides.0.cloned());
-        after.extend(sides.1.cloned());
+        if old.into_iter().chain(new).any(|value| value.is_masked() || inline(value).is_none()) {
+            return None;
+        }
+        sides.before.extend(old.cloned());
+        sides.after.extend(new.cloned());
     }
-    Some([before, after].map(|elements| Shown::List { elements, are_blocks: false }))
+    Some(sides.map(|elements| Shown::List { elements, are_blocks: false }))
 }
 
-struct Page<'l> {
+struct ChangeWriter<'l> {
     lines: &'l mut Vec<Line>,
     indent: usize,
     length: Length,
 }
 
-impl Page<'_> {
-    fn pen(&mut self, marker: Marker) -> Pen<'_> {
-        Pen { lines: self.lines, marker, indent: self.indent, length: self.length }
+impl ChangeWriter<'_> {
+    fn values(&mut self, marker: Marker) -> ValueWriter<'_> {
+        ValueWriter { lines: self.lines, marker, indent: self.indent, length: self.length }
     }
 
     fn is_short(&self) -> bool {
@@ -100,19 +102,20 @@ impl Page<'_> {
     }
 
     fn fields(&mut self, fields: &[(Masked, Change)]) {
-        let links = fields.iter().map(|(name, change)| Link::new(name, change));
+        let links = fields.iter().map(|(name, change)| NamedChange::new(name, change));
         let links = links.map(|link| if self.is_short() { link.collapsed() } else { link });
         let (blocks, mut attributes): (Vec<_>, Vec<_>) = links.partition(|link| is_blocks(link.change));
         if self.is_short() {
             // The edit must not be lost among the values that merely turn unknown with it.
-            attributes.sort_by_key(|Link { change, .. }| (!change.forces_replacement, change.only_turns_unknown));
+            attributes
+                .sort_by_key(|NamedChange { change, .. }| (!change.forces_replacement, change.only_turns_unknown));
         }
         let width = width(attributes.iter().map(|link| &link.name));
-        for Link { name, change } in attributes {
-            self.annotated(change, |page| page.attribute(&lead(&name, width), change, ""));
+        for NamedChange { name, change } in attributes {
+            self.annotated(change, |inner| inner.attribute(&lead(&name, width), change, ""));
         }
-        for Link { name, change } in blocks {
-            self.annotated(change, |page| page.blocks(&name, "", &change.edit));
+        for NamedChange { name, change } in blocks {
+            self.annotated(change, |inner| inner.blocks(&name, "", &change.edit));
         }
     }
 
@@ -121,15 +124,17 @@ impl Page<'_> {
     }
 
     /// `open`, then what `inside` writes one step further in, then `close`.
-    fn nest(&mut self, open: &str, close: &str, inside: impl FnOnce(&mut Page)) {
-        self.pen(Marker::Update).put(open);
-        inside(&mut Page { lines: self.lines, indent: self.indent + STEP, ..*self });
-        self.pen(Marker::None).close(close);
+    fn nest(&mut self, open: &str, close: &str, inside: impl FnOnce(&mut ChangeWriter)) {
+        self.values(Marker::Update).put(open);
+        inside(&mut ChangeWriter { lines: self.lines, indent: self.indent + STEP, ..*self });
+        self.values(Marker::None).close(close);
     }
 
     /// Puts a change's warning above what `write` writes, and its `# forces replacement` on each of its headers.
     fn annotated(&mut self, change: &Change, write: impl FnOnce(&mut Self)) {
-        change.warning.iter().flat_map(wording::warning).for_each(|line| self.comment(Tone::Warning, &line));
+        for line in change.warning.iter().flat_map(wording::warning) {
+            self.comment(Tone::Warning, line);
+        }
         let first = self.lines.len();
         write(self);
         let headers =
@@ -143,11 +148,11 @@ impl Page<'_> {
     /// `lead`, then the change to a value, then `tail`, which is a comma for an element of a list.
     fn attribute(&mut self, lead: &str, change: &Change, tail: &str) {
         match &change.edit {
-            Edit::Add(value) => self.pen(Marker::Add).value(lead, value, tail),
+            Edit::Add(value) => self.values(Marker::Add).value(lead, value, tail),
             Edit::Remove(value) if tail == "," || *value == Shown::Null || self.is_short() => {
-                self.pen(Marker::Remove).value(lead, value, tail)
+                self.values(Marker::Remove).value(lead, value, tail)
             }
-            Edit::Remove(value) => self.pen(Marker::Remove).value(lead, value, " -> null"),
+            Edit::Remove(value) => self.values(Marker::Remove).value(lead, value, " -> null"),
             Edit::Update { before, after } => {
                 let is_document =
                     matches!(before, Shown::Json { .. }) || matches!(before, Shown::Text(text) if is_multiline(text));
@@ -158,10 +163,10 @@ impl Page<'_> {
             }
             Edit::Mark { value, is_now_sensitive } => {
                 self.comment(Tone::Warning, wording::mark(*is_now_sensitive));
-                self.pen(Marker::Update).value(lead, value, tail);
+                self.values(Marker::Update).value(lead, value, tail);
             }
             Edit::Fields { .. } => {
-                self.nest(&format!("{lead}{{"), &format!("}}{tail}"), |page| page.edited(&change.edit));
+                self.nest(&format!("{lead}{{"), &format!("}}{tail}"), |inner| inner.edited(&change.edit));
             }
             Edit::Elements(elements) => self.list(lead, elements, tail),
             Edit::Lines(text) => {
@@ -170,9 +175,12 @@ impl Page<'_> {
                     Some(Encoding::Base64) => ("base64encode(", ")"),
                     Some(Encoding::Base64Gzip) => ("base64gzip(", ")"),
                 };
-                let lines = text.respaced.as_ref().filter(|_| self.is_short()).unwrap_or(&text.exact);
-                self.nest(&format!("{lead}{open}<<-EOT"), &format!("EOT{close}{tail}"), |page| {
-                    page.lines.extend(heredoc::lines(lines, page.indent, page.length))
+                let lines = match &text.respaced {
+                    Some(respaced) if self.is_short() => respaced,
+                    _ => &text.exact,
+                };
+                self.nest(&format!("{lead}{open}<<-EOT"), &format!("EOT{close}{tail}"), |inner| {
+                    inner.lines.extend(heredoc::lines(lines, inner.indent, inner.length))
                 });
             }
             Edit::Document { syntax, change } => {
@@ -180,13 +188,14 @@ impl Page<'_> {
                 let (open, close) = (format!("{lead}{function}("), format!("){tail}"));
                 match change.edit {
                     Edit::Fields { .. } | Edit::Elements(_) if self.is_short() => {
-                        self.annotated(change, |page| page.attribute(&open, change, &close))
+                        self.annotated(change, |inner| inner.attribute(&open, change, &close))
                     }
-                    _ => self.nest(&open, &close, |page| page.annotated(change, |page| page.attribute("", change, ""))),
+                    _ => self
+                        .nest(&open, &close, |inner| inner.annotated(change, |inner| inner.attribute("", change, ""))),
                 }
             }
             Edit::Expected(None) => {
-                self.pen(Marker::Update).put(format!("{lead}{UNKNOWN} # expected to stay the same"))
+                self.values(Marker::Update).put(format!("{lead}{UNKNOWN} # expected to stay the same"))
             }
             Edit::Expected(Some(change)) => {
                 self.comment(Tone::Plain, "(known after apply, and expected to change so:)");
@@ -197,22 +206,23 @@ impl Page<'_> {
 
     /// A list of values. One that is short and all shown is one line, and one edited object shares its brackets.
     fn list(&mut self, lead: &str, elements: &Elements, tail: &str) {
-        if let Some([before, after]) = self.is_short().then(|| both_sides(elements)).flatten() {
-            let [old, new] = [&before, &after].map(|side| self.pen(Marker::Update).one_line(side));
-            if let Some((old, new)) =
-                old.zip(new).filter(|(old, new)| old != new && old.len() + new.len() <= MAX_PAIR_CHARS)
-            {
-                return self.pen(Marker::Update).put(format!("{lead}{old} -> {new}{tail}"));
-            }
+        if self.is_short()
+            && let Some(sides) = both_sides(elements)
+            && let Sides { before: Some(old), after: Some(new) } =
+                sides.map(|side| self.values(Marker::Update).one_line(&side))
+            && old != new
+            && old.len() + new.len() <= MAX_PAIR_CHARS
+        {
+            return self.values(Marker::Update).put(format!("{lead}{old} -> {new}{tail}"));
         }
-        match only_edit(elements).filter(|_| self.is_short()) {
-            Some((element, change @ Change { edit: Edit::Fields { .. }, .. })) => {
+        match only_edit(elements) {
+            Some((element, change)) if self.is_short() => {
                 let open = format!("{lead}[{{{}", remark(element, true));
-                self.annotated(change, |page| {
-                    page.nest(&open, &format!("}}]{tail}"), |page| page.edited(&change.edit))
+                self.annotated(change, |inner| {
+                    inner.nest(&open, &format!("}}]{tail}"), |inner| inner.edited(&change.edit))
                 });
             }
-            _ => self.nest(&format!("{lead}["), &format!("]{tail}"), |page| page.elements(None, elements)),
+            _ => self.nest(&format!("{lead}["), &format!("]{tail}"), |inner| inner.elements(None, elements)),
         }
     }
 
@@ -224,46 +234,42 @@ impl Page<'_> {
         }
         self.fields(fields);
         if prints_rest {
-            self.pen(Marker::None).fields(rest.0.iter().collect());
+            self.values(Marker::None).fields(rest.0.iter().collect());
         }
     }
 
     fn update(&mut self, lead: &str, before: &Shown, after: &Shown, tail: &str) {
-        let old = self.pen(Marker::Remove).one_line(before);
+        let old = self.values(Marker::Remove).one_line(before);
         let sides = match (before, after) {
             _ if !self.is_short() => (old, inline(after)),
-            (Shown::Text(old), Shown::Text(new)) if let Some([old, new]) = short::cut(old, new) => {
+            (Shown::Text(old), Shown::Text(new)) if let Some((old, new)) = short::cut(old, new) => {
                 (Some(old), Some(new))
             }
             (_, Shown::Unknown | Shown::Awaited { .. }) => (old.or_else(|| short::summed_up(before)), inline(after)),
-            _ => (old, self.pen(Marker::Add).one_line(after)),
+            _ => (old, self.values(Marker::Add).one_line(after)),
         };
         match sides {
             _ if before.is_sensitive() && inline(before) == inline(after) => {
-                self.pen(Marker::Update).value(lead, after, tail)
+                self.values(Marker::Update).value(lead, after, tail)
             }
             (Some(old), Some(new)) => {
-                let remark =
-                    if old == new && before != after && matches!(after, Shown::Text(text) if text.hides_something()) {
-                        " # the secret in it changed"
-                    } else {
-                        ""
-                    };
-                self.pen(Marker::Update).put(format!("{lead}{old} -> {new}{tail}{remark}"));
+                let remark = when(old == new && before != after && after.is_masked(), " # the secret in it changed");
+
+                self.values(Marker::Update).put(format!("{lead}{old} -> {new}{tail}{remark}"));
             }
             (Some(old), None) => {
                 let first = self.lines.len();
-                self.pen(Marker::Add).value(&format!("{lead}{old} -> "), after, tail);
+                self.values(Marker::Add).value(&format!("{lead}{old} -> "), after, tail);
                 self.lines[first].marker = Marker::Update;
             }
             (None, Some(new)) => {
                 let first = self.lines.len();
-                self.pen(Marker::Remove).value(lead, before, &format!(" -> {new}{tail}"));
+                self.values(Marker::Remove).value(lead, before, &format!(" -> {new}{tail}"));
                 self.lines[first].marker = Marker::Update;
             }
             (None, None) => {
-                self.pen(Marker::Remove).value(lead, before, tail);
-                self.pen(Marker::Add).value(lead, after, tail);
+                self.values(Marker::Remove).value(lead, before, tail);
+                self.values(Marker::Add).value(lead, after, tail);
             }
         }
     }
@@ -271,21 +277,21 @@ impl Page<'_> {
     /// Blocks called `name`. `remark` trails the header of a single one.
     fn blocks(&mut self, name: &str, remark: &str, edit: &Edit) {
         match edit {
-            Edit::Add(value @ Shown::List { .. }) => self.pen(Marker::Add).field(name, 0, value),
-            Edit::Remove(value @ Shown::List { .. }) => self.pen(Marker::Remove).field(name, 0, value),
-            Edit::Add(block) => self.pen(Marker::Add).block(name, remark, block),
-            Edit::Remove(block) => self.pen(Marker::Remove).block(name, remark, block),
+            Edit::Add(value @ Shown::List { .. }) => self.values(Marker::Add).field(name, 0, value),
+            Edit::Remove(value @ Shown::List { .. }) => self.values(Marker::Remove).field(name, 0, value),
+            Edit::Add(block) => self.values(Marker::Add).block(name, remark, block),
+            Edit::Remove(block) => self.values(Marker::Remove).block(name, remark, block),
             Edit::Fields { .. } => {
-                self.nest(&format!("{name} {{{remark}"), "}", |page| page.edited(edit));
+                self.nest(&format!("{name} {{{remark}"), "}", |inner| inner.edited(edit));
             }
             Edit::Elements(elements) => self.elements(Some(name), elements),
             // A block that is sensitive as a whole.
             Edit::Mark { value, is_now_sensitive } => {
                 self.comment(Tone::Warning, wording::mark(*is_now_sensitive));
-                self.pen(Marker::Update).block(name, remark, value);
+                self.values(Marker::Update).block(name, remark, value);
             }
             Edit::Update { .. } | Edit::Lines(_) | Edit::Document { .. } | Edit::Expected(_) => {
-                self.pen(Marker::Update).put(format!("{name} {SENSITIVE}{remark}"))
+                self.values(Marker::Update).put(format!("{name} {SENSITIVE}{remark}"))
             }
         }
     }
@@ -298,11 +304,11 @@ impl Page<'_> {
             match item {
                 Item::Hidden { moved: 0, .. } if is_count_idle => {}
                 Item::Changed(element) => self.element(block_name, element),
-                Item::Context(value) => self.pen(Marker::None).value("", value, ","),
+                Item::Context(value) => self.values(Marker::None).value("", value, ","),
                 Item::Hidden { count, moved } => {
                     let noun =
                         block_name.map_or("unchanged element".to_owned(), |name| format!("unchanged {name} block"));
-                    let moved = if *moved > 0 { format!(", {moved} of them moved") } else { String::new() };
+                    let moved = when(*moved > 0, format!(", {moved} of them moved"));
                     self.comment(Tone::Quiet, format!("({} hidden{moved})", plural(*count, noun)));
                 }
             }
@@ -312,7 +318,8 @@ impl Page<'_> {
     fn element(&mut self, block_name: Option<&str>, element: &Element) {
         let (is_edit, remark) = (is_edit(element), remark(element, block_name.is_some()));
         // The neighbours of an added scalar are printed, so they need no naming.
-        if let Some(place) = wording::place(element).filter(|_| is_edit || !matches!(element.label, Label::Scalar(..)))
+        if (is_edit || !matches!(element.label, Label::Scalar(..)))
+            && let Some(place) = wording::place(element)
         {
             self.comment(if element.moved.is_some() { Tone::Warning } else { Tone::Quiet }, &place);
         }
@@ -320,17 +327,17 @@ impl Page<'_> {
             self.comment(Tone::Quiet, format!("(the one with {})", summary(context)));
         }
         match (&element.change, block_name, &element.label) {
-            (Some(change), Some(name), _) => self.annotated(change, |page| page.blocks(name, &remark, &change.edit)),
-            (Some(change), None, _) => self.annotated(change, |page| {
-                let first = page.lines.len();
-                page.attribute("", change, ",");
+            (Some(change), Some(name), _) => self.annotated(change, |inner| inner.blocks(name, &remark, &change.edit)),
+            (Some(change), None, _) => self.annotated(change, |inner| {
+                let first = inner.lines.len();
+                inner.attribute("", change, ",");
                 if matches!(change.edit, Edit::Fields { .. }) {
-                    page.lines[first] = Line::new(Marker::Update, page.indent, format!("{{{remark}"));
+                    inner.lines[first] = Line::new(Marker::Update, inner.indent, format!("{{{remark}"));
                 }
             }),
-            (None, Some(name), _) => self.pen(Marker::Update).put(format!("{name} {{ ... }}{remark}")),
-            (None, None, Label::Scalar(_, value)) => self.pen(Marker::Update).value("", value, ","),
-            (None, None, _) => self.pen(Marker::Update).put(format!("...,{remark}")),
+            (None, Some(name), _) => self.values(Marker::Update).put(format!("{name} {{ ... }}{remark}")),
+            (None, None, Label::Scalar(_, value)) => self.values(Marker::Update).value("", value, ","),
+            (None, None, _) => self.values(Marker::Update).put(format!("...,{remark}")),
         }
     }
 }

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
+use super::inline::{Length, is_idle_zero};
 use super::line::{Line, Marker, Tone};
 use super::phrase::{Phrase, say};
-use super::value::{Length, Pen, STEP, is_idle_zero};
+use super::value::{STEP, ValueWriter};
+use super::wording::Heading;
 use super::{change, wording};
 use crate::hcl::quote;
 use crate::plan::Action;
@@ -51,20 +53,25 @@ impl Entry {
     /// The block of a resource, without a heading or its folds.
     pub(super) fn block(resource: &Resource, changes: Cow<[(Masked, Change)]>, length: Length) -> Self {
         let mut body = Vec::from_iter(change::context_line(2 * STEP, &resource.diff.context));
-        body.extend(change::fields(2 * STEP, length, &telling(changes, resource.action == Action::Delete, length)));
+        body.extend(change::fields(
+            2 * STEP,
+            length,
+            &without_idle(changes, resource.action == Action::Delete, length),
+        ));
         if let Some(import) = &resource.import {
             let kept = import.kept.unpack();
-            Pen { lines: &mut body, marker: Marker::None, indent: 2 * STEP, length }.fields(
+            ValueWriter { lines: &mut body, marker: Marker::None, indent: 2 * STEP, length }.fields(
                 kept.iter()
                     .filter(|(_, value)| !value.is_empty() && (length == Length::Full || !value.is_aside()))
                     .collect(),
             );
         }
         let prints_all = resource.action == Action::Delete || resource.import.is_some();
-        let remark = wording::object_label(resource)
-            .filter(|_| !prints_all)
-            .map(|label| format!(" # {label}"))
-            .unwrap_or_default();
+        let remark = match wording::object_label(resource) {
+            Some(label) if !prints_all => format!(" # {label}"),
+            _ => String::new(),
+        };
+
         let header = header(if resource.is_data { "data" } else { "resource" }, &resource.type_name, &resource.name);
         Self {
             frame: Some((marker(resource), header)),
@@ -74,17 +81,17 @@ impl Entry {
     }
 
     /// A resource with all of its own changes.
-    pub(super) fn resource(resource: &Resource, heading: (Phrase, Vec<Phrase>), length: Length) -> Self {
+    pub(super) fn resource(resource: &Resource, heading: Heading, length: Length) -> Self {
         Self::block(resource, resource.diff.fields.changes(), length)
             .with_heading(heading)
             .with_folds_of(resource, length)
     }
 
-    pub(super) fn with_heading(mut self, (heading, remarks): (Phrase, Vec<Phrase>)) -> Self {
-        let tone =
-            |remark: &Phrase| if remark.to_string().starts_with("Warning") { Tone::Warning } else { Tone::Plain };
-        self.heading.push(Line::comment(Tone::Heading, COMMENT, heading));
-        self.heading.extend(remarks.iter().map(|remark| Line::comment(tone(remark), COMMENT, remark)));
+    pub(super) fn with_heading(mut self, heading: impl Into<Heading>) -> Self {
+        let Heading { title, remarks, warning } = heading.into();
+        self.heading.push(Line::comment(Tone::Heading, COMMENT, title));
+        self.heading.extend(remarks.iter().map(|remark| Line::comment(Tone::Plain, COMMENT, remark)));
+        self.heading.extend(warning.map(|warning| Line::comment(Tone::Warning, COMMENT, warning)));
         self
     }
 
@@ -169,7 +176,7 @@ impl Entry {
 }
 
 /// A destroy leaves out what is empty. A short report also leaves out its zeros, and what a create leaves to the provider.
-pub(super) fn telling(
+pub(super) fn without_idle(
     mut changes: Cow<[(Masked, Change)]>,
     is_destroy: bool,
     length: Length,

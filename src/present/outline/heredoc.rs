@@ -2,9 +2,9 @@
 
 use foldhash::HashSet;
 
+use super::inline::Length;
 use super::line::{Line, Marker, Tone};
-use super::value::Length;
-use super::wording::plural;
+use super::phrase::plural;
 use crate::present::report::TextLine;
 
 /// A line as an editor would show it.

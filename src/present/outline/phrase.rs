@@ -23,14 +23,49 @@ macro_rules! say {
 }
 pub(crate) use say;
 
+/// The words if the condition holds, and else none.
+pub(crate) fn when(condition: bool, words: impl Into<Phrase>) -> Phrase {
+    if condition { words.into() } else { Phrase::default() }
+}
+
+pub(crate) fn plural(count: usize, noun: impl Into<Phrase>) -> Phrase {
+    say![count, " ", noun, when(count != 1, "s")]
+}
+
+/// `a, b and 3 more`.
+pub(crate) fn first_of(most: usize, parts: impl ExactSizeIterator<Item = impl Into<Phrase>>) -> Phrase {
+    let rest = parts.len().saturating_sub(most);
+    say![Phrase::join(parts.take(most), ", "), when(rest > 0, say![" and ", rest, " more"])]
+}
+
+/// `[1] to [4], [7]`: one entry for each run of items whose indexes follow each other, with `spell` for its ends.
+pub(crate) fn runs<T>(
+    items: &[T],
+    index: impl Fn(&T) -> Option<u64>,
+    spell: impl Fn(&T) -> Phrase,
+) -> Vec<(Phrase, &[T])> {
+    let words = |run: &[T]| match run {
+        [first, _, .., last] => say![spell(first), " to ", spell(last)],
+        _ => Phrase::join(run.iter().map(&spell), ", "),
+    };
+    let runs = items.chunk_by(|a, b| index(a).is_some_and(|a| a.checked_add(1) == index(b)));
+    runs.map(|run| (words(run), run)).collect()
+}
+
 impl Phrase {
     pub fn and(mut self, more: impl Into<Self>) -> Self {
         self.0.extend(more.into().0);
         self
     }
 
+    /// Leaves out the parts that are empty.
     pub fn join(parts: impl IntoIterator<Item = impl Into<Self>>, separator: &'static str) -> Self {
-        parts.into_iter().map(Into::into).reduce(|all: Self, part| all.and(separator).and(part)).unwrap_or_default()
+        parts
+            .into_iter()
+            .map(Into::into)
+            .filter(|part: &Self| !part.is_empty())
+            .reduce(|all: Self, part| all.and(separator).and(part))
+            .unwrap_or_default()
     }
 
     pub fn pieces(&self) -> &[Piece] {
@@ -54,7 +89,7 @@ impl fmt::Display for Phrase {
 
 impl From<&'static str> for Phrase {
     fn from(words: &'static str) -> Self {
-        Self(Vec::from_iter((!words.is_empty()).then_some(Piece::Own(words))))
+        if words.is_empty() { Self::default() } else { Self(vec![Piece::Own(words)]) }
     }
 }
 
@@ -66,7 +101,7 @@ impl From<usize> for Phrase {
 
 impl From<String> for Phrase {
     fn from(text: String) -> Self {
-        Self(Vec::from_iter((!text.is_empty()).then_some(Piece::Foreign(text))))
+        if text.is_empty() { Self::default() } else { Self(vec![Piece::Foreign(text)]) }
     }
 }
 

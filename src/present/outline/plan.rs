@@ -4,10 +4,11 @@ use indexmap::IndexMap;
 
 use super::change;
 use super::entry::{COMMENT, Entry};
+use super::inline::Length;
 use super::line::{Line, Tone};
-use super::phrase::{Phrase, say};
-use super::value::{Length, STEP};
-use super::wording::{self, plural};
+use super::phrase::{Phrase, plural, say};
+use super::value::STEP;
+use super::wording::{self};
 use crate::plan::Action;
 use crate::policy::Verdict;
 use crate::present::report::{Counts, Headline, Importance, PlanReport, Resource, Subject, Summary, Trust};
@@ -93,7 +94,7 @@ impl<'r> PlanOutline<'r> {
 
     pub fn deferred(self) -> impl Iterator<Item = Entry> {
         self.plan.deferred.iter().map(move |resource| {
-            let heading = (say![wording::name(resource), " was deferred"], Vec::new());
+            let heading = say![wording::name(resource), " was deferred"].into();
             let mut entry = Entry::resource(resource, heading, self.length);
             entry.importance = Importance::Create;
             entry
@@ -108,7 +109,7 @@ impl<'r> PlanOutline<'r> {
                 _ => Entry::bare(
                     Importance::Drift,
                     Phrase::default(),
-                    Folded::new(resource, heading.0, self.length).into_lines(),
+                    Folded::new(resource, heading.title, self.length).into_lines(),
                 ),
             };
             (entry.importance, entry.brief) = (Importance::Drift, say![&resource.address]);
@@ -119,8 +120,8 @@ impl<'r> PlanOutline<'r> {
     pub fn outputs(self) -> Option<Entry> {
         let outputs: Vec<_> = self.plan.told(Subject::Output, &self.plan.outputs).cloned().collect();
         let lines = change::fields(STEP, self.length, &outputs);
-        (!lines.is_empty())
-            .then(|| Entry::bare(Importance::Update, say![plural(outputs.len(), "output"), " changed"], lines))
+        let brief = say![plural(outputs.len(), "output"), " changed"];
+        if lines.is_empty() { None } else { Some(Entry::bare(Importance::Update, brief, lines)) }
     }
 
     pub fn likely(self) -> impl Iterator<Item = Folded> {
@@ -139,9 +140,9 @@ impl<'r> PlanOutline<'r> {
                 .collect();
         }
         let mut types: IndexMap<_, Vec<&Resource>> = IndexMap::new();
-        resources
-            .into_iter()
-            .for_each(|resource| types.entry((&resource.type_name, resource.effects())).or_default().push(resource));
+        for resource in resources {
+            types.entry((&resource.type_name, resource.effects())).or_default().push(resource);
+        }
         let of_type = |((name, effects), resources): ((_, Vec<&str>), Vec<&Resource>)| Folded {
             count: resources.len(),
             has_effect: !effects.is_empty(),
@@ -172,9 +173,10 @@ impl<'r> PlanOutline<'r> {
     /// What the first screen of a long report must say.
     pub fn overview(self) -> Option<Line> {
         let topics: usize = self.plan.sections.iter().map(|section| section.topics.len()).sum();
-        let words = (self.length == Length::Short && topics >= MIN_LONG_TOPICS)
-            .then(|| wording::relation::overview(self.plan))??;
-        Some(Line::comment(Tone::Warning, COMMENT, words))
+        if self.length == Length::Full || topics < MIN_LONG_TOPICS {
+            return None;
+        }
+        Some(Line::comment(Tone::Warning, COMMENT, wording::relation::overview(self.plan)?))
     }
 
     /// The cells under [`COLUMNS`]. Add, change and destroy count real changes.

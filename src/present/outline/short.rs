@@ -1,7 +1,7 @@
 //! Values on one line: whole if they are short, and else by what a reviewer needs of them.
 
-use super::value::{inline, is_partial, telling};
-use super::wording::plural;
+use super::inline::{Omit, inline, is_partial, printed_fields};
+use super::phrase::plural;
 use crate::hcl::{key, quote};
 use crate::present::mask::{Masked, Shown};
 
@@ -15,9 +15,9 @@ const CONTEXT_WORDS: usize = 2;
 const MIN_SUMMED_LINES: usize = 6;
 
 /// `["a", "b"]` or `{ name = "a", port = 80 }`, if that fits a line.
-pub(super) fn one_line(value: &Shown, is_gone: bool) -> Option<String> {
+pub(super) fn one_line(value: &Shown, omit: Omit) -> Option<String> {
     let mut line = String::new();
-    inline(value).or_else(|| write(&mut line, value, is_gone).map(|()| line))
+    inline(value).or_else(|| write(&mut line, value, omit).map(|()| line))
 }
 
 /// The whole value on one line, however long.
@@ -35,19 +35,23 @@ pub(super) fn unbroken(value: &Shown) -> String {
 }
 
 /// Gives up as soon as the line is too long, so that a large value costs no more than a small one.
-fn write(line: &mut String, value: &Shown, is_gone: bool) -> Option<()> {
-    let put = |line: &mut String, text: &str| (line.len() + text.len() <= MAX_LINE_CHARS).then(|| line.push_str(text));
+fn write(line: &mut String, value: &Shown, omit: Omit) -> Option<()> {
+    let put = |line: &mut String, text: &str| {
+        line.push_str(text);
+        if line.len() <= MAX_LINE_CHARS { Some(()) } else { None }
+    };
+
     match value.plain() {
         Shown::List { elements, .. } if !elements.is_empty() => {
             for (at, element) in elements.iter().enumerate() {
                 put(line, if at == 0 { "[" } else { ", " })?;
-                write(line, element, is_gone)?;
+                write(line, element, omit)?;
             }
             put(line, "]")
         }
         Shown::Object { fields, shape } => {
             let mut separator = "{ ";
-            for (name, field) in telling(fields, *shape, Some(is_gone)) {
+            for (name, field) in printed_fields(fields, *shape, omit) {
                 let blocks = if let Shown::List { elements, are_blocks: true } = field {
                     elements
                 } else {
@@ -55,7 +59,7 @@ fn write(line: &mut String, value: &Shown, is_gone: bool) -> Option<()> {
                 };
                 for value in blocks {
                     put(line, &format!("{separator}{}{}", key(name), if field.is_block() { " " } else { " = " }))?;
-                    write(line, value, is_gone)?;
+                    write(line, value, omit)?;
                     separator = ", ";
                 }
             }
@@ -67,7 +71,7 @@ fn write(line: &mut String, value: &Shown, is_gone: bool) -> Option<()> {
         }
         Shown::Json { value, .. } => {
             put(line, "jsonencode(")?;
-            write(line, value, is_gone)?;
+            write(line, value, omit)?;
             put(line, ")")
         }
         Shown::Text(text) if text.len() > MAX_LINE_CHARS => None,
@@ -76,7 +80,7 @@ fn write(line: &mut String, value: &Shown, is_gone: bool) -> Option<()> {
 }
 
 /// Two long strings without the words that they start and end with alike. A changed word stays whole.
-pub(super) fn cut(before: &Masked, after: &Masked) -> Option<[String; 2]> {
+pub(super) fn cut(before: &Masked, after: &Masked) -> Option<(String, String)> {
     // A secret that changed would be among the words that look alike.
     if before.len() + after.len() < MIN_CUT_CHARS || before.hides_something() || after.hides_something() {
         return None;
@@ -84,12 +88,13 @@ pub(super) fn cut(before: &Masked, after: &Masked) -> Option<[String; 2]> {
     let [old, new] = [before, after].map(|text| text.split_inclusive(char::is_whitespace).collect::<Vec<_>>());
     let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
-    let [start, end] =
-        [start, end].map(|count| Some(count.saturating_sub(CONTEXT_WORDS)).filter(|count| *count > 1).unwrap_or(0));
+    let left_out = |count: usize| if count > CONTEXT_WORDS + 1 { count - CONTEXT_WORDS } else { 0 };
+    let (start, end) = (left_out(start), left_out(end));
+
     let dots = |count| if count > 0 { "..." } else { "" };
     let spell =
         |words: Vec<&str>| format!("{}{}{}", dots(start), quote(&words[start..words.len() - end].concat()), dots(end));
-    (start + end > 0).then(|| [old, new].map(spell))
+    if start + end > 0 { Some((spell(old), spell(new))) } else { None }
 }
 
 /// `(a JSON document of 87 lines)`, for a long value that turns unknown.

@@ -3,13 +3,14 @@
 use foldhash::HashMap;
 
 use super::change;
-use super::entry::{COMMENT, Entry, telling};
+use super::entry::{COMMENT, Entry, without_idle};
+use super::inline::{Length, Omit};
 use super::line::{Line, Marker, Tone};
-use super::phrase::{Phrase, say};
+use super::phrase::{Phrase, plural, say, when};
 use super::plan::PlanOutline;
 use super::short::one_line;
-use super::value::{Length, STEP};
-use super::wording::{self, plural, relation};
+use super::value::STEP;
+use super::wording::{self, relation};
 use crate::policy::Verdict;
 use crate::present::mask::{Shape, Shown};
 use crate::present::report::{
@@ -47,24 +48,25 @@ impl<'r> PlanOutline<'r> {
         let followers: HashMap<_, _> = cause.iter().flat_map(|it| &it.followers).map(|it| (it.resource, it)).collect();
         let first_rename =
             section.topics.iter().find_map(|it| if let Topic::Rename(at) = it { Some(*at) } else { None });
-        let entries =
-            move |topic: &'r Topic| match topic {
-                Topic::Group(group) => {
-                    let follower = cause.zip(followers.get(&group.first.resource));
-                    vec![self.group(
-                        group,
-                        follower.and_then(|(cause, it)| relation::waits_on(it, cause, &self.plan.resources)),
-                    )]
+        let entries = move |topic: &'r Topic| match topic {
+            Topic::Group(group) => {
+                let follower = cause.zip(followers.get(&group.first.resource));
+                let waits_on = follower.and_then(|(cause, it)| relation::waits_on(it, cause, &self.plan.resources));
+                vec![self.group(group, waits_on)]
+            }
+
+            Topic::Shared(shared) => vec![self.shared(shared)],
+            Topic::Reads(reads) => self.reads(reads),
+            Topic::Shift(at) => self.shift(&relations.shifts[*at]),
+            Topic::Rename(at) => {
+                let mut entry = self.rename(&relations.renames[*at]);
+                if first_rename == Some(*at) {
+                    entry.warnings.push(relation::rename_warning(relations));
                 }
-                Topic::Shared(shared) => vec![self.shared(shared)],
-                Topic::Reads(reads) => self.reads(reads),
-                Topic::Shift(at) => self.shift(&relations.shifts[*at]),
-                Topic::Rename(at) => {
-                    let warning = (first_rename == Some(*at)).then(|| relation::rename_warning(relations));
-                    vec![Entry { warnings: Vec::from_iter(warning), ..self.rename(&relations.renames[*at]) }]
-                }
-                Topic::Move(at) => vec![moved(&relations.moves[*at])],
-            };
+                vec![entry]
+            }
+            Topic::Move(at) => vec![moved(&relations.moves[*at])],
+        };
         Chapter {
             title: cause.map(|cause| relation::because(cause, &self.plan.resources)),
             entries: Box::new(section.topics.iter().flat_map(entries)),
@@ -74,11 +76,15 @@ impl<'r> PlanOutline<'r> {
     fn group(self, group: &Group, waits_on: Option<Phrase>) -> Entry {
         let resource = self.resource(group.first.resource);
         let (changes, is_like_sibling) = group.changes(&self.plan.resources);
-        let (heading, mut remarks) = wording::heading(resource, self.plan.is_opentofu);
-        remarks.extend(waits_on.filter(|_| resource.is_destroyed()));
-        let mut entry = Entry::block(resource, changes, Length::Short).with_heading((heading, remarks));
-        let sibling = group.sibling.filter(|_| is_like_sibling).map(|at| &self.resource(at).address);
-        entry.folds.extend(sibling.map(|address| say!["(the rest as in ", address, ")"]));
+        let mut heading = wording::heading(resource, self.plan.is_opentofu);
+        if resource.is_destroyed() {
+            heading.remarks.extend(waits_on);
+        }
+        let mut entry = Entry::block(resource, changes, Length::Short).with_heading(heading);
+        if is_like_sibling && let Some(sibling) = group.sibling {
+            entry.folds.push(say!["(the rest as in ", &self.resource(sibling).address, ")"]);
+        }
+
         entry.folds.extend(relation::shares(&group.first.shares));
         let mut entry = entry.with_folds_of(resource, Length::Short);
         if !group.others.is_empty() {
@@ -98,7 +104,7 @@ impl<'r> PlanOutline<'r> {
         let count = || plural(shared.resources.len(), "resource");
         let body = change::fields(STEP, Length::Short, &shared.changes);
         let mut entry = Entry::bare(Importance::Update, say![count(), ": one change to all"], body)
-            .with_heading((say!["One change is made to ", count()], Vec::new()));
+            .with_heading(say!["One change is made to ", count()]);
         entry.alike = self.listed(say!["They are:"], &shared.resources);
         entry
     }
@@ -108,10 +114,11 @@ impl<'r> PlanOutline<'r> {
         let documents = self.plan.relations.told_documents();
         let (mut lines, mut entries) = (Vec::new(), Vec::new());
         for (at, read) in reads.iter().map(|at| (at, self.resource(*at))) {
-            let changes = telling(read.diff.fields.changes(), false, Length::Short).into_owned().into_iter();
+            let changes = without_idle(read.diff.fields.changes(), false, Length::Short).into_owned().into_iter();
             let fields = changes
                 .filter_map(|(name, it)| if let Edit::Add(value) = it.edit { Some((name, value)) } else { None });
-            let arguments = one_line(&Shown::Object { fields: fields.collect(), shape: Shape::LikelyBlock }, false);
+            let arguments =
+                one_line(&Shown::Object { fields: fields.collect(), shape: Shape::LikelyBlock }, Omit::Aside);
             let tail = match arguments.as_deref() {
                 _ if documents.contains(at) => String::new(),
                 Some("{}") => String::new(),
@@ -124,20 +131,21 @@ impl<'r> PlanOutline<'r> {
             };
             lines.push(Line::new(Marker::Read, STEP, format!("{}{tail}", read.address)));
         }
-        let count = plural(lines.len(), "data source");
-        let heading = (say![count.clone(), " will be read during apply"], Vec::new());
-        let together = (!lines.is_empty())
-            .then(|| Entry::bare(Importance::Create, say![count, ": read"], lines).with_heading(heading));
-        entries.into_iter().chain(together).collect()
+        if !lines.is_empty() {
+            let count = plural(lines.len(), "data source");
+            let heading = say![count.clone(), " will be read during apply"];
+            entries.push(Entry::bare(Importance::Create, say![count, ": read"], lines).with_heading(heading));
+        }
+        entries
     }
 
     /// What is inserted and removed, then the warning, then whatever else changes on the way.
     fn shift(self, shift: &ShownShift) -> Vec<Entry> {
         let whole = |(at, fields): &(usize, Fields), words, marker| {
             let resource = self.resource(*at);
-            let changes = telling(fields.changes(), marker == Marker::Remove, Length::Short);
+            let changes = without_idle(fields.changes(), marker == Marker::Remove, Length::Short);
             let entry = Entry::block(resource, changes, Length::Short).with_marker(marker).without_label();
-            entry.with_heading((say![&resource.address, words], Vec::new()))
+            entry.with_heading(say![&resource.address, words])
         };
         let inserted = shift.inserted.iter().map(|each| whole(each, " is inserted", Marker::Add));
         let removed = shift.removed.iter().map(|each| whole(each, " is taken out of the list", Marker::Remove));
@@ -154,7 +162,7 @@ impl<'r> PlanOutline<'r> {
             let from = format!("[{}]", shift.index_of(handover.from));
             let heading =
                 say![&self.resource(handover.to).address, " gets the settings of ", from, ", with this change"];
-            entries.push(self.handover(handover, (heading, Vec::new())).with_marker(Marker::Update).without_label());
+            entries.push(self.handover(handover, heading).with_marker(Marker::Update).without_label());
         }
         for entry in &mut entries {
             (entry.importance, entry.brief) = (Importance::Replace, say![&shift.family, ": shifted"]);
@@ -162,7 +170,7 @@ impl<'r> PlanOutline<'r> {
         entries
     }
 
-    fn handover(self, handover: &ShownHandover, heading: (Phrase, Vec<Phrase>)) -> Entry {
+    fn handover(self, handover: &ShownHandover, heading: Phrase) -> Entry {
         let entry = Entry::block(self.resource(handover.to), handover.diff.fields.changes(), Length::Short);
         entry.with_heading(heading).with_folds(handover.diff.folds.iter(), Length::Short)
     }
@@ -170,20 +178,20 @@ impl<'r> PlanOutline<'r> {
     fn rename(self, rename: &ShownHandover) -> Entry {
         let (from, to) = (self.resource(rename.from), self.resource(rename.to));
 
-        let heading = (say![&from.address, " will be destroyed, and created again as ", &to.address], Vec::new());
+        let heading = say![&from.address, " will be destroyed, and created again as ", &to.address];
         let entry = self.handover(rename, heading).with_marker(Marker::DeleteThenCreate).without_empty_block();
         Entry { importance: Importance::Replace, brief: brief(to, 0), ..entry }
     }
 }
 
 fn moved(block: &ShownMove) -> Entry {
-    let count = (block.resources.len() > 1).then(|| say![", with its ", block.resources.len(), " resources"]);
+    let count = when(block.resources.len() > 1, say![", with its ", block.resources.len(), " resources"]);
     let heading = say![&block.from, " has moved to ", &block.to, count];
-    Entry::bare(Importance::Update, say![&block.to, ": moved"], Vec::new()).with_heading((heading, Vec::new()))
+    Entry::bare(Importance::Update, say![&block.to, ": moved"], Vec::new()).with_heading(heading)
 }
 
-/// What is destroyed has none, as it is named in a list of its own.
+/// Empty for destroyed resources, which are listed separately.
 fn brief(resource: &Resource, others: usize) -> Phrase {
-    let more = (others > 0).then(|| say![", with ", others, " more"]);
-    say![(!resource.is_destroyed()).then(|| say![&resource.address, ": ", wording::participle(resource), more])]
+    let more = when(others > 0, say![", with ", others, " more"]);
+    when(!resource.is_destroyed(), say![&resource.address, ": ", wording::participle(resource), more])
 }

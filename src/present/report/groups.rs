@@ -24,7 +24,7 @@ const MIN_SHARERS: usize = 3;
 
 /// A resource, and what is told of it.
 #[derive(Debug)]
-pub(crate) struct Told {
+pub(crate) struct OwnChanges {
     pub resource: usize,
     /// In place of its own changes, where those have been added to or taken from.
     fields: Option<Box<Fields>>,
@@ -35,7 +35,7 @@ pub(crate) struct Told {
 /// One resource's change, and the others that have the very same.
 #[derive(Debug)]
 pub(crate) struct Group {
-    pub first: Told,
+    pub first: OwnChanges,
     pub others: Vec<usize>,
     /// An earlier instance of the same resource, created or destroyed like it. What they agree in is told once.
     pub sibling: Option<usize>,
@@ -51,20 +51,18 @@ pub(crate) struct Shared {
 /// The change to an attribute, or to one key of a map.
 type Atom<'c> = (&'c Masked, Option<&'c Masked>, &'c Change);
 
-impl Told {
+impl OwnChanges {
     pub(super) fn new(at: usize, resource: &Resource, relations: &ShownRelations) -> Self {
-        let expectations = relations.expectations_of(at);
-        let with_expectations = || {
-            let mut changes = resource.diff.fields.changes().into_owned();
-            for (name, change) in &mut changes {
-                if let Some(expected) = expectations.iter().find(|each| each.attribute == *name) {
-                    change.edit = Edit::Expected(expected.change.clone().map(Box::new));
-                    change.only_turns_unknown = expected.change.as_ref().is_none_or(|inner| inner.only_turns_unknown);
-                }
+        let mut own = Self { resource: at, fields: None, shares: Box::default() };
+        for expected in relations.expectations_of(at) {
+            let mut changes = own.fields.as_deref().unwrap_or(&resource.diff.fields).changes().into_owned();
+            for (_, change) in changes.iter_mut().filter(|(name, _)| *name == expected.attribute) {
+                change.edit = Edit::Expected(expected.change.clone().map(Box::new));
+                change.only_turns_unknown = expected.change.as_ref().is_none_or(|inner| inner.only_turns_unknown);
             }
-            Box::new(Fields::Changed(changes))
-        };
-        Self { resource: at, fields: (!expectations.is_empty()).then(with_expectations), shares: Box::default() }
+            own.fields = Some(Box::new(Fields::Changed(changes)));
+        }
+        own
     }
 
     pub fn fields<'r>(&'r self, resources: &'r [Resource]) -> &'r Fields {
@@ -108,14 +106,16 @@ impl Group {
 
 fn keys_of(change: &Change) -> Option<&[(Masked, Change)]> {
     let Edit::Fields { fields, is_block: false, context, .. } = &change.edit else { return None };
-    (change.is_plain() && context.is_empty()).then_some(fields)
+    if change.is_plain() && context.is_empty() { Some(fields) } else { None }
 }
 
 /// Takes out of `told` what many resources share though they differ otherwise, and drops those that have no more.
-pub(super) fn take_shared(resources: &[Resource], told: &mut Vec<Told>) -> Vec<Shared> {
+pub(super) fn take_shared(resources: &[Resource], told: &mut Vec<OwnChanges>) -> Vec<Shared> {
     let mut holders: IndexMap<Atom, Vec<usize>, RandomState> = IndexMap::default();
     for (at, each) in told.iter().enumerate() {
-        each.atoms(resources).for_each(|atom| holders.entry(atom).or_default().push(at));
+        for atom in each.atoms(resources) {
+            holders.entry(atom).or_default().push(at);
+        }
     }
     let mut by_holders: IndexMap<Vec<usize>, Vec<Atom>, RandomState> = IndexMap::default();
     for (atom, holders) in holders.into_iter().filter(|(_, holders)| holders.len() >= MIN_SHARERS) {
@@ -147,7 +147,9 @@ pub(super) fn take_shared(resources: &[Resource], told: &mut Vec<Told>) -> Vec<S
                 }
                 _ => (false, true),
             };
-            shares.extend(is_touched.then(|| name.clone()));
+            if is_touched {
+                shares.push(name.clone());
+            }
             is_left
         });
         (told[at].fields, told[at].shares) = (Some(Box::new(Fields::Changed(changes))), shares.into());
@@ -176,7 +178,7 @@ fn is_plain_update(resource: &Resource) -> bool {
     resource.action == Action::Update && !resource.is_moved_or_imported()
 }
 
-pub(super) fn group(resources: &[Resource], told: Vec<Told>) -> Vec<Group> {
+pub(super) fn group(resources: &[Resource], told: Vec<OwnChanges>) -> Vec<Group> {
     let mut firsts = HashMap::default();
     let first_alike = |at: usize| {
         let (each, resource) = (&told[at], &resources[told[at].resource]);
@@ -206,10 +208,17 @@ pub(super) fn group(resources: &[Resource], told: Vec<Told>) -> Vec<Group> {
         }
         let resource = &resources[each.resource];
         let is_whole = matches!(resource.action, Action::Create | Action::Delete) && resource.address.key().is_some();
-        let first =
-            is_whole.then(|| *instances.entry((resource.action, resource.address.resource())).or_insert(each.resource));
+        let mut first = each.resource;
+        if is_whole {
+            first = *instances.entry((resource.action, resource.address.resource())).or_insert(first);
+        }
         positions[at] = groups.len();
-        groups.push(Group { sibling: first.filter(|first| *first != each.resource), first: each, others: Vec::new() });
+
+        groups.push(Group {
+            sibling: Some(first).filter(|first| *first != each.resource),
+            first: each,
+            others: Vec::new(),
+        });
     }
     groups
 }

@@ -27,19 +27,22 @@ impl Headline {
     pub fn of(plans: &[PlanReport], trust: Trust) -> Self {
         let resources = || plans.iter().flat_map(|plan| &plan.resources);
         let Summary { real, likely, noise } = Summary::of(resources());
-        match () {
-            () if plans.iter().any(PlanReport::has_failed) => Self::Failed,
-            () if plans.iter().all(PlanReport::is_empty) => Self::NoChanges,
-            () if real > 0 => {
-                let (all, routine) =
-                    (Counts::of(plans, Verdict::Real), resources().filter(|it| it.is_routine()).count());
-                let [add, destroy] = [all.add, all.destroy].map(|count| count.saturating_sub(routine));
-                Self::Real { counts: Counts { add, destroy, ..all }, routine }
-            }
-            () if plans.iter().any(PlanReport::has_changes_beyond_resources) => Self::OtherChanges,
-            () if resources().any(|resource| resource.counts(trust)) => Self::Likely(likely),
-            () if likely + noise > 0 => Self::OnlyNoise,
-            () => Self::OnlyWarnings,
+        if plans.iter().any(PlanReport::has_failed) {
+            Self::Failed
+        } else if plans.iter().all(PlanReport::is_empty) {
+            Self::NoChanges
+        } else if real > 0 {
+            let (all, routine) = (Counts::of(plans, Verdict::Real), resources().filter(|it| it.is_routine()).count());
+            let [add, destroy] = [all.add, all.destroy].map(|count| count.saturating_sub(routine));
+            Self::Real { counts: Counts { add, destroy, ..all }, routine }
+        } else if plans.iter().any(PlanReport::has_changes_beyond_resources) {
+            Self::OtherChanges
+        } else if resources().any(|resource| resource.counts(trust)) {
+            Self::Likely(likely)
+        } else if likely + noise > 0 {
+            Self::OnlyNoise
+        } else {
+            Self::OnlyWarnings
         }
     }
 }

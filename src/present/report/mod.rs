@@ -3,6 +3,7 @@
 
 mod change;
 mod diff;
+mod flat;
 mod fold;
 mod groups;
 mod guard;
@@ -19,6 +20,7 @@ mod totals;
 
 pub(crate) use change::{Change, Edit, Element, Elements, Incidental, Item, Lines, Position, TextLine};
 pub(crate) use diff::{Fields, ShownDiff};
+pub(crate) use flat::{Around, FlatChange, flatten};
 pub(crate) use fold::{Fold, FoldDetail, Reorder};
 pub(crate) use groups::{Group, Shared};
 pub use guard::Deny;

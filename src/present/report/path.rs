@@ -8,10 +8,10 @@ use crate::present::mask::{Masked, Shown};
 
 /// Shares its start with the paths beside it. The default is the resource itself.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Path(Option<Arc<(Path, Part)>>);
+pub(crate) struct Path(Option<Arc<(Path, Segment)>>);
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-enum Part {
+enum Segment {
     Name(Masked),
     Element(Label),
 }
@@ -36,11 +36,11 @@ pub(crate) enum KeyValue {
 
 impl Path {
     pub fn field(&self, name: Masked) -> Self {
-        Self(Some(Arc::new((self.clone(), Part::Name(name)))))
+        Self(Some(Arc::new((self.clone(), Segment::Name(name)))))
     }
 
     pub fn element(&self, label: Label) -> Self {
-        Self(Some(Arc::new((self.clone(), Part::Element(label)))))
+        Self(Some(Arc::new((self.clone(), Segment::Element(label)))))
     }
 
     pub fn is_root(&self) -> bool {
@@ -51,7 +51,7 @@ impl Path {
     pub fn names(&self) -> Vec<&Masked> {
         let links = std::iter::successors(self.0.as_deref(), |(parent, _)| parent.0.as_deref());
         let mut names: Vec<_> =
-            links.filter_map(|(_, part)| if let Part::Name(name) = part { Some(name) } else { None }).collect();
+            links.filter_map(|(_, part)| if let Segment::Name(name) = part { Some(name) } else { None }).collect();
         names.reverse();
         names
     }
@@ -62,10 +62,10 @@ impl fmt::Display for Path {
         let Some((parent, part)) = self.0.as_deref() else { return Ok(()) };
         parent.fmt(to)?;
         match part {
-            Part::Name(name) if !is_identifier(name) => write!(to, "[{}]", quote(name)),
-            Part::Name(name) => write!(to, "{}{name}", if parent.is_root() { "" } else { "." }),
-            Part::Element(Label::Index(index) | Label::Scalar(index, _)) => write!(to, "[{index}]"),
-            Part::Element(Label::Key(fields)) => {
+            Segment::Name(name) if !is_identifier(name) => write!(to, "[{}]", quote(name)),
+            Segment::Name(name) => write!(to, "{}{name}", if parent.is_root() { "" } else { "." }),
+            Segment::Element(Label::Index(index) | Label::Scalar(index, _)) => write!(to, "[{index}]"),
+            Segment::Element(Label::Key(fields)) => {
                 let fields: Vec<_> = fields.iter().map(|(name, value)| format!("{name}={value}")).collect();
                 write!(to, "[{}]", fields.join(","))
             }

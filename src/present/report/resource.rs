@@ -80,14 +80,12 @@ impl Resource {
 
     /// What applying it does besides changing values, each once.
     pub fn effects(&self) -> Vec<&str> {
-        let of_reorders =
-            self.diff.folds.iter().filter(|_| self.action == Action::Update).filter_map(|fold| {
-                match fold.excuse.reason() {
-                    Reason::Reordered { effect } => effect.as_deref(),
-                    _ => None,
-                }
-            });
-        let effects: BTreeSet<_> = self.diff.effects.iter().map(|effect| &**effect).chain(of_reorders).collect();
+        let mut effects: BTreeSet<_> = self.diff.effects.iter().map(|effect| &**effect).collect();
+        for fold in &self.diff.folds {
+            if let (Action::Update, Reason::Reordered { effect }) = (self.action, fold.excuse.reason()) {
+                effects.extend(effect.as_deref());
+            }
+        }
         effects.into_iter().collect()
     }
 

@@ -1,6 +1,6 @@
 //! The order in which a plan's real changes are read: the author's edits, then what follows from each.
 
-use super::groups::{Group, Shared, Told, group, take_shared};
+use super::groups::{Group, OwnChanges, Shared, group, take_shared};
 use super::relations::ShownRelations;
 use super::resource::Resource;
 use crate::plan::Action;
@@ -37,7 +37,9 @@ pub(crate) fn sections(
     let renamed = relations.renames.iter().flat_map(|rename| [rename.from, rename.to]);
     let moved = relations.moves.iter().flat_map(|each| &each.resources).copied();
     let followers = relations.causes.iter().flat_map(|cause| &cause.followers).map(|follower| follower.resource);
-    shifted.chain(renamed).chain(moved).chain(followers).for_each(|at| is_taken[at] = true);
+    for at in shifted.chain(renamed).chain(moved).chain(followers) {
+        is_taken[at] = true;
+    }
 
     let documents = relations.told_documents();
     let topics = |members: Vec<usize>| {
@@ -45,10 +47,10 @@ pub(crate) fn sections(
             resources[*at].action == Action::Read && (documents.contains(at) || resources[*at].is_plain_read())
         };
         let (reads, others): (Vec<_>, Vec<_>) = members.into_iter().filter(|at| is_told(*at)).partition(is_brief);
-        let mut told: Vec<_> = others.into_iter().map(|at| Told::new(at, &resources[at], relations)).collect();
+        let mut told: Vec<_> = others.into_iter().map(|at| OwnChanges::new(at, &resources[at], relations)).collect();
         let shared = take_shared(resources, &mut told);
         let groups = group(resources, told).into_iter().map(Topic::Group);
-        let reads = (!reads.is_empty()).then_some(Topic::Reads(reads));
+        let reads = if reads.is_empty() { None } else { Some(Topic::Reads(reads)) };
         groups.chain(shared.into_iter().map(Topic::Shared)).chain(reads)
     };
 

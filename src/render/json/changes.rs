@@ -6,11 +6,11 @@ use serde_json::Value as Json;
 use crate::present::mask::{Masked, Shown};
 use crate::present::outline::{SENSITIVE, UNKNOWN, wording};
 use crate::present::report as tree;
-use crate::present::report::{Edit, Item, Path};
+use crate::present::report::{Around, Edit, FlatChange, flatten};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-pub(in crate::render) struct Change {
+pub(super) struct Change {
     path: String,
     /// `create`, `update`, `delete` or `move`.
     action: &'static str,
@@ -23,7 +23,7 @@ pub(in crate::render) struct Change {
     before_sensitive: bool,
     /// Whether `after` is masked, wholly or in part.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub after_sensitive: bool,
+    after_sensitive: bool,
     /// Whether `after` is known only after apply, wholly or in part.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     after_unknown: bool,
@@ -33,83 +33,55 @@ pub(in crate::render) struct Change {
     note: Option<String>,
 }
 
-pub(in crate::render) fn changes(fields: &[(Masked, tree::Change)]) -> Vec<Change> {
-    let mut changes = Vec::new();
-    Scope::default().fields(fields, &mut changes);
-    changes
+pub(super) fn changes(fields: &[(Masked, tree::Change)]) -> Vec<Change> {
+    flatten(fields).iter().filter_map(entry).collect()
 }
 
-/// A path, with what the changes above it say of everything below.
-#[derive(Clone, Default)]
-struct Scope {
-    path: Path,
-    forces_replacement: bool,
-    note: Option<String>,
-}
-
-impl Scope {
-    fn fields(&self, fields: &[(Masked, tree::Change)], changes: &mut Vec<Change>) {
-        for (name, change) in fields {
-            Self { path: self.path.field(name.clone()), ..self.clone() }.change(change, changes);
-        }
-    }
-
-    fn noting(mut self, note: Option<String>) -> Self {
-        self.note = [self.note, note].into_iter().flatten().reduce(|a, b| format!("{a} {b}"));
-        self
-    }
-
-    fn entry(self, action: &'static str, before: &Shown, after: &Shown) -> Change {
-        Change {
-            path: self.path.to_string(),
-            action,
-            before: value(before),
-            after: value(after),
-            before_sensitive: before.holds(Shown::is_masked),
-            after_sensitive: after.holds(Shown::is_masked),
-            after_unknown: after.holds(Shown::is_unknown),
-            forces_replacement: self.forces_replacement,
-            note: self.note,
-        }
-    }
-
-    fn change(self, change: &tree::Change, changes: &mut Vec<Change>) {
-        let mut scope = self.noting(change.warning.as_ref().map(|warning| wording::warning(warning).join(" ")));
-        scope = scope.noting(change.hint.map(|hint| format!("({})", wording::hint(hint))));
-        scope.forces_replacement |= change.forces_replacement;
-        match &change.edit {
-            Edit::Add(after) => changes.push(scope.entry("create", &Shown::Null, after)),
-            Edit::Remove(before) => changes.push(scope.entry("delete", before, &Shown::Null)),
-            Edit::Update { before, after } => changes.push(scope.entry("update", before, after)),
-            Edit::Lines(lines) => {
-                let [before, after] = &lines.whole.0;
-                changes.push(scope.entry("update", &Shown::Text(before.clone()), &Shown::Text(after.clone())))
+/// `None` for a policy that is expected to stay the same.
+fn entry(flat: &FlatChange) -> Option<Change> {
+    let (mut notes, mut forces_replacement, mut indexes) = (Vec::new(), false, None);
+    for (at, around) in flat.around.iter().enumerate() {
+        match around {
+            Around::Change(change) => {
+                notes.extend(change.warning.iter().flat_map(wording::warning));
+                notes.extend(change.hint.map(|hint| format!("({})", wording::hint(hint))));
+                forces_replacement |= change.forces_replacement;
             }
-            Edit::Mark { value, is_now_sensitive } => {
-                changes.push(
-                    scope.noting(Some(wording::mark(*is_now_sensitive).to_owned())).entry("update", value, value),
-                );
-            }
-            Edit::Fields { fields, .. } => scope.fields(fields, changes),
-            Edit::Document { change, .. } => scope.change(change, changes),
-            Edit::Expected(change) => change.iter().for_each(|change| scope.clone().change(change, changes)),
-            Edit::Elements(elements) => {
-                for item in &elements.items {
-                    let Item::Changed(element) = item else { continue };
-                    let mut scope = Self { path: scope.path.element(element.label.clone()), ..scope.clone() };
-                    let position = wording::place(element);
-                    match element.moved {
-                        Some((from, to)) => {
-                            let entry = scope.clone().noting(position).entry("move", &Shown::Null, &Shown::Null);
-                            changes.push(Change { before: from.into(), after: to.into(), ..entry })
-                        }
-                        None => scope = scope.noting(position),
-                    }
-                    element.change.iter().for_each(|change| scope.clone().change(change, changes));
-                }
+            // A move has an entry of its own.
+            Around::Element(element) if element.moved.is_some() && at + 1 < flat.around.len() => {}
+            Around::Element(element) => {
+                notes.extend(wording::place(element));
+                indexes = element.moved;
             }
         }
     }
+    let texts;
+    let (action, before, after) = match flat.change.map(|change| &change.edit) {
+        None => ("move", &Shown::Null, &Shown::Null),
+        Some(Edit::Add(after)) => ("create", &Shown::Null, after),
+        Some(Edit::Remove(before)) => ("delete", before, &Shown::Null),
+        Some(Edit::Update { before, after }) => ("update", before, after),
+        Some(Edit::Lines(lines)) => {
+            texts = lines.whole.0.clone().map(Shown::Text);
+            ("update", &texts[0], &texts[1])
+        }
+        Some(Edit::Mark { value, is_now_sensitive }) => {
+            notes.push(wording::mark(*is_now_sensitive).to_owned());
+            ("update", value, value)
+        }
+        Some(_) => return None,
+    };
+    Some(Change {
+        path: flat.path.to_string(),
+        action,
+        before: indexes.map_or_else(|| value(before), |(from, _)| from.into()),
+        after: indexes.map_or_else(|| value(after), |(_, to)| to.into()),
+        before_sensitive: before.holds(Shown::is_masked),
+        after_sensitive: after.holds(Shown::is_masked),
+        after_unknown: after.holds(Shown::is_unknown),
+        forces_replacement,
+        note: Some(notes.join(" ")).filter(|note| !note.is_empty()),
+    })
 }
 
 fn value(shown: &Shown) -> Json {

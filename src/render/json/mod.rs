@@ -1,6 +1,6 @@
 //! The report as JSON. These types are the format; their comments feed its JSON Schema.
 
-pub(super) mod changes;
+mod changes;
 mod relations;
 mod since;
 
@@ -10,7 +10,7 @@ use serde::Serialize;
 use since::Since;
 
 use crate::policy::{Reason, Verdict};
-use crate::present::outline::{Phrase, say, wording};
+use crate::present::outline::{say, wording};
 use crate::present::report;
 use crate::present::report::{Counts, Fold, PlanReport, Summary, Trust};
 
@@ -134,7 +134,7 @@ pub(super) fn report(report: &report::Report, trust: Trust) -> Report<'_> {
         format_version: "1.0",
         summary: report.summary(),
         has_changes: report.has_changes(trust),
-        does_more: report.plans.iter().any(|plan| plan.since.is_some()).then(|| report.does_more(trust)),
+        does_more: report.plans.iter().find_map(|plan| plan.since.as_ref()).map(|_| report.does_more(trust)),
         missing_stacks: report.missing_stacks.iter().map(String::as_str).collect(),
         counts: Counts::of(&report.plans, Verdict::Noise),
         real_counts: Counts::of(&report.plans, Verdict::Real),
@@ -145,12 +145,12 @@ pub(super) fn report(report: &report::Report, trust: Trust) -> Report<'_> {
 fn plan(plan: &PlanReport) -> Plan<'_> {
     let notices = plan.notices.iter().map(|notice| {
         let (words, rest) = wording::notice(notice);
-        Phrase::join([say![words, rest]].into_iter().chain(wording::quoted(notice).iter().map(Phrase::from)), "\n")
+        wording::quoted(notice).iter().fold(say![words, rest], |all, line| say![all, "\n", line])
     });
     let notices = notices.chain(wording::own_rules(std::slice::from_ref(plan)));
     let invocations = plan.invocations.iter().map(|action| Invocation {
         address: &action.address,
-        triggered_by: action.trigger.as_ref().map(|(resource, _)| &***resource),
+        triggered_by: action.trigger.as_ref().map(|(resource, _)| resource.as_str()),
         arguments: changes(&action.arguments.changes()),
     });
     let denied = plan.denials.iter().map(|denial| Denial {
@@ -182,24 +182,16 @@ fn resource(resource: &report::Resource) -> Resource<'_> {
         module: &resource.module,
         provider: &resource.provider,
         deposed: resource.deposed.as_deref().map(|key| &**key),
-        previous_address: resource.moved_from.as_deref().map(|address| &***address),
+        previous_address: resource.moved_from.as_deref().map(|address| address.as_str()),
         action_reason: resource.action_reason.as_deref().map(|reason| &**reason),
         importing: resource.import.is_some(),
         actions: resource.actions.iter().map(|action| &**action).collect(),
-        verdict: verdict(resource.verdict),
+        verdict: wording::verdict(resource.verdict),
         effects: resource.effects(),
         holds_data: resource.stakes.holds_data(),
         routine: resource.is_routine(),
         changes: changes(&resource.diff.fields.changes()),
         hidden: resource.diff.folds.iter().map(hidden).collect(),
-    }
-}
-
-pub(super) fn verdict(verdict: Verdict) -> &'static str {
-    match verdict {
-        Verdict::Real => "real",
-        Verdict::Likely => "likely",
-        Verdict::Noise => "noise",
     }
 }
 
@@ -229,7 +221,7 @@ fn hidden(fold: &Fold) -> Hidden<'_> {
         path: fold.path.to_string(),
         reason,
         rule,
-        verdict: verdict(fold.verdict()),
+        verdict: wording::verdict(fold.verdict()),
         detail: wording::reason(fold).to_string(),
     }
 }

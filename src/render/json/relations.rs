@@ -112,13 +112,13 @@ impl<'r> Relations<'r> {
         };
         let follower = |follower: &'r report::ShownFollower| Follower {
             address: address(&follower.resource),
-            waits_on: follower.waits_on.iter().map(|name| &***name).collect(),
+            waits_on: follower.waits_on.iter().map(|name| name.as_str()).collect(),
             certain: !follower.is_guess,
         };
         let cause = |cause: &'r report::ShownCause| Cause {
             edits: cause.edits.iter().map(address).collect(),
-            dependent: cause.depends_on.as_ref().map(|[dependent, _]| &***dependent),
-            depends_on: cause.depends_on.as_ref().map(|[_, name]| &***name),
+            dependent: cause.depends_on.as_ref().map(|[dependent, _]| dependent.as_str()),
+            depends_on: cause.depends_on.as_ref().map(|[_, name]| name.as_str()),
             followers: cause.followers.iter().map(follower).collect(),
         };
         let expected = |each: &'r report::ShownExpectation| Expected {

@@ -2,8 +2,9 @@
 
 use indexmap::IndexMap;
 
-use super::escape::code;
+use super::escape::{code, prose};
 use crate::present::mask::MaskedAddress;
+use crate::present::outline::{Phrase, runs, say};
 use crate::render::options::Options;
 
 /// Instance keys on one line of a packed list of names.
@@ -66,19 +67,19 @@ impl Priority {
     }
 }
 
-pub(super) struct Part {
+pub(super) struct Passage {
     priority: Priority,
     full: String,
     /// What stands for it if it does not fit.
     brief: String,
     /// How many things it is, for the note.
     count: usize,
-    extent: Extent,
+    extent: Printed,
 }
 
 /// How much of a part is printed.
 #[derive(PartialEq)]
-enum Extent {
+enum Printed {
     Omitted,
     Brief,
     /// The first lines of its block.
@@ -86,13 +87,13 @@ enum Extent {
     Full,
 }
 
-impl Part {
+impl Passage {
     pub fn new(priority: Priority, full: String) -> Self {
         Self::with_brief(priority, full, String::new())
     }
 
     pub fn with_brief(priority: Priority, full: String, brief: String) -> Self {
-        Self { priority, full, brief, count: 1, extent: Extent::Omitted }
+        Self { priority, full, brief, count: 1, extent: Printed::Omitted }
     }
 
     pub fn counting(self, count: usize) -> Self {
@@ -101,10 +102,10 @@ impl Part {
 
     fn text(&self) -> &str {
         match &self.extent {
-            Extent::Omitted => "",
-            Extent::Brief => &self.brief,
-            Extent::Start(start) => start,
-            Extent::Full => &self.full,
+            Printed::Omitted => "",
+            Printed::Brief => &self.brief,
+            Printed::Start(start) => start,
+            Printed::Full => &self.full,
         }
     }
 
@@ -123,7 +124,7 @@ impl Part {
 }
 
 /// A resource that is destroyed or replaced.
-pub(super) struct Name<'r> {
+pub(super) struct LostResource<'r> {
     /// Names its stack.
     pub prefix: String,
     pub address: &'r MaskedAddress,
@@ -132,15 +133,15 @@ pub(super) struct Name<'r> {
     pub item: String,
 }
 
-impl Name<'_> {
+impl LostResource<'_> {
     fn priority(&self) -> Priority {
         if self.holds_data { Priority::DataLoss } else { Priority::Destroyed }
     }
 }
 
 /// Each resource once, with the keys of its instances and runs of indexes as ranges.
-fn packed(names: &[Name]) -> Vec<Part> {
-    let mut resources: IndexMap<(&str, &str), Vec<&Name>> = IndexMap::new();
+fn packed(names: &[LostResource]) -> Vec<Passage> {
+    let mut resources: IndexMap<(&str, &str), Vec<&LostResource>> = IndexMap::new();
     for name in names {
         resources.entry((&name.prefix, name.address.resource())).or_default().push(name);
     }
@@ -148,49 +149,41 @@ fn packed(names: &[Name]) -> Vec<Part> {
     for ((prefix, resource), mut instances) in resources {
         instances.sort_by_key(|name| name.address.index());
         let priority = instances.iter().map(|name| name.priority()).min().unwrap_or(Priority::Destroyed);
-        let runs: Vec<_> = instances.chunk_by(|a, b| follows(a.address, b.address)).collect();
-        for line in runs.chunks(KEYS_PER_LINE) {
-            let full = if let [[only]] = line {
-                format!("- {prefix}{}\n", code(only.address))
-            } else {
-                let ranges: Vec<_> = line.iter().map(|run| range(run)).collect();
-                format!("- {prefix}{}: {}\n", code(resource), ranges.join(", "))
+        let key = |name: &&LostResource| name.address.key().map_or(say!["no key"], |key| say![key.to_owned()]);
+        for line in runs(&instances, |name| name.address.index(), key).chunks(KEYS_PER_LINE) {
+            let words = match line {
+                [(_, [only])] => code(only.address),
+                _ => prose(&say![
+                    resource.to_owned(),
+                    ": ",
+                    Phrase::join(line.iter().map(|(keys, _)| keys.clone()), ", ")
+                ]),
             };
-            parts.push(Part::new(priority, full).counting(line.iter().map(|run| run.len()).sum()));
+            let count = line.iter().map(|(_, run)| run.len()).sum();
+            parts.push(Passage::new(priority, format!("- {prefix}{words}\n")).counting(count));
         }
     }
     parts
 }
 
-fn follows(first: &MaskedAddress, second: &MaskedAddress) -> bool {
-    first.index().is_some_and(|index| index.checked_add(1) == second.index())
-}
-
-fn range(run: &[&Name]) -> String {
-    let key = |name: &&Name| name.address.key().map_or_else(|| "no key".to_owned(), code);
-    match run {
-        [first, .., last] => format!("{} to {}", key(first), key(last)),
-        _ => run.iter().map(key).collect(),
-    }
-}
-
-pub(super) struct Section {
+pub(super) struct CommentSection {
     open: String,
-    parts: Vec<Part>,
+    parts: Vec<Passage>,
     close: &'static str,
     /// Shorter parts that name the same things.
-    packed: Option<Vec<Part>>,
+    packed: Option<Vec<Passage>>,
     /// Whether any part is printed. Until then, its heading takes no room.
     is_printed: bool,
 }
 
-impl Section {
-    pub fn new(open: &str, parts: Vec<Part>, close: &'static str) -> Self {
+impl CommentSection {
+    pub fn new(open: &str, parts: Vec<Passage>, close: &'static str) -> Self {
         Self { open: open.to_owned(), parts, close, packed: None, is_printed: false }
     }
 
-    pub fn names(open: &str, names: Vec<Name>) -> Self {
-        let listed = names.iter().map(|name| Part::new(name.priority(), format!("- {}{}\n", name.prefix, name.item)));
+    pub fn names(open: &str, names: Vec<LostResource>) -> Self {
+        let listed =
+            names.iter().map(|name| Passage::new(name.priority(), format!("- {}{}\n", name.prefix, name.item)));
         Self { packed: Some(packed(&names)), ..Self::new(open, listed.collect(), "\n") }
     }
 
@@ -212,7 +205,7 @@ impl Section {
     }
 
     /// Prints a part to this extent if that fits, and takes its bytes from `room`.
-    fn print(&mut self, part: usize, extent: Extent, room: &mut usize) -> bool {
+    fn print(&mut self, part: usize, extent: Printed, room: &mut usize) -> bool {
         let available = self.room_for(part, *room);
         let part = &mut self.parts[part];
         let former = std::mem::replace(&mut part.extent, extent);
@@ -228,7 +221,7 @@ impl Section {
     fn write(&self, document: &mut String) {
         let (mut blocks, mut briefs) = (String::new(), String::new());
         for part in &self.parts {
-            let list = if part.extent == Extent::Brief { &mut briefs } else { &mut blocks };
+            let list = if part.extent == Printed::Brief { &mut briefs } else { &mut blocks };
             list.push_str(part.text());
         }
         if !blocks.is_empty() || !briefs.is_empty() {
@@ -239,12 +232,12 @@ impl Section {
 }
 
 /// Counts bytes, which is safe whether a forge counts bytes or characters.
-pub(super) fn fit(head: String, mut sections: Vec<Section>, options: &Options) -> String {
+pub(super) fn fit(head: String, mut sections: Vec<CommentSection>, options: &Options) -> String {
     let whole = options.whole_report.as_deref().unwrap_or("Run tfsift on the plan for the whole report.");
     let room = options.max_bytes.unwrap_or(usize::MAX).saturating_sub(head.len());
     if size(&sections, |_| true) <= room {
         for part in sections.iter_mut().flat_map(|section| &mut section.parts) {
-            part.extent = Extent::Full;
+            part.extent = Printed::Full;
         }
     } else {
         // Nothing is chosen yet, so this note is the longest that there can be.
@@ -267,18 +260,18 @@ pub(super) fn fit(head: String, mut sections: Vec<Section>, options: &Options) -
     document
 }
 
-fn size(sections: &[Section], counts: impl Fn(Priority) -> bool + Copy) -> usize {
+fn size(sections: &[CommentSection], counts: impl Fn(Priority) -> bool + Copy) -> usize {
     sections.iter().map(|section| section.size(counts)).sum()
 }
 
 /// Says what is not printed in full. Empty if all is.
-fn note(sections: &[Section], whole_report: &str) -> String {
+fn note(sections: &[CommentSection], whole_report: &str) -> String {
     let mut cut = Vec::new();
     for part in sections.iter().flat_map(|section| &section.parts) {
-        if part.extent != Extent::Full {
+        if part.extent != Printed::Full {
             cut.push((part.priority, part.count));
         }
-        if part.extent == Extent::Omitted && !part.brief.is_empty() && part.priority > Priority::Name {
+        if part.extent == Printed::Omitted && !part.brief.is_empty() && part.priority > Priority::Name {
             cut.push((Priority::Name, 1));
         }
     }
@@ -299,11 +292,11 @@ struct Wish {
     priority: Priority,
     section: usize,
     part: usize,
-    extent: Extent,
+    extent: Printed,
 }
 
 /// Spends the room in order of priority, on each part's brief and then on the rest of it.
-fn choose(sections: &mut [Section], mut room: usize) {
+fn choose(sections: &mut [CommentSection], mut room: usize) {
     let mut wishes = wishes(sections);
     // Thousands of denials must not crowd out a short list of all that is destroyed.
     if size(sections, Priority::names_a_destroy) <= room / 2 {
@@ -327,23 +320,23 @@ fn choose(sections: &mut [Section], mut room: usize) {
         if room >= MIN_START_BYTES
             && let Some(start) = section.parts[part].start(section.room_for(part, room))
         {
-            section.print(part, Extent::Start(start), &mut room);
+            section.print(part, Printed::Start(start), &mut room);
         }
     }
 }
 
 /// The most important first.
-fn wishes(sections: &[Section]) -> Vec<Wish> {
+fn wishes(sections: &[CommentSection]) -> Vec<Wish> {
     let mut wishes = Vec::new();
     for (section, each) in sections.iter().enumerate() {
-        for (part, Part { priority, brief, .. }) in each.parts.iter().enumerate() {
+        for (part, Passage { priority, brief, .. }) in each.parts.iter().enumerate() {
             let of_brief = if *priority >= Priority::Create { Priority::CreateName } else { Priority::Name };
             if !brief.is_empty() {
-                wishes.push(Wish { priority: of_brief.min(*priority), section, part, extent: Extent::Brief });
+                wishes.push(Wish { priority: of_brief.min(*priority), section, part, extent: Printed::Brief });
             }
-            wishes.push(Wish { priority: *priority, section, part, extent: Extent::Full });
+            wishes.push(Wish { priority: *priority, section, part, extent: Printed::Full });
         }
     }
-    wishes.sort_by_key(|wish| (wish.priority, wish.extent == Extent::Full));
+    wishes.sort_by_key(|wish| (wish.priority, wish.extent == Printed::Full));
     wishes
 }

@@ -1,19 +1,18 @@
 //! The opening of an updated comment, so that its reviewer does not start again.
 
 use super::escape::prose;
-use super::fit::{Part, Priority, Section};
+use super::fit::{CommentSection, Passage, Priority};
 use crate::analyze::since::Standing;
 use crate::plan::Action;
-use crate::present::outline::wording::{plural, since};
-use crate::present::outline::{Phrase, say};
-use crate::render::digests::Item;
-use crate::render::history::{Comparison, History};
+use crate::present::history::{ChangeDigest, History, PushComparison};
+use crate::present::outline::wording::since;
+use crate::present::outline::{Phrase, plural, say};
 
 /// The rest are counted.
 const MAX_NAMED: usize = 20;
 
 /// What another plan of the same commit did, then what differs from the last push.
-pub(super) fn sections(history: &History) -> Vec<Section> {
+pub(super) fn sections(history: &History) -> Vec<CommentSection> {
     let mut sections = Vec::new();
     if history.has_replaced_changes() {
         let mut replaced: Vec<_> = history.replaced().iter().collect();
@@ -28,8 +27,8 @@ pub(super) fn sections(history: &History) -> Vec<Section> {
     sections
 }
 
-fn summary(comparison: &Comparison) -> Phrase {
-    let Comparison { differences, same, masked, without_digest } = comparison;
+fn summary(comparison: &PushComparison) -> Phrase {
+    let PushComparison { differences, same, masked, without_digest } = comparison;
     let mut words = if !differences.is_empty() {
         say![since::counts(differences.iter().map(|(standing, _)| *standing), *same), "."]
     } else if masked.is_empty() && *without_digest == 0 {
@@ -47,7 +46,7 @@ fn summary(comparison: &Comparison) -> Phrase {
 }
 
 /// New and altered destroys come first.
-fn lines(history: &History, mut comparison: Comparison) -> Vec<Phrase> {
+fn lines(history: &History, mut comparison: PushComparison) -> Vec<Phrase> {
     comparison.differences.sort_by_key(|(standing, item)| (*standing == Standing::Gone || !destroys(item), *standing));
     let mut lines = Vec::new();
     for (standing, item) in comparison.differences {
@@ -58,21 +57,21 @@ fn lines(history: &History, mut comparison: Comparison) -> Vec<Phrase> {
     lines
 }
 
-fn list(title: &str, mut lines: Vec<Phrase>, priority: Priority) -> Section {
+fn list(title: &str, mut lines: Vec<Phrase>, priority: Priority) -> CommentSection {
     if lines.len() > MAX_NAMED {
         let rest = lines.split_off(MAX_NAMED);
         lines.push(say!["and ", rest.len(), " more"]);
     }
-    let mut parts = vec![Part::new(Priority::FirstNotice, format!("{title}\n\n"))];
-    parts.extend(lines.iter().map(|words| Part::new(priority, format!("- {}\n", prose(words)))));
-    Section::new("", parts, "\n")
+    let mut parts = vec![Passage::new(Priority::FirstNotice, format!("{title}\n\n"))];
+    parts.extend(lines.iter().map(|words| Passage::new(priority, format!("- {}\n", prose(words)))));
+    CommentSection::new("", parts, "\n")
 }
 
-fn deed(history: &History, item: &Item) -> Phrase {
+fn deed(history: &History, item: &ChangeDigest) -> Phrase {
     let name = say![history.name_of(item)];
     if item.actions.is_empty() { name } else { say![name, " is ", since::deed(Action::of(&item.actions))] }
 }
 
-fn destroys(item: &Item) -> bool {
+fn destroys(item: &ChangeDigest) -> bool {
     item.actions.iter().any(|action| action == "delete")
 }

@@ -5,13 +5,12 @@ mod fit;
 mod last_push;
 
 use escape::{code, fenced, html_code, prose};
-use fit::{Name, Part, Priority, Section};
+use fit::{CommentSection, LostResource, Passage, Priority};
 use foldhash::HashMap;
 
 use super::options::Options;
 use crate::plan::Action;
-use crate::present::outline::wording::plural;
-use crate::present::outline::{COLUMNS, Entry, Line, Marker, Phrase, PlanOutline, say, wording};
+use crate::present::outline::{COLUMNS, Entry, Line, Marker, Phrase, PlanOutline, plural, say, wording};
 use crate::present::report::{Importance, Report, Resource, Subject, Trust};
 
 const ADDRESSES_PER_BLOCK: usize = 100;
@@ -20,71 +19,67 @@ pub(super) fn document(report: &Report, options: &Options) -> String {
     let plans = report.plans.as_slice();
     let mut head = format!("### {}\n\n", prose(&wording::headline(plans, options.trust)));
     head.extend(options.warnings.iter().map(|warning| format!("> **Warning:** {warning}\n\n")));
-    if !report.has_errors()
-        && let Some(words) = wording::since::verdict(report, options.trust)
-    {
-        head += &format!("**{}.**\n\n", prose(&words));
-    }
+    head.extend(wording::since::verdict(report, options.trust).map(|words| format!("**{}.**\n\n", prose(&words))));
     head.extend(wording::real_line(plans).map(|line| format!("**{}**\n\n", prose(&line))));
     head.extend(wording::plan_line(plans).map(|line| format!("{}\n\n", prose(&line))));
     head.extend(wording::own_rules(plans).iter().map(|note| format!("> {}\n\n", prose(note))));
 
-    let mut page = Page::default();
+    let mut parts = CommentParts::default();
     for plan in plans {
-        let stack = Stack(if plans.len() > 1 { Some(&plan.name) } else { None });
-        page.add(PlanOutline { plan, length: options.length() }, stack, options.trust);
+        let stack = StackName(if plans.len() > 1 { Some(&plan.name) } else { None });
+        parts.add(PlanOutline { plan, length: options.length() }, stack, options.trust);
     }
     let missing = report.missing_stacks.iter().map(|name| prose(&wording::since::missing_stack(name)));
-    page.differences.extend(missing.map(|words| Part::new(Priority::Difference, Stack(None).item(&words))));
+    parts.differences.extend(missing.map(|words| Passage::new(Priority::Difference, StackName(None).item(&words))));
     let table = format!("| Stack | {} |\n|---|--:|--:|--:|--:|--:|---|\n", COLUMNS.join(" | "));
-    let noise = format!("<details><summary>Noise: {}</summary>\n\n", plural(page.quiet_resources, "resource"));
-    let mut sections = vec![Section::new("", page.denials, "\n")];
+    let noise = format!("<details><summary>Noise: {}</summary>\n\n", plural(parts.quiet_resources, "resource"));
+    let mut sections = vec![CommentSection::new("", parts.denials, "\n")];
     sections.extend(last_push::sections(&options.history));
     sections.extend([
-        Section::new("", page.notices, "\n"),
-        Section::new("#### Since the earlier plan\n\n", page.differences, "\n"),
-        Section::new(&table, page.stacks, "\n"),
-        Section::names("#### Destroyed\n\n", page.destroyed),
-        Section::names("#### Replaced\n\n", page.replaced),
+        CommentSection::new("", parts.notices, "\n"),
+        CommentSection::new("#### Since the earlier plan\n\n", parts.differences, "\n"),
+        CommentSection::new(&table, parts.stacks, "\n"),
+        CommentSection::names("#### Destroyed\n\n", parts.destroyed),
+        CommentSection::names("#### Replaced\n\n", parts.replaced),
     ]);
-    sections.append(&mut page.changes);
+    sections.append(&mut parts.changes);
     sections.extend([
-        Section::names("#### Routinely replaced\n\n", page.routine),
-        Section::new("#### Outputs\n\n", page.outputs, ""),
-        Section::new("#### Changed outside of Terraform\n\n", page.drift, ""),
-        Section::new("#### Likely noise\n\n", page.likely, "\n"),
-        Section::new("#### Noise that has an effect\n\n", page.effects, "\n"),
-        Section::new(&noise, page.noise, "\n</details>\n\n"),
+        CommentSection::names("#### Routinely replaced\n\n", parts.routine),
+        CommentSection::new("#### Outputs\n\n", parts.outputs, ""),
+        CommentSection::new("#### Changed outside of Terraform\n\n", parts.drift, ""),
+        CommentSection::new("#### Likely noise\n\n", parts.likely, "\n"),
+        CommentSection::new("#### Noise that has an effect\n\n", parts.effects, "\n"),
+        CommentSection::new(&noise, parts.noise, "\n</details>\n\n"),
     ]);
     fit::fit(head, sections, options)
 }
 
 #[derive(Default)]
-struct Page<'r> {
-    denials: Vec<Part>,
-    notices: Vec<Part>,
-    differences: Vec<Part>,
-    stacks: Vec<Part>,
-    destroyed: Vec<Name<'r>>,
-    replaced: Vec<Name<'r>>,
-    routine: Vec<Name<'r>>,
+struct CommentParts<'r> {
+    denials: Vec<Passage>,
+    notices: Vec<Passage>,
+    differences: Vec<Passage>,
+    stacks: Vec<Passage>,
+    destroyed: Vec<LostResource<'r>>,
+    replaced: Vec<LostResource<'r>>,
+    routine: Vec<LostResource<'r>>,
     /// One for each plan.
-    changes: Vec<Section>,
-    outputs: Vec<Part>,
-    drift: Vec<Part>,
-    likely: Vec<Part>,
+    changes: Vec<CommentSection>,
+    outputs: Vec<Passage>,
+    drift: Vec<Passage>,
+    likely: Vec<Passage>,
     /// How many resources `noise` stands for.
     quiet_resources: usize,
     /// Noise that still does something when it is applied.
-    effects: Vec<Part>,
-    noise: Vec<Part>,
+    effects: Vec<Passage>,
+    noise: Vec<Passage>,
 }
 
 /// The name of a plan, where there are several.
 #[derive(Clone, Copy)]
-struct Stack<'r>(Option<&'r str>);
+struct StackName<'r>(Option<&'r str>);
 
-impl Stack<'_> {
+impl StackName<'_> {
     fn prefix(self) -> String {
         self.0.map(|name| format!("{}: ", code(name))).unwrap_or_default()
     }
@@ -94,7 +89,7 @@ impl Stack<'_> {
     }
 
     /// Thousands of addresses must not crowd out the change that they share, so most are parts of their own.
-    fn parts(self, mut entry: Entry) -> Vec<Part> {
+    fn parts(self, mut entry: Entry) -> Vec<Passage> {
         let mut lines = entry.take_block();
         let rest = entry.alike.split_off(entry.alike.len().min(1 + ADDRESSES_PER_BLOCK));
         lines.append(&mut entry.alike);
@@ -110,30 +105,30 @@ impl Stack<'_> {
         let warning = Phrase::join(std::mem::take(&mut entry.warnings), " ");
         let warning = if warning.is_empty() { String::new() } else { format!("> {}\n\n", prose(&warning)) };
         let block = if lines.is_empty() { String::new() } else { fenced(self.0, &lines) };
-        let first = Part::with_brief(priority, block + &folds + &warning, self.item(&prose(&entry.brief)));
-        let alike = |lines: &[Line]| Part::new(Priority::Alike, fenced(self.0, lines)).counting(lines.len());
+        let first = Passage::with_brief(priority, block + &folds + &warning, self.item(&prose(&entry.brief)));
+        let alike = |lines: &[Line]| Passage::new(Priority::Alike, fenced(self.0, lines)).counting(lines.len());
         [first].into_iter().chain(rest.chunks(ADDRESSES_PER_BLOCK).map(alike)).collect()
     }
 }
 
 /// Destructive changes, then updates, then creates: first among the edits, then among what follows from each.
-fn changes(outline: PlanOutline, stack: Stack, trust: Trust) -> Section {
+fn changes(outline: PlanOutline, stack: StackName, trust: Trust) -> CommentSection {
     let mut parts = Vec::new();
     for chapter in outline.chapters() {
         let mut entries: Vec<_> = chapter.entries.collect();
         entries.sort_by_key(|entry| {
             if entry.importance == Importance::Delete { Importance::Replace } else { entry.importance }
         });
-        parts.extend(chapter.title.map(|title| Part::new(Priority::Cause, format!("**{}:**\n\n", prose(&title)))));
-        parts.extend(entries.into_iter().flat_map(|entry| Stack(None).parts(entry)));
+        parts.extend(chapter.title.map(|title| Passage::new(Priority::Cause, format!("**{}:**\n\n", prose(&title)))));
+        parts.extend(entries.into_iter().flat_map(|entry| StackName(None).parts(entry)));
     }
-    parts.extend(outline.invocations().chain(outline.deferred()).flat_map(|entry| Stack(None).parts(entry)));
+    parts.extend(outline.invocations().chain(outline.deferred()).flat_map(|entry| StackName(None).parts(entry)));
     match stack.0 {
-        None => Section::new("#### Changes\n\n", parts, ""),
+        None => CommentSection::new("#### Changes\n\n", parts, ""),
         Some(name) => {
             let headline = prose(&wording::headline(std::slice::from_ref(outline.plan), trust));
 
-            Section::new(
+            CommentSection::new(
                 &format!("<details><summary>{}: {headline}</summary>\n\n", html_code(name)),
                 parts,
                 "</details>\n\n",
@@ -142,12 +137,12 @@ fn changes(outline: PlanOutline, stack: Stack, trust: Trust) -> Section {
     }
 }
 
-impl<'r> Page<'r> {
-    fn add(&mut self, outline: PlanOutline<'r>, stack: Stack, trust: Trust) {
+impl<'r> CommentParts<'r> {
+    fn add(&mut self, outline: PlanOutline<'r>, stack: StackName, trust: Trust) {
         let plan = outline.plan;
-        self.denials.extend(outline.denials().map(|words| Part::new(Priority::Denied, stack.item(&prose(&words)))));
+        self.denials.extend(outline.denials().map(|words| Passage::new(Priority::Denied, stack.item(&prose(&words)))));
         let differences = outline.differences().map(|words| stack.item(&prose(&words)));
-        self.differences.extend(differences.map(|item| Part::new(Priority::Difference, item)));
+        self.differences.extend(differences.map(|item| Passage::new(Priority::Difference, item)));
         for (at, notice) in plan.notices.iter().enumerate() {
             let priority = if at == 0 { Priority::FirstNotice } else { Priority::Notice };
             let (words, rest) = wording::notice(notice);
@@ -155,14 +150,14 @@ impl<'r> Page<'r> {
             let quoted: Vec<_> =
                 wording::quoted(notice).iter().map(|text| Line::new(Marker::None, 4, &**text)).collect();
             if quoted.is_empty() {
-                self.notices.push(Part::new(priority, item));
+                self.notices.push(Passage::new(priority, item));
             } else {
-                self.notices.push(Part::with_brief(priority, format!("{item}\n{}", fenced(None, &quoted)), item));
+                self.notices.push(Passage::with_brief(priority, format!("{item}\n{}", fenced(None, &quoted)), item));
             }
         }
         if let Some(name) = stack.0 {
             let row = format!("| {} | {} |\n", code(name).replace('|', "\\u007c"), outline.row(trust).join(" | "));
-            self.stacks.push(Part::new(if plan.is_empty() { Priority::Noise } else { Priority::Stack }, row));
+            self.stacks.push(Passage::new(if plan.is_empty() { Priority::Noise } else { Priority::Stack }, row));
         }
         let mut causes = HashMap::default();
         for cause in &plan.relations.causes {
@@ -187,7 +182,12 @@ impl<'r> Page<'r> {
             };
             let holds_data = resource.stakes.holds_data();
             let words = say![wording::name(resource), if holds_data { " (holds data)" } else { "" }, remark];
-            names.push(Name { prefix: stack.prefix(), address: &resource.address, holds_data, item: prose(&words) });
+            names.push(LostResource {
+                prefix: stack.prefix(),
+                address: &resource.address,
+                holds_data,
+                item: prose(&words),
+            });
         }
 
         self.changes.push(changes(outline, stack, trust));
@@ -198,15 +198,15 @@ impl<'r> Page<'r> {
             let details = likely.arguments.map(|entry| format!("\n{}", fenced(stack.0, &entry.into_lines())));
             let item = stack.item(&format!("{name}: {}", prose(&likely.why)));
             let brief = if likely.has_effect { item.clone() } else { stack.item(&name) };
-            self.likely.push(Part::with_brief(Priority::Likely, item + &details.unwrap_or_default(), brief));
+            self.likely.push(Passage::with_brief(Priority::Likely, item + &details.unwrap_or_default(), brief));
         }
         for noise in outline.noise() {
             let item = stack.item(&format!("{}: {}", prose(&noise.subject), prose(&noise.why)));
             if noise.has_effect {
-                self.effects.push(Part::new(Priority::Update, item));
+                self.effects.push(Passage::new(Priority::Update, item));
             } else {
                 self.quiet_resources += noise.count;
-                self.noise.push(Part::new(Priority::Noise, item));
+                self.noise.push(Passage::new(Priority::Noise, item));
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Remarks on one change inside a resource.
 
 use crate::diff::Warning;
+use crate::present::outline::inline::inline;
 use crate::present::outline::phrase::Phrase;
-use crate::present::outline::value::inline;
 use crate::present::report::{Edit, Element, Label, Path, Position};
 use crate::rules::Equivalence;
 

@@ -5,8 +5,8 @@ use indexmap::IndexMap;
 use crate::hcl::{key, quote};
 use crate::policy::{Doubt, Excuse, Reason, Verdict};
 use crate::present::mask::{Masked, Packed, Shown};
-use crate::present::outline::phrase::{Phrase, say};
-use crate::present::outline::value::Length;
+use crate::present::outline::inline::Length;
+use crate::present::outline::phrase::{Phrase, say, when};
 use crate::present::report::{Fold, FoldDetail, Resource};
 use crate::rules::{CONVENTIONS, matches};
 use crate::secrets::{is_host, is_ip};
@@ -16,7 +16,15 @@ use crate::value::Layout;
 const MAX_NAMES: usize = 5;
 const MAX_COMPUTED_DEPTH: usize = 5;
 
-/// The same in a reviewer's words, without the doubt that goes without saying.
+pub(crate) fn verdict(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Real => "real",
+        Verdict::Likely => "likely",
+        Verdict::Noise => "noise",
+    }
+}
+
+/// A shorter [`reason`], which does not say that no rule is known.
 fn short_reason(fold: &Fold) -> Phrase {
     let words = match fold.excuse.reason() {
         Reason::ZeroForNull | Reason::EmptyForNull => say!["empty either way"],
@@ -24,14 +32,9 @@ fn short_reason(fold: &Fold) -> Phrase {
         Reason::Computed => say!["recomputed"],
         Reason::Merged => say!["merge to the same"],
         Reason::Repeats(name) => say!["follows ", name.to_string()],
-        _ => {
-            return say![
-                what(fold),
-                doubt(&fold.excuse).filter(|_| fold.excuse.doubt() != Some(&Doubt::NoRule)).map(|it| say!["; ", it])
-            ];
-        }
+        _ => what(fold),
     };
-    say![words, (fold.excuse.doubt() == Some(&Doubt::Verbatim)).then(|| say!["; ", doubt(&fold.excuse)])]
+    Phrase::join([words, when(fold.excuse.doubt() != Some(&Doubt::NoRule), doubt(&fold.excuse))], "; ")
 }
 
 /// What a folded difference is and why it may be doubted, to follow its path.
@@ -112,7 +115,7 @@ pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verd
             _ if verdict == Verdict::Likely => {}
             _ => drop(names.drain(..names.len().saturating_sub(1))),
         }
-        let kind = (&fold.excuse, fold.detail.as_ref().filter(|_| fold.reorder().is_none()));
+        let kind = (&fold.excuse, if fold.reorder().is_some() { None } else { fold.detail.as_ref() });
         let reordered = kinds.entry(kind).or_insert((fold, IndexMap::new())).1.entry(names).or_default();
         if let Some(reorder) = fold.reorder() {
             reordered.get_or_insert((0, if reorder.are_blocks { " blocks" } else { " elements" })).0 += reorder.count;
@@ -125,9 +128,9 @@ pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verd
     let phrases = kinds.into_values().map(|(first, places)| {
         let reason = if length == Length::Short { short_reason } else { reason };
         let named = if places.len() > MAX_NAMES { MAX_NAMES - 1 } else { places.len() };
-        let more = (named < places.len()).then(|| say![places.len() - named, " more"]);
-        let subjects = Phrase::join(places.iter().take(named).map(subject).chain(more), ", ");
-        if subjects.is_empty() { reason(first) } else { say![subjects, " ", reason(first)] }
+        let more = when(named < places.len(), say![places.len() - named, " more"]);
+        let subjects = Phrase::join(places.iter().take(named).map(subject).chain([more]), ", ");
+        Phrase::join([subjects, reason(first)], " ")
     });
     Some(Phrase::join(phrases, "; ")).filter(|line| !line.is_empty())
 }
@@ -161,8 +164,8 @@ pub(crate) fn renewed(resource: &Resource, length: Length) -> Option<Phrase> {
     }
     names.sort_by(|_, a, _, b| b.is_some().cmp(&a.is_some()));
     let named = names.values().filter(|old| old.is_some()).count().max(MAX_NAMES);
-    let more = (names.len() > named).then(|| say![names.len() - named, " more"]);
+    let more = when(names.len() > named, say![names.len().saturating_sub(named), " more"]);
     let names = names.into_iter().take(named).map(|(name, old)| say![name, old.map(|old| say![" (now ", old, ")"])]);
     let title = if resource.action.is_replacement() { "(will be new: " } else { "(may change: " };
-    Some(Phrase::join(names.chain(more), ", ")).filter(|names| !names.is_empty()).map(|names| say![title, names, ")"])
+    Some(Phrase::join(names.chain([more]), ", ")).filter(|names| !names.is_empty()).map(|names| say![title, names, ")"])
 }

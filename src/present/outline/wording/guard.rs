@@ -1,17 +1,16 @@
 //! What is said of the changes that a pipeline refuses.
 
-use super::number::plural;
 use super::resource::name;
 use crate::analyze::Routine;
 use crate::plan::Action;
-use crate::present::outline::phrase::{Phrase, say};
+use crate::present::outline::phrase::{Phrase, plural, say};
 use crate::present::report::{Deny, PlanReport, Resource};
 use crate::rules::Contents;
 
 /// `None` if nothing is refused.
 pub(crate) fn denied(plans: &[PlanReport]) -> Option<Phrase> {
     let count: usize = plans.iter().map(|plan| plan.denials.len()).sum();
-    (count > 0).then(|| say!["Denied: ", plural(count, "change"), " may not be applied"])
+    if count == 0 { None } else { Some(say!["Denied: ", plural(count, "change"), " may not be applied"]) }
 }
 
 pub(crate) fn denial(resource: &Resource, by: Deny) -> Phrase {

@@ -3,14 +3,13 @@
 mod change;
 mod fold;
 pub(crate) mod guard;
-mod number;
+
 mod plan;
 pub(crate) mod relation;
 mod resource;
 pub(crate) mod since;
 
 pub(crate) use change::{hint, label, mark, place, warning};
-pub(crate) use fold::{folds, reason, renewed, why_folded};
-pub(crate) use number::plural;
+pub(crate) use fold::{folds, reason, renewed, verdict, why_folded};
 pub(crate) use plan::{DRIFT, NO_CHANGES, headline, notice, own_rules, plan_line, quoted, real_line, tool};
-pub(crate) use resource::{drift_heading, heading, list, name, object_label, participle};
+pub(crate) use resource::{Heading, drift_heading, heading, list, name, object_label, participle};

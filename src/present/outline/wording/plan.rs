@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::guard::denied;
-use super::number::plural;
 use crate::policy::Verdict;
 use crate::present::mask::Masked;
-use crate::present::outline::phrase::{Phrase, say};
+use crate::present::outline::phrase::{Phrase, first_of, plural, say, when};
 use crate::present::report::{Counts, Headline, Notice, OwnEffect, PlanReport, Summary, Trust};
 
 /// Named in the warning. A targeted plan may leave out thousands.
@@ -26,50 +25,43 @@ pub(crate) fn headline(plans: &[PlanReport], trust: Trust) -> Phrase {
         Headline::OnlyNoise => say!["No real changes, only noise"],
         Headline::OnlyWarnings => say!["Nothing to apply"],
     };
-    say![words, plans.iter().any(|plan| !plan.notices.is_empty()).then_some(", with warnings")]
+    say![words, when(plans.iter().any(|plan| !plan.notices.is_empty()), ", with warnings")]
 }
 
 /// A notice's leading words, and the rest, which starts with a space.
 pub(crate) fn notice(notice: &Notice) -> (&'static str, Phrase) {
+    let alone = |words| (words, String::new());
     let (words, detail) = match notice {
         Notice::Unreadable(problem) => ("Error: the plan could not be read:", problem.clone()),
-        Notice::Errored => (
+        Notice::Errored => alone(
             "Error: planning failed, so this plan is partial and cannot be applied. See the log of the plan step.",
-            String::new(),
         ),
         Notice::CommandFailed(status) => (
             "Error: the command that planned has failed, so plans may be missing or stale:",
             format!("exit status {status}"),
         ),
-        Notice::ErrorBeside => (
+        Notice::ErrorBeside => alone(
             "Error: the text around the plan reports an error, so plans may be missing. See the log of the plan step.",
-            String::new(),
         ),
-        Notice::UndecodableBeside => (
+        Notice::UndecodableBeside => alone(
             "Error: the text around the plan cannot be decoded, and may hold another plan. Save it again as UTF-8.",
-            String::new(),
         ),
         Notice::HumanPlanBeside => {
-            ("Warning: the input also holds a plan as text, which is not read. It may be another plan.", String::new())
+            alone("Warning: the input also holds a plan as text, which is not read. It may be another plan.")
         }
-        Notice::Diagnostic { is_error: true, .. } => ("An error from the plan step:", String::new()),
-        Notice::Diagnostic { is_error: false, .. } => ("A warning from the plan step:", String::new()),
+        Notice::Diagnostic { is_error: true, .. } => alone("An error from the plan step:"),
+        Notice::Diagnostic { is_error: false, .. } => alone("A warning from the plan step:"),
         Notice::Unplanned { addresses, may_be_refresh_only } => {
-            let more =
-                (addresses.len() > MAX_UNPLANNED).then(|| say![" and ", addresses.len() - MAX_UNPLANNED, " more"]);
             let words = match may_be_refresh_only {
                 true => "Warning: this plan is refresh-only, or else it failed or was targeted. It says nothing of:",
                 false => "Warning: this plan failed, or was targeted or excluded. It says nothing of:",
             };
-            (words, say![Phrase::join(addresses.iter().take(MAX_UNPLANNED), ", "), more].to_string())
+            (words, first_of(MAX_UNPLANNED, addresses.iter()).to_string())
         }
-        Notice::NoNestedMarks => (
+        Notice::NoNestedMarks => alone(
             "Warning: this plan is from before Terraform 1.1, and does not mark secrets in nested attributes. They are masked by name.",
-            String::new(),
         ),
-        Notice::Incomplete => {
-            ("Warning: this plan is incomplete, as with -target. Other changes may be pending.", String::new())
-        }
+        Notice::Incomplete => alone("Warning: this plan is incomplete, as with -target. Other changes may be pending."),
         Notice::FailedCheck { address, is_evaluated, messages } => {
             let words =
                 if *is_evaluated { "Warning: a check failed:" } else { "Warning: a check could not be evaluated:" };
@@ -80,20 +72,18 @@ pub(crate) fn notice(notice: &Notice) -> (&'static str, Phrase) {
             let reason = reason.as_deref().unwrap_or("unknown").replace('_', " ");
             ("Warning: deferred to a later plan:", format!("{address} ({reason})"))
         }
-        Notice::NoMarks => (
+        Notice::NoMarks => alone(
             "Warning: this plan is from before Terraform 0.15.2 and does not mark all secrets, so no value is printed.",
-            String::new(),
         ),
         Notice::NewFields(names) => (
             "Warning: `terraform show` may show more, as tfsift does not know these fields of the plan:",
             Phrase::join(names, ", ").to_string(),
         ),
-        Notice::UnseenChange => (
+        Notice::UnseenChange => alone(
             "Warning: Terraform would apply this plan, but tfsift sees no change in it. Read it with `terraform show`.",
-            String::new(),
         ),
     };
-    (words, say![(!detail.is_empty()).then_some(" "), detail])
+    (words, say![when(!detail.is_empty(), " "), detail])
 }
 
 /// Terraform's own lines that go with a notice.
@@ -118,17 +108,17 @@ fn real_counts(Counts { import, add, change, destroy, forget, .. }: Counts, rout
 
 fn counts(counts: Counts) -> Phrase {
     let Counts { import, add, change, destroy, forget, .. } = counts;
-    let import = (import > 0).then(|| say![import, " to import, "]);
-    let forget = (forget > 0).then(|| say![", ", forget, " to forget"]);
+    let import = when(import > 0, say![import, " to import, "]);
+    let forget = when(forget > 0, say![", ", forget, " to forget"]);
     say![import, add, " to add, ", change, " to change, ", destroy, " to destroy", forget]
 }
 
 /// Terraform's own count, where Terraform prints one.
 pub(crate) fn plan_line(plans: &[PlanReport]) -> Option<Phrase> {
     let all = Counts::of(plans, Verdict::Noise);
-    let actions = (all.invoke > 0).then(|| say![" Actions: ", all.invoke, " to invoke."]);
-    (all.invoke > 0 || plans.iter().any(|plan| !plan.resources.is_empty()))
-        .then(|| say!["Plan: ", counts(all), ".", actions])
+    let actions = when(all.invoke > 0, say![" Actions: ", all.invoke, " to invoke."]);
+    let has_count = all.invoke > 0 || plans.iter().any(|plan| !plan.resources.is_empty());
+    if has_count { Some(say!["Plan: ", counts(all), ".", actions]) } else { None }
 }
 
 /// The count without noise, where that differs.
@@ -151,7 +141,9 @@ pub(crate) fn tool(plan: &PlanReport) -> &'static str {
 /// What the project's own rules did to the report.
 pub(crate) fn own_rules(plans: &[PlanReport]) -> Vec<Phrase> {
     let mut effects: BTreeMap<&OwnEffect, usize> = BTreeMap::new();
-    plans.iter().flat_map(|plan| &plan.own_effects).for_each(|effect| *effects.entry(effect).or_default() += 1);
+    for effect in plans.iter().flat_map(|plan| &plan.own_effects) {
+        *effects.entry(effect).or_default() += 1;
+    }
     let note = |(effect, count): (&OwnEffect, usize)| {
         let (words, source) = match effect {
             OwnEffect::Hid(source) => (say!["hid ", plural(count, "difference")], source),

@@ -2,12 +2,11 @@
 
 use indexmap::IndexMap;
 
-use super::number::plural;
 use super::plan::tool;
 use crate::hcl::quote;
 use crate::plan::Action;
 use crate::present::mask::{Masked, MaskedAddress};
-use crate::present::outline::phrase::{Phrase, say};
+use crate::present::outline::phrase::{Phrase, plural, runs, say, when};
 use crate::present::report::{PlanReport, Resource, ShownCause, ShownFollower, ShownRelations, ShownShift};
 
 /// Names in one sentence.
@@ -18,13 +17,16 @@ const MAX_LABELS: usize = 6;
 
 /// `a`, `a and b`, `a, b and c`.
 fn and(mut parts: Vec<Phrase>) -> Phrase {
+    parts.retain(|part| !part.is_empty());
     let last = parts.pop().unwrap_or_default();
     if parts.is_empty() { last } else { say![Phrase::join(parts, ", "), " and ", last] }
 }
 
-fn some_of(names: impl ExactSizeIterator<Item = Phrase>) -> Phrase {
-    let more = (names.len() > MAX_NAMED).then(|| say!["more"]);
-    and(names.take(MAX_NAMED).chain(more).collect())
+fn some_of(mut names: Vec<Phrase>) -> Phrase {
+    if names.len() > MAX_NAMED {
+        names.splice(MAX_NAMED.., [say!["more"]]);
+    }
+    and(names)
 }
 
 pub(crate) fn because(cause: &ShownCause, resources: &[Resource]) -> Phrase {
@@ -33,17 +35,22 @@ pub(crate) fn because(cause: &ShownCause, resources: &[Resource]) -> Phrase {
         [only] => say![&resources[*only].address],
         _ => say!["instances of ", resources[instances[0]].address.resource().to_owned()],
     };
-    let edits = some_of(instances.map(name).collect::<Vec<_>>().into_iter());
+    let edits = some_of(instances.map(name).collect());
     let start = if cause.followers.iter().all(|follower| follower.is_guess) { "Probably because " } else { "Because " };
     let all = |is: fn(Action) -> bool| cause.edits.iter().all(|at| is(resources[*at].action));
-    let changes = match () {
-        () if all(|action| action == Action::Create) => [" is created", " are created"],
-        () if all(|action| action == Action::Delete) => [" is destroyed", " are destroyed"],
-        () if all(Action::is_replacement) => [" is replaced", " are replaced"],
-        () => [" changes", " change"],
-    }[usize::from(cause.edits.len() > 1)];
+    let (is, s) = if cause.edits.len() > 1 { (" are ", "") } else { (" is ", "s") };
+    let changes = if all(|action| action == Action::Create) {
+        say![is, "created"]
+    } else if all(|action| action == Action::Delete) {
+        say![is, "destroyed"]
+    } else if all(Action::is_replacement) {
+        say![is, "replaced"]
+    } else {
+        say![" change", s]
+    };
+
     match &cause.depends_on {
-        Some([dependent, name]) if cause.edits.iter().all(|at| resources[*at].address.resource() == &***name) => {
+        Some([dependent, name]) if cause.edits.iter().all(|at| resources[*at].address.resource() == name.as_str()) => {
             say![start, dependent, " depends on ", edits, ", which", changes]
         }
         Some([dependent, name]) => say![start, dependent, " depends on ", name, ", and ", edits, changes],
@@ -53,20 +60,22 @@ pub(crate) fn because(cause: &ShownCause, resources: &[Resource]) -> Phrase {
 
 /// The link between a follower and its cause, unless that is direct.
 pub(crate) fn waits_on(follower: &ShownFollower, cause: &ShownCause, resources: &[Resource]) -> Option<Phrase> {
-    let is_edit = |name: &MaskedAddress| cause.edits.iter().any(|at| resources[*at].address.resource() == &***name);
-    let names = || some_of(follower.waits_on.iter().map(Phrase::from));
+    let is_edit =
+        |name: &MaskedAddress| cause.edits.iter().any(|at| resources[*at].address.resource() == name.as_str());
+    let names = || some_of(follower.waits_on.iter().map(Phrase::from).collect());
     match follower.is_guess {
         true if follower.waits_on.len() > 1 => {
             Some(say!["(probably: the plan does not show where its unknown values come from)"])
         }
         true => Some(say!["(probably through ", names(), ")"]),
-        false => (!follower.waits_on.iter().all(is_edit)).then(|| say!["(through ", names(), ")"]),
+        false if follower.waits_on.iter().all(is_edit) => None,
+        false => Some(say!["(through ", names(), ")"]),
     }
 }
 
 pub(crate) fn shares(attributes: &[Masked]) -> Option<Phrase> {
-    (!attributes.is_empty())
-        .then(|| say!["(and the change to ", Phrase::join(attributes, ", "), " that is shown below)"])
+    let words = say!["(and the change to ", Phrase::join(attributes, ", "), " that is shown below)"];
+    if attributes.is_empty() { None } else { Some(words) }
 }
 
 /// What a shift does to the objects that exist, in a line or a few.
@@ -79,7 +88,7 @@ pub(crate) fn shift(shift: &ShownShift, resources: &[Resource]) -> Vec<Phrase> {
             .filter(|(_, it)| is_meant(it.action))
             .collect()
     };
-    let deed = |verb, members: Vec<(u64, &Resource)>| (!members.is_empty()).then(|| say![verb, instances(&members)]);
+    let deed = |verb, members: Vec<(u64, &Resource)>| when(!members.is_empty(), say![verb, instances(&members)]);
     let updated = with(|action| action == Action::Update);
     let deeds = [
         deed("destroys ", with(|action| action == Action::Delete)),
@@ -93,10 +102,9 @@ pub(crate) fn shift(shift: &ShownShift, resources: &[Resource]) -> Vec<Phrase> {
         false => say!["Warning: that shifts ", count, ", so the plan "],
     };
     let is_remade = shift.members.iter().any(|member| resources[member.resource].action.is_replacement());
-    let mut lines = vec![say![start, and(deeds.into_iter().flatten().collect()), "."]];
-    lines.extend(
-        is_remade.then(|| say!["Their settings live on at another index, but the objects that are replaced do not."]),
-    );
+    let mut lines = vec![say![start, and(deeds.into()), "."]];
+    lines.push(when(is_remade, "Their settings live on at another index, but the objects that are replaced do not."));
+
     if !updated.is_empty() {
         let is_named = updated.iter().any(|(_, it)| it.diff.fields.changes().iter().any(|(name, _)| &**name == "name"));
         let what = if is_named { "name" } else { "settings" };
@@ -110,29 +118,30 @@ pub(crate) fn shift(shift: &ShownShift, resources: &[Resource]) -> Vec<Phrase> {
     effects.sort_unstable();
     effects.dedup();
     lines.extend(effects.into_iter().map(|effect| say!["Updating one ", effect.to_owned(), "."]));
-    let names = |start, names: &[Masked]| (!names.is_empty()).then(|| say![start, Phrase::join(names, ", "), "."]);
-    lines.extend(names("On the objects that exist, this changes ", &shift.changing));
-    lines.extend(names("These stay at their index, and so go to a neighbour: ", &shift.left_behind));
-    lines.extend(names("These are known only after apply: ", &shift.renewed));
+    let names = |start, names: &[Masked]| when(!names.is_empty(), say![start, Phrase::join(names, ", "), "."]);
+    lines.push(names("On the objects that exist, this changes ", &shift.changing));
+    lines.push(names("These stay at their index, and so go to a neighbour: ", &shift.left_behind));
+    lines.push(names("These are known only after apply: ", &shift.renewed));
+    lines.retain(|line| !line.is_empty());
     lines
 }
 
 /// `[1] to [3] ("a", "b", "c")`.
 fn instances(members: &[(u64, &Resource)]) -> Phrase {
-    let run = |run: &[(u64, &Resource)]| match run {
-        [(first, _), _, .., (last, _)] => format!("[{first}] to [{last}]"),
-        _ => run.iter().map(|(index, _)| format!("[{index}]")).collect::<Vec<_>>().join(", "),
-    };
-    let runs = members.chunk_by(|a, b| a.0.checked_add(1) == Some(b.0)).map(run);
+    let runs = runs(members, |(index, _)| Some(*index), |(index, _)| say![format!("[{index}]")]);
+
     let name = |(_, resource): &(u64, &Resource)| {
         resource.label.last().filter(|(field, _)| &**field != "id").map(|(_, it)| quote(it))
     };
     let names = members.iter().map(name).collect::<Option<Vec<_>>>().filter(|names| names.len() <= MAX_LABELS);
-    say![Phrase::join(runs, ", "), names.map(|names| say![" (", Phrase::join(names, ", "), ")"])]
+    say![
+        Phrase::join(runs.into_iter().map(|(indexes, _)| indexes), ", "),
+        names.map(|names| say![" (", Phrase::join(names, ", "), ")"])
+    ]
 }
 
 pub(crate) fn rename_warning(relations: &ShownRelations) -> Phrase {
-    let cure = (!relations.missing_moves.is_empty()).then_some(" `tfsift --format moved` prints the blocks.");
+    let cure = when(!relations.missing_moves.is_empty(), " `tfsift --format moved` prints the blocks.");
     match relations.renames.len() {
         1 => say!["Warning: this looks like a rename. The object is lost unless it is moved.", cure],
         count => say!["Warning: ", count, " objects look renamed, and are lost unless they are moved.", cure],
@@ -152,10 +161,12 @@ pub(crate) fn overview(plan: &PlanReport) -> Option<Phrase> {
         1..=2 => and(destroyed.iter().map(|resource| say![&resource.address]).collect()),
         _ => {
             let mut types: IndexMap<&Masked, usize> = IndexMap::new();
-            destroyed.iter().for_each(|resource| *types.entry(&resource.type_name).or_default() += 1);
-            let more = (types.len() > MAX_TYPES).then(|| say!["more"]);
+            for resource in &destroyed {
+                *types.entry(&resource.type_name).or_default() += 1;
+            }
+            let more = when(types.len() > MAX_TYPES, "more");
             let counts = types.into_iter().take(MAX_TYPES).map(|(name, count)| say![count, " ", name]);
-            say![and(counts.chain(more).collect()), "; see the end"]
+            say![and(counts.chain([more]).collect()), "; see the end"]
         }
     };
     Some(say![tool(plan), verb, names, "."])

@@ -3,20 +3,34 @@
 use crate::hcl::quote;
 use crate::plan::Action;
 use crate::present::mask::{MASK, Shown};
-use crate::present::outline::phrase::{Phrase, say};
+use crate::present::outline::phrase::{Phrase, runs, say, when};
 use crate::present::report::{Import, Resource};
 
 /// Resources that are listed one by one.
 const MAX_LISTED: usize = 10;
 const KEYS_PER_LINE: usize = 6;
 
-/// What will happen to a resource, then any remarks, as Terraform words them.
-pub(crate) fn heading(resource: &Resource, is_opentofu: bool) -> (Phrase, Vec<Phrase>) {
+/// What stands above a resource's block.
+#[derive(Default)]
+pub(crate) struct Heading {
+    pub title: Phrase,
+    pub remarks: Vec<Phrase>,
+    pub warning: Option<&'static str>,
+}
+
+impl From<Phrase> for Heading {
+    fn from(title: Phrase) -> Self {
+        Self { title, ..Self::default() }
+    }
+}
+
+/// What will happen to a resource, as Terraform words it.
+pub(crate) fn heading(resource: &Resource, is_opentofu: bool) -> Heading {
     let reason = resource.action_reason.as_deref().map_or("", |reason| reason);
-    let mut remarks = Vec::new();
+
     let outcome = match (resource.action, reason) {
         (Action::NoOp, _) if resource.import.is_some() => "will be imported",
-        (Action::NoOp, _) => return (has_moved(resource), remarks),
+        (Action::NoOp, _) => return has_moved(resource).into(),
         (Action::Create, _) => "will be created",
         (Action::Read, _) => "will be read during apply",
         (Action::Update, _) => "will be updated in-place",
@@ -30,21 +44,27 @@ pub(crate) fn heading(resource: &Resource, is_opentofu: bool) -> (Phrase, Vec<Ph
         (_, "replace_by_triggers") => "will be replaced due to changes in replace_triggered_by",
         (Action::DeleteThenCreate | Action::CreateThenDelete, _) => "must be replaced",
     };
-    let actions = (resource.action == Action::Other).then(|| Phrase::join(&resource.actions, ", "));
-    remarks.extend(because(resource, reason).map(|cause| say!["(", cause, ")"]));
-    remarks.extend(
-        resource.deposed.as_ref().map(|_| say!["(left over from a partially-failed replacement of this instance)"]),
-    );
-    remarks.extend(resource.is_routine().then(|| say!["(a replacement is how this type is updated)"]));
-    remarks.extend(moved_from(resource));
+    let actions = when(resource.action == Action::Other, Phrase::join(&resource.actions, ", "));
+    let effects = Phrase::join(resource.effects().into_iter().map(str::to_owned), " and ");
+    let title = say![name(resource), " ", outcome, actions, when(!effects.is_empty(), ", which "), effects];
+
+    let mut remarks = vec![
+        say![because(resource, reason).map(|cause| say!["(", cause, ")"])],
+        when(resource.deposed.is_some(), "(left over from a partially-failed replacement of this instance)"),
+        when(resource.is_routine(), "(a replacement is how this type is updated)"),
+        say![moved_from(resource)],
+    ];
+    let mut warning = None;
     if let Some(import) = &resource.import {
         remarks.push(say!["(imported", import_source(import).map(|source| say![" from ", source]), ")"]);
-        remarks.extend(import.has_generated_configuration.then(|| say!["(config will be generated)"]));
-        remarks.extend(resource.is_destroyed().then(|| say!["Warning: this will destroy the imported resource"]));
+        remarks.push(when(import.has_generated_configuration, "(config will be generated)"));
+        if resource.is_destroyed() {
+            warning = Some("Warning: this will destroy the imported resource");
+        }
     }
     remarks.extend(resource.diff.unplaced.iter().map(|path| say!["(", path, " forces replacement)"]));
-    let effects = Phrase::join(resource.effects().into_iter().map(str::to_owned), " and ");
-    (say![name(resource), " ", outcome, actions, (!effects.is_empty()).then_some(", which "), effects], remarks)
+    remarks.retain(|remark| !remark.is_empty());
+    Heading { title, remarks, warning }
 }
 
 /// `name = "payments"`, where the address does not say which object this is.
@@ -76,18 +96,12 @@ pub(crate) fn list(resources: &[&Resource]) -> Vec<Phrase> {
     };
     let mut phrases = Vec::new();
     for instances in resources.chunk_by(is_sibling) {
-        let runs: Vec<_> = instances
-            .chunk_by(|a, b| a.address.index().is_some_and(|a| a.checked_add(1) == b.address.index()))
-            .collect();
-        let key = |instance: &Resource| instance.address.key().unwrap_or_default().to_owned();
-        let spell = |run: &&[&Resource]| match run {
-            [first, _, .., last] => format!("{} to {}", key(first), key(last)),
-            _ => run.iter().map(|instance| key(instance)).collect::<Vec<_>>().join(", "),
-        };
+        let runs = runs(instances, |each| each.address.index(), |each| say![each.address.key().map(str::to_owned)]);
         phrases.extend(runs.chunks(KEYS_PER_LINE).map(|line| match line {
-            [[only]] => alone(only),
+            [(_, [only])] => alone(only),
             _ => say![
-                instances[0].address.resource().to_owned() + &line.iter().map(spell).collect::<Vec<_>>().join(", ")
+                instances[0].address.resource().to_owned(),
+                Phrase::join(line.iter().map(|(keys, _)| keys.clone()), ", ")
             ],
         }));
     }
@@ -124,13 +138,13 @@ fn has_moved(resource: &Resource) -> Phrase {
     say![resource.moved_from.as_deref(), " has moved to ", &resource.address]
 }
 
-pub(crate) fn drift_heading(resource: &Resource) -> (Phrase, Vec<Phrase>) {
-    let remarks = Vec::from_iter(moved_from(resource));
-    match resource.action {
-        Action::NoOp => (has_moved(resource), Vec::new()),
-        Action::Delete => (say![name(resource), " has been deleted"], remarks),
-        _ => (say![name(resource), " has changed"], remarks),
-    }
+pub(crate) fn drift_heading(resource: &Resource) -> Heading {
+    let outcome = match resource.action {
+        Action::NoOp => return has_moved(resource).into(),
+        Action::Delete => " has been deleted",
+        _ => " has changed",
+    };
+    Heading { title: say![name(resource), outcome], remarks: Vec::from_iter(moved_from(resource)), warning: None }
 }
 
 fn because(resource: &Resource, reason: &str) -> Option<Phrase> {

@@ -3,9 +3,8 @@
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::json;
-use crate::present::outline;
-use crate::present::outline::{Length, Line, Marker, Phrase, PlanOutline, wording};
+use super::phrase::{say, when};
+use super::{Length, Line, Marker, Phrase, PlanOutline, change, wording};
 use crate::present::report::{Fold, Label, Reorder, Report, Resource};
 use crate::rules::{Citation, Layer};
 
@@ -13,36 +12,44 @@ use crate::rules::{Citation, Layer};
 const VALUES: usize = 12;
 
 #[derive(Default)]
-struct Page<'r> {
+struct Explanation<'r> {
     lines: Vec<Line>,
     /// The rules cited so far.
     rules: IndexMap<String, &'r Citation>,
 }
 
-pub(super) fn lines(report: &Report) -> Vec<Line> {
-    let mut page = Page::default();
+pub(crate) fn lines(report: &Report) -> Vec<Line> {
+    let mut out = Explanation::default();
     for plan in &report.plans {
         if report.plans.len() > 1 {
-            page.put(0, format!("===== {} =====", plan.name));
+            out.put(0, format!("===== {} =====", plan.name));
         }
-        page.lines.extend(PlanOutline { plan, length: Length::Full }.notices());
-        plan.drift.iter().for_each(|resource| page.resource(resource, ", drift"));
-        plan.resources.iter().chain(&plan.deferred).for_each(|resource| page.resource(resource, ""));
+        out.lines.extend(PlanOutline { plan, length: Length::Full }.notices());
+        for resource in &plan.drift {
+            out.resource(resource, ", drift");
+        }
+        for resource in plan.resources.iter().chain(&plan.deferred) {
+            out.resource(resource, "");
+        }
     }
     if report.plans.iter().all(|plan| plan.folds().next().is_none()) {
-        page.put(0, "Nothing was hidden.".to_owned());
+        out.put(0, "Nothing was hidden.".to_owned());
     }
-    for (source, rule) in std::mem::take(&mut page.rules) {
-        page.put(0, format!("[{source}] {}", rule.reason.as_deref().unwrap_or("gives no reason")));
-        rule.evidence.iter().for_each(|link| page.put(2, link.clone()));
+    for (source, rule) in std::mem::take(&mut out.rules) {
+        out.put(0, format!("[{source}] {}", rule.reason.as_deref().unwrap_or("gives no reason")));
+        if let Some(link) = &rule.evidence {
+            out.put(2, link.clone());
+        }
     }
-    unmatched(report)
-        .for_each(|rule| page.put(0, format!("[{}] matched nothing: no changed resource has its path", source(rule))));
-    page.lines.pop_if(|line| line.text.is_empty());
-    page.lines
+    for rule in unmatched(report) {
+        out.put(0, format!("[{}] matched nothing: no changed resource has its path", source(rule)));
+    }
+
+    out.lines.pop_if(|line| line.text.is_empty());
+    out.lines
 }
 
-impl<'r> Page<'r> {
+impl<'r> Explanation<'r> {
     fn put(&mut self, indent: usize, text: String) {
         self.lines.push(Line::new(Marker::None, indent, text));
     }
@@ -51,29 +58,26 @@ impl<'r> Page<'r> {
         if resource.diff.folds.is_empty() && resource.copies_of.is_empty() {
             return;
         }
-        self.put(0, format!("{} ({}{kind})", wording::name(resource), json::verdict(resource.verdict)));
-        resource.diff.folds.iter().for_each(|fold| self.fold(fold));
-        resource.copies_of.iter().for_each(|origin| self.put(2, format!("masked  a copy of {origin}")));
-        resource.effects().into_iter().for_each(|effect| self.put(2, format!("effect  applying it {effect}")));
+        self.put(0, format!("{} ({}{kind})", wording::name(resource), wording::verdict(resource.verdict)));
+        for fold in &resource.diff.folds {
+            self.fold(fold);
+        }
+        let copies = resource.copies_of.iter().map(|origin| format!("masked  a copy of {origin}"));
+        let effects = resource.effects().into_iter().map(|effect| format!("effect  applying it {effect}"));
+        self.lines.extend(copies.chain(effects).map(|text| Line::new(Marker::None, 2, text)));
+
         self.lines.push(Line::blank());
     }
 
     fn fold(&mut self, fold: &'r Fold) {
-        let cited = fold
-            .excuse
-            .relied_on()
-            .map(|rule| format!(" [{}]", self.rules.entry(source(rule)).insert_entry(rule).key()));
-        let path = if fold.path.is_root() { String::new() } else { format!("{}: ", fold.path) };
-        self.put(
-            2,
-            format!(
-                "{:6}  {path}{}{}",
-                json::verdict(fold.verdict()),
-                wording::reason(fold),
-                cited.unwrap_or_default()
-            ),
-        );
-        fold.values.iter().for_each(|values| outline::folded_values(&mut self.lines, VALUES, &values.unpack_pair()));
+        let cited = fold.excuse.relied_on().map(|rule| say![" [", source(rule), "]"]);
+        self.rules.extend(fold.excuse.relied_on().map(|rule| (source(rule), rule)));
+        let words = say![when(!fold.path.is_root(), say![&fold.path, ": "]), wording::reason(fold), cited];
+        self.put(2, format!("{:6}  {words}", wording::verdict(fold.verdict())));
+        if let Some(values) = &fold.values {
+            change::folded_values(&mut self.lines, VALUES, &values.unpack_pair());
+        }
+
         if let Some(Reorder { stored_order, new_order, .. }) = fold.reorder() {
             let mut old_order = new_order.clone();
             old_order.sort_unstable();

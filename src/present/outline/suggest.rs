@@ -2,12 +2,13 @@
 
 use indexmap::IndexMap;
 
+use super::phrase::plural;
 use crate::escape::escape_json;
 use crate::plan::Action;
 use crate::policy::{Doubt, Reason, Verdict};
 use crate::present::mask::Masked;
 use crate::present::outline::{Length, wording};
-use crate::present::report::{Change, Edit, Fields, Fold, Reorder, Report, Resource};
+use crate::present::report::{Fold, Reorder, Report, Resource, flatten};
 use crate::rules::Equivalence;
 
 const CURE_SHIFT: &str = "\
@@ -16,7 +17,7 @@ Make that change alone first, and `tfsift --format moved` prints a block for eac
 
 /// One kind of noise at one path of one type.
 #[derive(PartialEq, Eq, Hash)]
-enum Topic<'r> {
+enum NoiseKind<'r> {
     Order(Vec<&'r Masked>),
     Zeros,
     Layout(Vec<&'r Masked>),
@@ -24,47 +25,14 @@ enum Topic<'r> {
     Floats,
 }
 
-pub(super) fn lines(report: &Report) -> Vec<String> {
-    let mut topics: IndexMap<(&str, Topic), (&Resource, Vec<&Fold>)> = IndexMap::new();
-    for (resource, fold) in report.plans.iter().flat_map(|plan| plan.folds()) {
-        let is_open = fold.excuse.doubt() == Some(&Doubt::NoRule);
-        let topic = match fold.excuse.reason() {
-            Reason::Reordered { .. } => Topic::Order(fold.path.names()),
-            Reason::ZeroForNull if is_open => Topic::Zeros,
-            Reason::Layout(_) if is_open => Topic::Layout(fold.path.names()),
-            // In a real update it is no fault that computed values turn unknown.
-            Reason::Computed if resource.verdict != Verdict::Real => Topic::Unknowns,
-            Reason::SameNumber | Reason::NothingVisible => Topic::Floats,
-            _ => continue,
-        };
-        topics.entry((&resource.type_name, topic)).or_insert((resource, Vec::new())).1.push(fold);
+pub(crate) fn lines(report: &Report) -> Vec<String> {
+    let mut paragraphs = Vec::new();
+    for ((type_name, kind), (resource, folds)) in kinds_of_noise(report) {
+        paragraphs.push(advice(type_name, &kind, resource, &folds));
     }
-    let mut lines: Vec<_> = report
-        .plans
-        .iter()
-        .flat_map(|plan| &plan.notices)
-        .map(wording::notice)
-        .map(|(words, rest)| format!("# {words}{rest}"))
-        .collect();
-    for ((type_name, topic), (resource, folds)) in &topics {
-        lines.extend((!lines.is_empty()).then(String::new));
-        lines.extend(advice(type_name, topic, resource, folds));
-    }
-    let mut hints: IndexMap<_, &Resource> = IndexMap::new();
-    for resource in report.plans.iter().flat_map(|plan| &plan.resources).filter(|each| each.action == Action::Update) {
-        let Fields::Changed(changes) = &resource.diff.fields else { continue };
-        for (name, change) in changes {
-            find_hints(change, &mut vec![name], &mut |names, kind| {
-                if let Some(path) = path(names) {
-                    hints.entry((&*resource.type_name, path, kind)).or_insert(resource);
-                }
-            });
-        }
-    }
-    for ((type_name, path, kind), resource) in &hints {
-        lines.extend((!lines.is_empty()).then(String::new));
-        lines.extend([
-            format!("# {}: {}.", resource.address, wording::hint(*kind)),
+    for ((type_name, path, kind), resource) in hints(report) {
+        paragraphs.push(vec![
+            format!("# {}: {}.", resource.address, wording::hint(kind)),
             "# Paste this only once you know that the API takes both for one value:".to_owned(),
             "[[rule]]".to_owned(),
             format!("resource = {}", string(type_name)),
@@ -72,42 +40,57 @@ pub(super) fn lines(report: &Report) -> Vec<String> {
             format!("equal = {}", serde_json::json!([kind])),
         ]);
     }
-    let shifts: Vec<_> = report.plans.iter().flat_map(|plan| &plan.relations.shifts).collect();
-    for shift in &shifts {
-        lines.extend((!lines.is_empty()).then(String::new));
-        lines.push(format!(
-            "# {}: {} of a count shifted.",
-            shift.family,
-            wording::plural(shift.handovers.len(), "instance")
-        ));
-        lines.extend(CURE_SHIFT.lines().map(|line| format!("# {line}")));
+    for shift in report.plans.iter().flat_map(|plan| &plan.relations.shifts) {
+        let found = format!("{}: {} of a count shifted.", shift.family, plural(shift.handovers.len(), "instance"));
+        paragraphs.push([&*found].into_iter().chain(CURE_SHIFT.lines()).map(|line| format!("# {line}")).collect());
     }
-    if topics.is_empty() && hints.is_empty() && shifts.is_empty() {
-        lines.push("# Nothing to suggest: no rule would hide more of this plan.".to_owned());
+
+    let notices = report.plans.iter().flat_map(|plan| &plan.notices).map(wording::notice);
+    let mut notices: Vec<_> = notices.map(|(words, rest)| format!("# {words}{rest}")).collect();
+    if paragraphs.is_empty() {
+        notices.push("# Nothing to suggest: no rule would hide more of this plan.".to_owned());
     }
-    lines
+    if !notices.is_empty() {
+        paragraphs.insert(0, notices);
+    }
+    paragraphs.join(&String::new())
 }
 
-/// Calls `found` with the path of each change that has a hint.
-fn find_hints<'c>(change: &'c Change, names: &mut Vec<&'c Masked>, found: &mut dyn FnMut(&[&Masked], Equivalence)) {
-    change.hint.into_iter().for_each(|kind| found(names, kind));
-    match &change.edit {
-        Edit::Fields { fields, .. } => {
-            for (name, change) in fields {
-                names.push(name);
-                find_hints(change, names, found);
-                names.pop();
+/// For each type and kind, the first resource that has it, and all such folds.
+fn kinds_of_noise(report: &Report) -> IndexMap<(&str, NoiseKind<'_>), (&Resource, Vec<&Fold>)> {
+    let mut kinds: IndexMap<_, (_, Vec<_>)> = IndexMap::new();
+    for (resource, fold) in report.plans.iter().flat_map(|plan| plan.folds()) {
+        let is_open = fold.excuse.doubt() == Some(&Doubt::NoRule);
+        let kind = match fold.excuse.reason() {
+            Reason::Reordered { .. } => NoiseKind::Order(fold.path.names()),
+            Reason::ZeroForNull if is_open => NoiseKind::Zeros,
+            Reason::Layout(_) if is_open => NoiseKind::Layout(fold.path.names()),
+            // In a real update it is no fault that computed values turn unknown.
+            Reason::Computed if resource.verdict != Verdict::Real => NoiseKind::Unknowns,
+            Reason::SameNumber | Reason::NothingVisible => NoiseKind::Floats,
+            _ => continue,
+        };
+        kinds.entry((resource.type_name.as_str(), kind)).or_insert((resource, Vec::new())).1.push(fold);
+    }
+    kinds
+}
+
+/// For each type, path and kind of hint, the first update that has it.
+fn hints(report: &Report) -> IndexMap<(&str, String, Equivalence), &Resource> {
+    let mut hints = IndexMap::new();
+    for resource in report.plans.iter().flat_map(|plan| &plan.resources).filter(|each| each.action == Action::Update) {
+        for leaf in flatten(&resource.diff.fields.changes()) {
+            if let Some(kind) = leaf.change.and_then(|change| change.hint)
+                && let Some(path) = path(&leaf.path.names())
+            {
+                hints.entry((resource.type_name.as_str(), path, kind)).or_insert(resource);
             }
         }
-        Edit::Elements(elements) => elements
-            .changed()
-            .filter_map(|element| element.change.as_ref())
-            .for_each(|change| find_hints(change, names, found)),
-        _ => {}
     }
+    hints
 }
 
-fn advice(type_name: &str, topic: &Topic, resource: &Resource, folds: &[&Fold]) -> Vec<String> {
+fn advice(type_name: &str, topic: &NoiseKind, resource: &Resource, folds: &[&Fold]) -> Vec<String> {
     let found = |verdict| wording::folds(folds.iter().copied(), verdict, Length::Full);
     let mut lines = vec![format!(
         "# {}: {}.",
@@ -117,41 +100,45 @@ fn advice(type_name: &str, topic: &Topic, resource: &Resource, folds: &[&Fold]) 
     let mut say = |text: &str| lines.extend(text.lines().map(|line| format!("# {line}")));
     let mut settings = Vec::new();
     match topic {
-        Topic::Order(names) => {
+        NoiseKind::Order(names) => {
             let Some((fold, Some(reorder))) = folds.first().map(|fold| (fold, fold.reorder())) else {
                 return lines;
             };
             if fold.verdict() == Verdict::Noise {
-                cure_order(reorder, fold).iter().for_each(|line| say(line));
+                say(&cure_order(reorder, fold).join("\n"));
             } else {
                 say(
                     "If their order matters, this change is real. If not, a rule proves it, and `suggest` then gives the cure.",
                 );
             }
-            if let Some(path) = path(names).filter(|_| fold.excuse.doubt() == Some(&Doubt::NoRule)) {
+            if fold.excuse.doubt() == Some(&Doubt::NoRule)
+                && let Some(path) = path(names)
+            {
                 say("Paste this only once you know that their order means nothing to the API:");
                 settings.push(format!("path = {path}"));
-                settings.extend((!reorder.key.is_empty()).then(|| {
-                    format!("key = [{}]", reorder.key.iter().map(|field| string(field)).collect::<Vec<_>>().join(", "))
-                }));
+                let key: Vec<_> = reorder.key.iter().map(|field| string(field)).collect();
+                if !key.is_empty() {
+                    settings.push(format!("key = [{}]", key.join(", ")));
+                }
+
                 settings.push("order = \"ignore\"".to_owned());
             }
         }
-        Topic::Zeros => {
+        NoiseKind::Zeros => {
             say("Paste this only if the provider is built on SDKv2, which cannot tell null from \"\", 0 or false:");
             settings.push("sdkv2 = true".to_owned());
         }
-        Topic::Layout(names) => {
+        NoiseKind::Layout(names) => {
             say("To cure it, write the document with jsonencode or yamlencode, which keep one layout.");
             if let Some(path) = path(names) {
                 say("Paste this only if the API parses the document, and no program receives its text:");
                 settings.extend([format!("path = {path}"), "document = \"parsed\"".to_owned()]);
             }
         }
-        Topic::Unknowns => say("No rule can prove an unknown value unchanged; `--trust likely` accepts these.\n\
+        NoiseKind::Unknowns => say("No rule can prove an unknown value unchanged; `--trust likely` accepts these.\n\
              For the provider's author: give computed attributes that an update keeps the UseStateForUnknown plan modifier.\n\
              If nothing else differs, a fraction may be held at two precisions: a float64 attribute cures that."),
-        Topic::Floats => {
+        NoiseKind::Floats => {
             say("For the provider's author: if a fraction is held at two precisions, make it a float64 attribute.")
         }
     }
@@ -185,5 +172,6 @@ fn string(text: &str) -> String {
 fn path(names: &[&Masked]) -> Option<String> {
     let is_literal = |name: &&Masked| !name.is_empty() && !name.contains(['*', '?', '"']) && !name.hides_something();
     let segment = |name: &&Masked| if name.contains(['.', '[']) { format!("\"{name}\"") } else { name.to_string() };
-    names.iter().all(is_literal).then(|| string(&names.iter().map(segment).collect::<Vec<_>>().join(".")))
+    let segments: Vec<_> = names.iter().map(segment).collect();
+    if names.iter().all(is_literal) { Some(string(&segments.join("."))) } else { None }
 }

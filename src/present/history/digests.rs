@@ -19,7 +19,7 @@ const IDENTITY: [&str; 3] = ["id", "arn", "name"];
 
 /// One change of a report. Comments store it, so its fields keep their names.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
-pub(super) struct Item {
+pub(crate) struct ChangeDigest {
     /// Empty where a comment is always for one stack.
     pub stack: String,
     pub name: String,
@@ -32,18 +32,18 @@ pub(super) struct Item {
 }
 
 /// Proven noise is left out. `stack` is the name to give the plan.
-pub(super) fn items(plan: &PlanReport, stack: &str) -> Vec<Item> {
+pub(super) fn items(plan: &PlanReport, stack: &str) -> Vec<ChangeDigest> {
     let mut items = Vec::new();
     for resource in plan.resources.iter().filter(|resource| resource.verdict != Verdict::Noise) {
         let actions = resource.actions.iter().map(Masked::to_string).collect();
-        items.push(Item { actions, ..of_resource(resource) });
+        items.push(ChangeDigest { actions, ..of_resource(resource) });
     }
     if plan.is_refresh_only {
         items.extend(plan.drift.iter().map(of_resource));
     }
     for resource in &plan.deferred {
         let item = of_resource(resource);
-        items.push(Item { name: format!("{} (deferred)", item.name), ..item });
+        items.push(ChangeDigest { name: format!("{} (deferred)", item.name), ..item });
     }
     for (name, change) in &plan.outputs {
         let mut facts = Facts::default();
@@ -61,7 +61,7 @@ pub(super) fn items(plan: &PlanReport, stack: &str) -> Vec<Item> {
     items
 }
 
-fn of_resource(resource: &Resource) -> Item {
+fn of_resource(resource: &Resource) -> ChangeDigest {
     let mut facts = Facts::default();
     let actions: Vec<&str> = resource.actions.iter().map(|action| &**action).collect();
     facts.add("", "actions", json!(actions));
@@ -96,10 +96,10 @@ struct Facts {
 }
 
 impl Facts {
-    fn into_item(mut self, name: String) -> Item {
+    fn into_item(mut self, name: String) -> ChangeDigest {
         self.lines.sort_unstable();
         let digest = BASE64.encode(&Sha256::digest(self.lines.join("\n"))[..DIGEST_BYTES]);
-        Item { name, digest, sets_masked_value: self.sets_masked_value, ..Item::default() }
+        ChangeDigest { name, digest, sets_masked_value: self.sets_masked_value, ..ChangeDigest::default() }
     }
 
     fn add(&mut self, path: &str, kind: &str, detail: Json) {

@@ -2,6 +2,8 @@
 //!
 //! Whoever can edit a comment can edit this, so it informs and never gates.
 
+mod digests;
+
 use std::io::{BufReader, Read, Write};
 
 use base64::prelude::{BASE64_STANDARD_NO_PAD as BASE64, Engine};
@@ -9,12 +11,11 @@ use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 use foldhash::HashSet;
-use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::digests::{self, Item};
-use crate::analyze::since::Standing;
+pub(crate) use self::digests::ChangeDigest;
+use crate::analyze::since::{Paired, Standing, pair};
 use crate::present::report::Report;
 
 /// Raise it when the same plan would get other digests, and read the older version without its digests.
@@ -29,7 +30,7 @@ pub struct History {
     shown: Option<Push>,
     last_push: Option<Push>,
     /// What earlier plans of this commit did, and `shown` does not.
-    replaced: Vec<Item>,
+    replaced: Vec<ChangeDigest>,
 }
 
 /// The changes of one report.
@@ -37,16 +38,16 @@ pub struct History {
 struct Push {
     /// The name of its stack, if it has only one.
     only_stack: Option<String>,
-    items: Vec<Item>,
+    items: Vec<ChangeDigest>,
 }
 
 /// How a report differs from that of the last push.
 #[derive(Default)]
-pub(super) struct Comparison<'h> {
-    pub differences: Vec<(Standing, &'h Item)>,
+pub(crate) struct PushComparison<'h> {
+    pub differences: Vec<(Standing, &'h ChangeDigest)>,
     pub same: usize,
     /// Those that are the same but for a masked value, which may differ.
-    pub masked: Vec<&'h Item>,
+    pub masked: Vec<&'h ChangeDigest>,
     /// How many were there before too, with no digest to compare.
     pub without_digest: usize,
 }
@@ -122,7 +123,7 @@ impl History {
     }
 
     /// With its stack, unless that is the only one of the report.
-    pub(super) fn name_of(&self, item: &Item) -> String {
+    pub(crate) fn name_of(&self, item: &ChangeDigest) -> String {
         let only_stack = self.shown.as_ref().and_then(|push| push.only_stack.as_ref());
         if item.stack.is_empty() || only_stack == Some(&item.stack) {
             return item.name.clone();
@@ -130,30 +131,26 @@ impl History {
         format!("{}: {}", item.stack, item.name)
     }
 
-    pub(super) fn replaced(&self) -> &[Item] {
+    pub(crate) fn replaced(&self) -> &[ChangeDigest] {
         if self.shown.is_some() { &self.replaced } else { &[] }
     }
 
     /// `None` if there is no last push, or its one stack could be any of several.
-    pub(super) fn since_last_push(&self) -> Option<Comparison<'_>> {
+    pub(crate) fn since_last_push(&self) -> Option<PushComparison<'_>> {
         let (before, after) = (self.last_push.as_ref()?, self.shown.as_ref()?);
         let by_stack = before.items.iter().chain(&after.items).all(|item| !item.stack.is_empty());
         if !by_stack && (before.only_stack.is_none() || after.only_stack.is_none()) {
             return None;
         }
-        // Two masked names may be the same.
-        let mut earlier: IndexMap<_, Vec<&Item>> = IndexMap::new();
-        for item in &before.items {
-            earlier.entry(key(item, by_stack)).or_default().push(item);
-        }
-        let mut comparison = Comparison::default();
-        for item in &after.items {
-            let namesakes = earlier.entry(key(item, by_stack)).or_default();
-            let equal = namesakes.iter().position(|old| old.digest == item.digest);
-            let old = match equal {
-                Some(at) => Some(namesakes.swap_remove(at)),
-                None => namesakes.pop(),
-            };
+        // Two masked names may be the same, so equal digests pair first.
+        let exact = pair(before.items.iter().collect(), after.items.iter().collect(), |item| {
+            (key(item, by_stack), &item.digest)
+        });
+        let (equal, others): (Vec<_>, Vec<_>) = exact.pairs.into_iter().partition(|(old, _)| old.is_some());
+        let Paired { pairs, gone } =
+            pair(exact.gone, others.into_iter().map(|(_, item)| item).collect(), |item| key(item, by_stack));
+        let mut comparison = PushComparison::default();
+        for (old, item) in equal.into_iter().chain(pairs) {
             match old {
                 None => comparison.differences.push((Standing::New, item)),
                 Some(old) if old.digest.is_empty() => comparison.without_digest += 1,
@@ -162,13 +159,13 @@ impl History {
                 Some(_) => comparison.same += 1,
             }
         }
-        comparison.differences.extend(earlier.into_values().flatten().map(|item| (Standing::Gone, item)));
+        comparison.differences.extend(gone.into_iter().map(|item| (Standing::Gone, item)));
         Some(comparison)
     }
 }
 
 /// What pairs an item with one of another report.
-fn key(item: &Item, by_stack: bool) -> (String, String) {
+fn key(item: &ChangeDigest, by_stack: bool) -> (String, String) {
     let stack = if by_stack { item.stack.clone() } else { String::new() };
     (stack, item.name.clone())
 }
@@ -190,7 +187,7 @@ fn from_version_1(pairs: Vec<(String, String)>) -> Push {
         if !stack.is_empty() {
             push.only_stack = None;
         }
-        push.items.push(Item { stack: stack.to_owned(), name: name.to_owned(), ..Item::default() });
+        push.items.push(ChangeDigest { stack: stack.to_owned(), name: name.to_owned(), ..ChangeDigest::default() });
     }
     push
 }
