@@ -18,14 +18,13 @@ impl Key {
     /// The key that a rule gives, or else a guess.
     pub fn choose(rules: &Cursor, before: &[Value], after: &[Value]) -> Option<Self> {
         let ruled = rules.key().map(|fields| Self { is_ruled: true, ..Self::new(fields, before, after) });
-        let inferred = || (before.len().max(after.len()) > 1).then(|| Self::infer(rules.key_hints(), before, after))?;
-        match ruled {
-            // A computed key may be unknown in every block.
-            Some(key) if key.after.iter().all(Option::is_none) && after.iter().any(|block| block.holds_unknown) => {
-                inferred().or(Some(key))
-            }
-            key => key.or_else(inferred),
+        // A computed key may be unknown in every block, and then pairs nothing.
+        let is_usable =
+            |key: &Self| key.after.iter().any(Option::is_some) || !after.iter().any(|block| block.holds_unknown);
+        if ruled.as_ref().is_some_and(is_usable) || before.len().max(after.len()) <= 1 {
+            return ruled;
         }
+        Self::infer(rules.key_hints(), before, after).or(ruled)
     }
 
     fn new(fields: &[String], before: &[Value], after: &[Value]) -> Self {
@@ -33,22 +32,24 @@ impl Key {
         Self { fields: fields.to_vec(), is_ruled: false, before: hashes(before), after: hashes(after) }
     }
 
-    /// The first hinted field that most blocks fill in. One that a wildcard found must also be unique, while a
-    /// repeated `name` is kept, because blocks that share it must not pass for freely ordered.
+    /// The first hinted field that at least half of the blocks fill in. A field that a wildcard found must also be
+    /// unique. A field that a hint spells out may repeat, so that a swap of two blocks with one `name` is seen.
     fn infer(hints: &[String], before: &[Value], after: &[Value]) -> Option<Self> {
         let sample = before.iter().chain(after).find(|block| block.is_object())?;
         let is_excluded =
             |name: &str| hints.iter().filter_map(|hint| hint.strip_prefix('!')).any(|hint| matches(hint, name));
         let candidate = |name: &str, must_be_unique: bool| {
-            let is_scalar = |block: &Value| block.at(name).children().next().is_none();
             let is_named = before.iter().chain(after).any(|block| !block.at(name).is_empty());
-            let key = (is_named && is_scalar(sample)).then(|| Self::new(&[name.to_owned()], before, after))?;
+            if !is_named || sample.at(name).has_children() {
+                return None;
+            }
+            let key = Self::new(&[name.to_owned()], before, after);
             let fits = |side: &[Option<u64>]| {
                 let filled = side.iter().flatten().count();
                 2 * filled >= side.len()
                     && (!must_be_unique || side.iter().flatten().collect::<HashSet<_>>().len() == filled)
             };
-            (fits(&key.before) && fits(&key.after)).then_some(key)
+            if fits(&key.before) && fits(&key.after) { Some(key) } else { None }
         };
         hints.iter().filter(|hint| !hint.starts_with('!')).find_map(|hint| match hint.strip_prefix('*') {
             None => candidate(hint, false),
@@ -60,7 +61,7 @@ impl Key {
     }
 }
 
-/// Empty fields count alike, since providers swap `""` and null, and so do the orders of a field that is a set.
+/// All empty values hash alike, since providers swap `""` and null. The order of a field that is a list is ignored.
 fn hash(block: &Value, fields: &[String]) -> Option<u64> {
     let mut key = None;
     for (position, value) in fields.iter().map(|field| block.at(field)).enumerate() {

@@ -8,7 +8,7 @@ pub(crate) mod moves;
 mod pairs;
 mod similarity;
 
-use content::Content;
+use content::LooseHasher;
 pub(crate) use key::Key;
 pub(crate) use pairs::Pairs;
 
@@ -30,24 +30,24 @@ pub(crate) fn pair(before: &[Value], after: &[Value], key: Option<&Key>) -> Pair
         return pairs;
     }
 
-    let content = Content::new(after);
+    let hasher = LooseHasher::new(after);
     let key_of_before = |i: usize| key.and_then(|key| key.before[i]);
     let key_of_after = |j: usize| key.and_then(|key| key.after[j]);
-    let known = |value: &Value| (!value.is_unknown()).then(|| content.loose_hash(value));
+    let known = |value: &Value| if value.is_unknown() { None } else { Some(hasher.loose_hash(value)) };
     pairs.join_in_order(|i| known(&before[i]), |j| known(&after[j]));
     // Blocks under different keys are different blocks, however alike, unless the key alone was edited.
     let may_pair = |i, j| key_of_before(i).zip(key_of_after(j)).is_none_or(|(a, b)| a == b);
-    similarity::join(&mut pairs, before, after, &content, may_pair);
+    similarity::join(&mut pairs, before, after, &hasher, may_pair);
     if let Some(key) = key {
         pairs.join_in_order(key_of_before, key_of_after);
-        let rest = |block| content.hash_without(block, &key.fields);
+        let rest = |block| hasher.hash_without(block, &key.fields);
         pairs.join_unique(|i| rest(&before[i]), |j| rest(&after[j]));
     }
-    // What is left of long texts and inner lists reads best as edits in place.
-    let shape = |value: &Value| match value.as_str() {
-        Some(text) => (text.contains('\n') || text.starts_with(['{', '['])).then_some(true),
-        None => value.is_list().then_some(false),
+    // Leftover documents and inner lists pair by position, as they are easier to read as edits.
+    let is_document = |text: &str| text.contains('\n') || text.starts_with(['{', '[']);
+    let kind = |value: &Value| {
+        if value.is_list() || value.as_str().is_some_and(is_document) { Some(value.is_list()) } else { None }
     };
-    pairs.join_in_order(|i| shape(&before[i]), |j| shape(&after[j]));
+    pairs.join_in_order(|i| kind(&before[i]), |j| kind(&after[j]));
     pairs
 }

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use foldhash::{HashMap, HashMapExt};
 
 use super::moves;
-use crate::value::Value;
+use crate::value::{Sides, Value};
 
 /// For each element, the index of its partner on the other side.
 pub(crate) struct Pairs {
@@ -42,15 +42,18 @@ impl Pairs {
         of_before: impl Fn(usize) -> Option<C>,
         of_after: impl Fn(usize) -> Option<C>,
     ) {
-        let mut classes: HashMap<C, [(usize, usize); 2]> = HashMap::new();
-        let before = self.removed().filter_map(|i| Some((of_before(i)?, 0, i)));
-        for (class, side, index) in before.chain(self.added().filter_map(|j| Some((of_after(j)?, 1, j)))) {
-            let (count, last) = &mut classes.entry(class).or_default()[side];
-            (*count, *last) = (*count + 1, index);
+        let mut classes: HashMap<C, Sides<Vec<usize>>> = HashMap::new();
+        for (class, i) in self.removed().filter_map(|i| Some((of_before(i)?, i))) {
+            classes.entry(class).or_default().before.push(i);
         }
-        for class in classes.into_values() {
-            if let [(1, i), (1, j)] = class {
-                self.join(i, j);
+        for j in self.added() {
+            if let Some(members) = of_after(j).and_then(|class| classes.get_mut(&class)) {
+                members.after.push(j);
+            }
+        }
+        for members in classes.into_values() {
+            if let ([i], [j]) = (&*members.before, &*members.after) {
+                self.join(*i, *j);
             }
         }
     }
@@ -75,13 +78,15 @@ impl Pairs {
         }
     }
 
-    /// Among equal elements, such as the two `-v` of `-v a -v b`, first with first would invent moves.
+    /// For lists that repeat an element, such as `-v a -v b`. Pairing first with first would report moves there.
     pub(super) fn join_common_subsequence(&mut self, before: &[Value], after: &[Value]) {
         let hashes = |side: &[Value]| side.iter().map(|value| value.hash).collect::<Vec<_>>();
         let (before, after) = (hashes(before), hashes(after));
         let repeats = |side: &[u64]| side.iter().collect::<foldhash::HashSet<_>>().len() < side.len();
         if repeats(&before) || repeats(&after) {
-            moves::common_subsequence(&before, &after).into_iter().for_each(|(i, j)| self.join(i, j));
+            for (i, j) in moves::common_subsequence(&before, &after) {
+                self.join(i, j);
+            }
         }
     }
 }

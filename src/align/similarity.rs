@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 use ordered_float::OrderedFloat;
 
-use super::content::Content;
+use super::content::LooseHasher;
 use super::pairs::Pairs;
 use crate::value::Value;
 
@@ -29,26 +29,29 @@ pub(super) fn join(
     pairs: &mut Pairs,
     before: &[Value],
     after: &[Value],
-    content: &Content,
+    hasher: &LooseHasher,
     may_pair: impl Fn(usize, usize) -> bool,
 ) {
     if pairs.removed().count().saturating_mul(pairs.added().count()) > MAX_EXHAUSTIVE {
         let names = pairs.removed().flat_map(|i| before[i].fields()).map(|(name, _)| name.to_string());
         for name in names.collect::<BTreeSet<_>>().into_iter().take(MAX_FIELDS) {
-            let rest = |block| content.hash_without(block, std::slice::from_ref(&name));
+            let rest = |block| hasher.hash_without(block, std::slice::from_ref(&name));
             pairs.join_unique(|i| rest(&before[i]), |j| rest(&after[j]));
         }
     }
     if pairs.is_settled() {
         return;
     }
-    let leaves = |side: &[Value], at: usize| side[at].is_object().then(|| (at, content.leaves(&side[at])));
-    let removed: Vec<_> = pairs.removed().filter_map(|i| leaves(before, i)).collect();
-    let added: Vec<_> = pairs.added().filter_map(|j| leaves(after, j)).collect();
+    let removed = pairs.removed().filter(|i| before[*i].is_object());
+    let removed: Vec<_> = removed.map(|i| (i, hasher.leaves(&before[i]))).collect();
+    let added: Vec<_> =
+        pairs.added().filter(|j| after[*j].is_object()).map(|j| (j, hasher.leaves(&after[j]))).collect();
     let is_long = removed.len().saturating_mul(added.len()) > MAX_EXHAUSTIVE;
     let mut holders: HashMap<u64, Vec<usize>> = HashMap::default();
-    for (position, (_, leaves)) in added.iter().enumerate().filter(|_| is_long) {
-        leaves.iter().for_each(|leaf| holders.entry(*leaf).or_default().push(position));
+    for (position, (_, leaves)) in added.iter().enumerate() {
+        for leaf in leaves {
+            holders.entry(*leaf).or_default().push(position);
+        }
     }
 
     let mut candidates = Vec::new();

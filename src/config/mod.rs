@@ -8,17 +8,17 @@ mod unknowns;
 
 pub(crate) use body::{Body, Origins, Written, references_in};
 use foldhash::HashMap;
-pub(crate) use references::{Object, Source, Target};
+pub(crate) use references::{Dependency, ObjectReference, Target};
 use unknowns::UnknownInputs;
 
-use crate::plan::configuration::{Call, Configuration, Expression, Provider, ResourceBlock};
+use crate::plan::configuration::{Configuration, Expression, ModuleCall, ProviderBlock, ResourceBlock};
 use crate::plan::{Address, Plan};
 
 /// A plan's configuration, indexed by addresses without instance keys.
 pub(crate) struct Config<'p> {
     whole: Option<&'p Configuration<'p>>,
     resources: HashMap<Address<'static>, &'p ResourceBlock<'p>>,
-    calls: HashMap<Address<'static>, &'p Call<'p>>,
+    calls: HashMap<Address<'static>, &'p ModuleCall<'p>>,
     unknown_inputs: UnknownInputs,
 }
 
@@ -55,7 +55,7 @@ impl<'p> Config<'p> {
         Some(Body::new(self.resource(instance)?.expressions))
     }
 
-    pub fn call(&self, module: &Address) -> Option<&'p Call<'p>> {
+    pub fn call(&self, module: &Address) -> Option<&'p ModuleCall<'p>> {
         self.calls.get(&module.without_keys()).copied()
     }
 
@@ -64,7 +64,7 @@ impl<'p> Config<'p> {
     }
 
     /// The settings of the provider that manages a resource.
-    pub fn provider(&self, resource: &ResourceBlock) -> Option<&'p Provider<'p>> {
+    pub fn provider(&self, resource: &ResourceBlock) -> Option<&'p ProviderBlock<'p>> {
         let (providers, key) = (&self.whole?.provider_config, resource.provider_config_key.as_deref()?);
         // Before Terraform 1.2, the key of an inherited provider starts with its module's name.
         providers.get(key).or_else(|| providers.get(key.rsplit_once(':')?.1))

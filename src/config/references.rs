@@ -9,7 +9,7 @@ const MAX_REFERENCES_FOLLOWED: usize = 1_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Target {
-    Object(Object),
+    Object(ObjectReference),
     /// An input variable of the root module.
     Variable(String),
     /// `each.key` or `count.index`, of the resource itself or else of this module instance.
@@ -22,7 +22,7 @@ pub(crate) enum Target {
 
 /// A reference to a resource or a data source.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Object {
+pub(crate) struct ObjectReference {
     /// Without its last instance key.
     pub resource: Address<'static>,
     /// The rest of the reference, such as `["a"].arn`.
@@ -31,7 +31,7 @@ pub(crate) struct Object {
 
 /// What a reference ends up at, for the callers that only ask which resources an expression waits on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Source {
+pub(crate) enum Dependency {
     /// Every instance of a resource, or of a module that `depends_on` names.
     Object(Address<'static>),
     /// A value that is known while planning, though the plan does not say whether it changed.
@@ -39,7 +39,7 @@ pub(crate) enum Source {
     Untraceable,
 }
 
-impl Object {
+impl ObjectReference {
     pub fn is_of_type(&self, type_name: &str) -> bool {
         self.resource.as_str().rsplit('.').nth(1) == Some(type_name)
     }
@@ -60,7 +60,7 @@ impl Object {
 impl Config<'_> {
     /// Follows the references of one expression in the module instance `module`.
     pub fn targets(&self, module: &Address, references: &[String]) -> Vec<Target> {
-        let mut search = Search { config: self, found: Vec::new(), followed: 0 };
+        let mut search = ReferenceWalk { config: self, found: Vec::new(), followed: 0 };
         search.follow(module, None, references);
         if search.followed > MAX_REFERENCES_FOLLOWED {
             return vec![Target::Untraceable("many references".to_owned())];
@@ -74,14 +74,14 @@ impl Config<'_> {
         self.targets(module, references).into_iter().filter_map(resource).collect()
     }
 
-    pub fn sources(&self, module: &Address, references: &[String]) -> Vec<Source> {
+    pub fn sources(&self, module: &Address, references: &[String]) -> Vec<Dependency> {
         if references.is_empty() {
-            return vec![Source::Known];
+            return vec![Dependency::Known];
         }
         let source = |target| match target {
-            Target::Object(object) => Some(Source::Object(object.resource)),
-            Target::Variable(_) | Target::Constant(_) => Some(Source::Known),
-            Target::Untraceable(_) => Some(Source::Untraceable),
+            Target::Object(object) => Some(Dependency::Object(object.resource)),
+            Target::Variable(_) | Target::Constant(_) => Some(Dependency::Known),
+            Target::Untraceable(_) => Some(Dependency::Untraceable),
             Target::Key(_) => None,
         };
         let mut sources: Vec<_> = self.targets(module, references).into_iter().filter_map(source).collect();
@@ -90,13 +90,13 @@ impl Config<'_> {
     }
 }
 
-struct Search<'s> {
+struct ReferenceWalk<'s> {
     config: &'s Config<'s>,
     found: Vec<Target>,
     followed: usize,
 }
 
-impl Search<'_> {
+impl ReferenceWalk<'_> {
     /// `called` is the module instance whose arguments these references are in, if they are.
     fn follow(&mut self, module: &Address, called: Option<&Address>, references: &[String]) {
         let mut previous = "";
@@ -118,7 +118,7 @@ impl Search<'_> {
         let bare = Address::new(reference).without_keys();
         let object = |name: String| {
             let rest = reference.get(name.len()..).unwrap_or_default().to_owned();
-            Target::Object(Object { resource: module.join(&name), rest })
+            Target::Object(ObjectReference { resource: module.join(&name), rest })
         };
         let target = match *bare.as_str().split('.').collect::<Vec<_>>() {
             ["each", "key"] | ["count", "index"] => Target::Key(called.map(Address::owned)),

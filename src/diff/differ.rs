@@ -8,7 +8,7 @@ use super::open::{Marks, Opened, Opener};
 use super::place::{Arena, Folding};
 use super::walk::Setting;
 use crate::config::Config;
-use crate::plan::{Address, Change, Plan, ResourceChange};
+use crate::plan::{Address, Plan, RawChange, ResourceChange};
 use crate::rules::{Rules, TypeKey, TypeRules, Whose};
 use crate::secrets::SecretIndex;
 use crate::value::{Sides, Value};
@@ -83,7 +83,7 @@ impl<'p> Differ<'p> {
     pub(super) fn open(
         &self,
         key: &TypeKey<'p>,
-        change: &Change<'p>,
+        change: &RawChange<'p>,
         address: &Address,
     ) -> Result<Opened<'p>, BadValue> {
         self.opener(key).resource(change).ok_or_else(|| BadValue(address.owned()))

@@ -26,7 +26,7 @@ impl<'v> Walk<'v> {
         let values = &self.setting.arena.values;
         let inner = self.keep(place.document(values.alloc(old), values.alloc(new)));
         let is_same_data = inner.before.is_identical(inner.after);
-        let layout = Layout::compare(syntax, [before, after], is_same_data);
+        let layout = Layout::compare(syntax, before, after, is_same_data);
         let TextRuling::AsData(excuse) = policy::layout(&self.situation(inner), syntax, layout) else {
             return AsData::NotCompared;
         };
@@ -54,7 +54,7 @@ impl<'v> Walk<'v> {
             && old.is_identical(&new)
             && let inner = place.document(&old, &new)
             && inner.folding == Folding::On
-            && let layout = Layout::compare(syntax, [before, after], true)
+            && let layout = Layout::compare(syntax, before, after, true)
             && let TextRuling::AsData(Some(excuse)) = policy::layout(&self.situation(&inner), syntax, layout)
         {
             self.excuse(place, excuse);

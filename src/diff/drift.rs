@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde_json::Value as Json;
 
-use crate::plan::paths::{Paths, SortedPaths, Step};
+use crate::plan::paths::{ListedStep, Paths, SortedPaths};
 use crate::plan::{Address, Plan};
 use crate::value::{self, Kind, Value};
 
@@ -35,8 +35,8 @@ pub(super) fn narrow<'a>(before: &Value<'a>, after: &Value<'a>, paths: Paths) ->
     }
     if after.is_list() && (before.is_list() || before.is_missing()) {
         let elements = (0..before.elements().len().max(after.elements().len())).map(|at| {
-            let inner = paths.through(Step::Index(at as u64));
-            let inner = if inner.is_empty() { paths.through(Step::Name(&at.to_string())) } else { inner };
+            let inner = paths.through(ListedStep::Index(at as u64));
+            let inner = if inner.is_empty() { paths.through(ListedStep::Name(&at.to_string())) } else { inner };
             if inner.is_empty() {
                 before.element(at).clone()
             } else {
@@ -49,7 +49,7 @@ pub(super) fn narrow<'a>(before: &Value<'a>, after: &Value<'a>, paths: Paths) ->
         return after.clone();
     }
     let fields = value::union(before, after).map(|(name, _, _)| {
-        let inner = paths.through(Step::Name(name));
+        let inner = paths.through(ListedStep::Name(name));
         let (old, new) = (before.field(name), after.field(name));
         (name.to_owned().into(), if inner.is_empty() { old.clone() } else { narrow(old, new, inner) })
     });

@@ -4,7 +4,7 @@ use super::difference::{Detail, Difference, Excused, Fate, ListDiff, Nature, War
 use super::place::{Folding, Lists, Pairing, Place};
 use super::walk::Walk;
 use crate::align::{self, Key, Pairs, moves};
-use crate::plan::paths::Step;
+use crate::plan::paths::ListedStep;
 use crate::policy::{self, Excuse, OrderRuling, Placement, Verdict};
 use crate::value::Value;
 
@@ -25,12 +25,13 @@ impl<'v> Walk<'v> {
 
         // The provider compares by index, so a replace path through a displaced element is about its position.
         let is_displaced = |index: u64| lists.pairs.of_after.get(index as usize) != Some(&Some(index as usize));
-        let forcing = place.forcing.positions(|step| matches!(step, Some(Step::Index(index)) if is_displaced(index)));
+        let forcing =
+            place.forcing.positions(|step| matches!(step, Some(ListedStep::Index(index)) if is_displaced(index)));
         let forcing: Vec<_> = forcing.collect();
         let ruling = match mirrored {
             Some(excuse) => OrderRuling::Free { excuse, is_set: true },
             None if place.folding == Folding::Off || !forcing.is_empty() => OrderRuling::Kept(None),
-            None => policy::order(&self.situation(place), [before, after], lists.sequence.first() == Some(&(0, 0))),
+            None => policy::order(&self.situation(place), before, after, lists.sequence.first() == Some(&(0, 0))),
         };
         let mut warning = self.settle_moves(place, lists, &ruling, &mut fates);
 
@@ -156,7 +157,7 @@ fn pair<'v>(place: &Place<'v>, before: &'v [Value<'v>], after: &'v [Value<'v>], 
     let pairs = match place.original {
         // This list mirrors another attribute, so it takes that one's pairing.
         Some(original) if is_mirrored => {
-            let [old, new] = original.sides.map(Value::elements);
+            let (old, new) = (original.sides.before.elements(), original.sides.after.elements());
             align::pair(old, new, Key::choose(&place.rules, old, new).as_ref())
         }
         _ => with_respellings(align::pair(before, after, key.as_ref()), place, before, after),

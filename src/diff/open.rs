@@ -1,6 +1,6 @@
 //! Turns the raw sides of a change into two objects with every mark in place.
 
-use crate::plan::{Change, Plan};
+use crate::plan::{Plan, RawChange};
 use crate::rules::TypeRules;
 use crate::secrets::{is_secret_like, mark_by_rules};
 use crate::value::{self, Kind, Raw, Sides, Value};
@@ -42,7 +42,7 @@ impl Marks {
 }
 
 impl Opener<'_> {
-    pub fn resource<'a>(self, change: &Change<'a>) -> Option<Opened<'a>> {
+    pub fn resource<'a>(self, change: &RawChange<'a>) -> Option<Opened<'a>> {
         let Sides { before, mut after } = self.sides(change)?;
         if after.is_unknown() && before.is_object() {
             after = Value::object(before.fields().iter().map(|(name, _)| (name.clone(), after.clone())).collect())?;
@@ -61,12 +61,12 @@ impl Opener<'_> {
     }
 
     /// An output's two sides, each as an object with that one field.
-    pub fn output<'a>(self, name: &'a str, change: &Change<'a>) -> Option<Sides<Value<'a>>> {
+    pub fn output<'a>(self, name: &'a str, change: &RawChange<'a>) -> Option<Sides<Value<'a>>> {
         let Sides { before, after } = self.sides(change)?;
         Some(Sides { before: named(name, before)?, after: named(name, after)? })
     }
 
-    fn sides<'a>(self, change: &Change<'a>) -> Option<Sides<Value<'a>>> {
+    fn sides<'a>(self, change: &RawChange<'a>) -> Option<Sides<Value<'a>>> {
         let mut before = value::load(change.before, None, change.before_sensitive)?;
         let mut after = value::load(change.after, change.after_unknown, change.after_sensitive)?;
         for side in [&mut before, &mut after] {

@@ -3,10 +3,10 @@
 use super::repeat::counterpart;
 use crate::align::{Key, Pairs};
 use crate::config::{Body, Origins};
-use crate::plan::paths::{self, Paths, SortedPaths};
+use crate::plan::paths::{ListedStep, Paths, SortedPaths};
 use crate::policy::{Original, Placement};
 use crate::rules::{Cursor, Document};
-use crate::value::{ABSENT, Value, document};
+use crate::value::{ABSENT, Sides, Value, document};
 
 /// A document adds its own levels to those around it, and the stack must hold both.
 const MAX_DEPTH_OF_DOCUMENT: usize = 64;
@@ -87,9 +87,9 @@ impl<'v> Place<'v> {
     pub(super) fn field(&'v self, name: &'v str, before: &'v Value<'v>, after: &'v Value<'v>) -> Self {
         let rules = self.rules.field(name);
         let original = self.original.map(|original| {
-            let [old, new] = original.sides;
-            let key = self.rules.key();
-            Original { sides: [counterpart(old, name, before, key), counterpart(new, name, after, key)], ..original }
+            let (Sides { before: old, after: new }, key) = (original.sides, self.rules.key());
+            let sides = Sides::new(counterpart(old, name, before, key), counterpart(new, name, after, key));
+            Original { sides, ..original }
         });
         Self {
             parent: Some(self),
@@ -100,7 +100,7 @@ impl<'v> Place<'v> {
             original,
             folding: if rules.is_always_shown() { Folding::Off } else { self.folding },
             rules,
-            forcing: self.forcing.through(paths::Step::Name(name)),
+            forcing: self.forcing.through(ListedStep::Name(name)),
             depth: self.depth + 1,
             ..*self
         }
@@ -114,9 +114,9 @@ impl<'v> Place<'v> {
                 Some(index) if original.elements().len() == list.elements().len() => original.element(index),
                 _ => &ABSENT,
             };
-            let [old, new] = original.sides;
-            let sides = [side(old, self.before, pairing.before()), side(new, self.after, pairing.after())];
-            Original { sides, ..original }
+            let before = side(original.sides.before, self.before, pairing.before());
+            let after = side(original.sides.after, self.after, pairing.after());
+            Original { sides: Sides { before, after }, ..original }
         });
         let has_stayed = pairing.before() == pairing.after() || self.is_in_document();
         Self {
@@ -128,7 +128,7 @@ impl<'v> Place<'v> {
             original,
             rules: self.rules.element(),
             placement: if has_stayed { self.placement } else { Placement::Displaced },
-            forcing: self.forcing.through(paths::Step::Index(pairing.index() as u64)),
+            forcing: self.forcing.through(ListedStep::Index(pairing.index() as u64)),
             depth: self.depth + 1,
             ..*self
         }
@@ -157,7 +157,7 @@ impl<'v> Place<'v> {
     pub(super) fn forcing_here(&self) -> impl Iterator<Item = usize> {
         self.forcing.positions(|step| match step {
             None => true,
-            Some(step) => self.after.is_list() && !matches!(step, paths::Step::Index(_)),
+            Some(step) => self.after.is_list() && !matches!(step, ListedStep::Index(_)),
         })
     }
 

@@ -3,7 +3,7 @@
 use super::place::Arena;
 use crate::policy::Original;
 use crate::rules::Cursor;
-use crate::value::{ABSENT, Value, document};
+use crate::value::{ABSENT, Sides, Value, document};
 
 /// What the attribute with these `rules` repeats in the objects that hold it. JSON in a string is given as data.
 pub(crate) fn original_of<'v>(
@@ -20,7 +20,7 @@ pub(crate) fn original_of<'v>(
             _ => value,
         }
     };
-    Some(Original { sides: [side(before), side(after)], name, rule })
+    Some(Original { sides: Sides { before, after }.map(side), name, rule })
 }
 
 /// The part of `original` that the field `name` of its repeat stands for. A JSON document in a map that has a `key`

@@ -6,7 +6,7 @@ use super::drift::{Relevance, narrow};
 use super::open::Opened;
 use super::place::{Arena, Folding};
 use super::walk::{Consequence, Setting};
-use crate::plan::{Action, Address, Change, Invocation, ResourceChange};
+use crate::plan::{Action, Address, Invocation, RawChange, ResourceChange};
 use crate::policy::{self, Excuse, Reason, Verdict};
 use crate::value::Value;
 
@@ -84,7 +84,7 @@ impl<'p> Differ<'p> {
     pub fn output<'v>(
         &'v self,
         name: &'p str,
-        change: &Change<'p>,
+        change: &RawChange<'p>,
         arena: &'v Arena<'v>,
     ) -> Result<(Setting<'v>, Diff<'v>), BadValue> {
         let key = self.rules.key("", "");
@@ -100,11 +100,11 @@ impl<'p> Differ<'p> {
         action: &'p Invocation<'p>,
         arena: &'v Arena<'v>,
     ) -> Result<(Setting<'v>, &'v Value<'v>), BadValue> {
-        let change = Change {
+        let change = RawChange {
             after: action.config_values,
             after_unknown: action.config_unknown,
             after_sensitive: action.config_sensitive,
-            ..Change::default()
+            ..RawChange::default()
         };
         let key = self.rules.key(&action.type_name, action.address.as_str());
         let arguments = self.open(&key, &change, &action.address)?.after;

@@ -16,7 +16,7 @@ use crate::policy::{self, Excuse, Placement, Situation, UnknownFacts};
 use crate::rules::TypeRules;
 use crate::secrets::SecretIndex;
 use crate::value::document::Syntax;
-use crate::value::{self, ABSENT, Value};
+use crate::value::{self, ABSENT, Sides, Value};
 
 /// What a diff needs to know besides the two values.
 #[derive(Clone, Copy)]
@@ -133,9 +133,9 @@ impl<'v> Walk<'v> {
             before: place.before,
             after: place.after,
             same_index: place.same_index,
-            parent: object.map(|object| [object.before, object.after]),
+            parent: object.map(|object| Sides::new(object.before, object.after)),
             original: place.original,
-            resource: [self.diff.root.before, self.diff.root.after],
+            resource: Sides::new(self.diff.root.before, self.diff.root.after),
             rules: &place.rules,
             placement: place.placement,
             is_in_replacement: self.setting.is_replacement,
@@ -199,7 +199,7 @@ impl<'v> Walk<'v> {
         let mut difference = self.difference(self.keep(Place { folding: Folding::Off, ..place.clone() }))?;
         let is_only_form = excused.iter().all(|each| each.excuse.is_only_form());
         let is_reorder = excused.iter().any(Excused::is_reorder);
-        difference.warning = is_only_form.then_some(Warning::NoiseForcesReplacement { is_reorder });
+        difference.warning = if is_only_form { Some(Warning::NoiseForcesReplacement { is_reorder }) } else { None };
         Some(difference)
     }
 

@@ -33,7 +33,7 @@ impl<'a> Address<'a> {
             let length = if rest.starts_with('[') { key_length(rest) } else { rest.find('[').unwrap_or(rest.len()) };
             let (piece, tail) = rest.split_at(length);
             rest = tail;
-            (!piece.is_empty()).then_some(piece)
+            if piece.is_empty() { None } else { Some(piece) }
         })
     }
 

@@ -14,12 +14,12 @@ pub(crate) struct Configuration<'a> {
     #[serde(deserialize_with = "or_default")]
     pub root_module: Module<'a>,
     #[serde(deserialize_with = "or_default")]
-    pub provider_config: BTreeMap<String, Provider<'a>>,
+    pub provider_config: BTreeMap<String, ProviderBlock<'a>>,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-pub(crate) struct Provider<'a> {
+pub(crate) struct ProviderBlock<'a> {
     #[serde(deserialize_with = "or_default")]
     pub module_address: Address<'a>,
     pub expressions: Raw<'a>,
@@ -31,7 +31,7 @@ pub(crate) struct Module<'a> {
     #[serde(deserialize_with = "or_default")]
     pub resources: Vec<ResourceBlock<'a>>,
     #[serde(deserialize_with = "or_default")]
-    pub module_calls: BTreeMap<String, Call<'a>>,
+    pub module_calls: BTreeMap<String, ModuleCall<'a>>,
     #[serde(deserialize_with = "or_default")]
     pub variables: BTreeMap<String, Declaration<'a>>,
     #[serde(deserialize_with = "or_default")]
@@ -51,7 +51,7 @@ pub(crate) struct ResourceBlock<'a> {
 
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-pub(crate) struct Call<'a> {
+pub(crate) struct ModuleCall<'a> {
     #[serde(deserialize_with = "or_default")]
     pub expressions: BTreeMap<String, Expression<'a>>,
     #[serde(deserialize_with = "or_default")]

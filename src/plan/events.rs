@@ -3,10 +3,10 @@
 use indexmap::IndexMap;
 use serde::Deserialize;
 
-use super::log::{Diagnostic, Part};
+use super::log::{Diagnostic, LineRole};
 
 #[derive(Deserialize)]
-struct Event {
+struct DiagnosticEvent {
     diagnostic: Reported,
 }
 
@@ -17,21 +17,21 @@ struct Reported {
     summary: String,
     detail: String,
     address: Option<String>,
-    range: Option<Range>,
+    range: Option<SourceRange>,
     snippet: Option<Snippet>,
     deprecation_origin_description: Option<String>,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
-struct Range {
+struct SourceRange {
     filename: String,
-    start: Position,
+    start: SourcePosition,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
-struct Position {
+struct SourcePosition {
     line: usize,
 }
 
@@ -51,11 +51,11 @@ struct Evaluated {
     statement: String,
 }
 
-/// Merges warnings with the same summary, detail and origin. Each error is a place to mend, and stays apart.
+/// Merges warnings with the same summary, detail and origin. Errors at different places stay apart.
 pub(super) fn diagnostics(log: &str) -> Vec<Diagnostic> {
     let events = log.lines().filter_map(|line| serde_json::from_str(line).ok());
     let mut alike: IndexMap<_, (Reported, usize)> = IndexMap::new();
-    for Event { diagnostic } in events {
+    for DiagnosticEvent { diagnostic } in events {
         let place = if diagnostic.is_error() { diagnostic.place() } else { Vec::new() };
         let origin = diagnostic.deprecation_origin_description.clone();
         let key = (diagnostic.summary.clone(), diagnostic.detail.clone(), origin, place);
@@ -74,7 +74,7 @@ impl Reported {
         if let Some(address) = &self.address {
             lines.push(format!("  with {address},"));
         }
-        if let Some(Range { filename, start }) = &self.range {
+        if let Some(SourceRange { filename, start }) = &self.range {
             let context = self.snippet.as_ref().and_then(|snippet| snippet.context.as_ref());
             let context = context.map(|context| format!(", in {context}")).unwrap_or_default();
             lines.push(format!("  on {filename} line {}{context}", start.line));
@@ -84,28 +84,28 @@ impl Reported {
 
     fn worded(self, others: usize) -> Diagnostic {
         let mut lines = Vec::new();
-        let mut add = |part: Part, text: &str| {
+        let mut add = |role: LineRole, text: &str| {
             for line in text.lines().filter(|line| !line.trim().is_empty()) {
-                lines.push((part, line.to_owned()));
+                lines.push((role, line.to_owned()));
             }
         };
-        add(Part::Message, &format!("{}: {}", if self.is_error() { "Error" } else { "Warning" }, self.summary));
-        add(Part::Place, &self.place().join("\n"));
+        add(LineRole::Message, &format!("{}: {}", if self.is_error() { "Error" } else { "Warning" }, self.summary));
+        add(LineRole::Place, &self.place().join("\n"));
         // Without a file, nothing says whether the snippet is of the configuration.
         if let (Some(snippet), Some(_)) = (&self.snippet, &self.range) {
             for (at, line) in snippet.code.lines().enumerate() {
-                add(Part::Source, &format!("  {:>3}: {line}", snippet.start_line.saturating_add(at)));
+                add(LineRole::Source, &format!("  {:>3}: {line}", snippet.start_line.saturating_add(at)));
             }
             for Evaluated { traversal, statement } in snippet.values.iter().flatten() {
-                add(Part::Value, &format!("       {traversal} {statement}"));
+                add(LineRole::Value, &format!("       {traversal} {statement}"));
             }
         }
         if let Some(origin) = &self.deprecation_origin_description {
-            add(Part::Place, &format!("  The deprecation originates from {origin}"));
+            add(LineRole::Place, &format!("  The deprecation originates from {origin}"));
         }
-        add(Part::Message, &self.detail);
+        add(LineRole::Message, &self.detail);
         if others > 0 {
-            add(Part::Place, &format!("(and {others} more like it)"));
+            add(LineRole::Place, &format!("(and {others} more like it)"));
         }
         Diagnostic { is_error: self.is_error(), lines }
     }

@@ -6,7 +6,7 @@ use std::ops::Deref;
 use serde::Deserialize;
 
 /// Text that is part of a plan's structure and never a value: a type, a name, an action or a reason.
-/// Only parsing makes one, so `secrets` can let it through unmasked.
+/// Only parsing makes one, so `present` can let it through unmasked.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Word<'a>(#[serde(borrow)] Cow<'a, str>);

@@ -60,7 +60,7 @@ impl Input {
     /// of a plan is not: nothing at all, or a plan that is cut off.
     pub fn is_other_file(&self) -> bool {
         let text = encoding_rs::UTF_8.decode(&self.bytes).0;
-        let is_other = |found: &stream::Found| match found.plan {
+        let is_other = |found: &stream::FoundPlan| match found.plan {
             Err(Problem::OtherJson | Problem::State) => true,
             // Settings often hold comments and trailing commas.
             Err(Problem::Text | Problem::CutOff | Problem::Malformed { .. }) => {
@@ -82,7 +82,7 @@ impl Input {
 
     /// Whether each is the JSON of one plan, and the two agree in their timestamp and in all that they change.
     pub fn is_same_plan(&self, other: &Self) -> bool {
-        let own: Option<Changes> = self.only_plan();
+        let own: Option<Comparable> = self.only_plan();
         own.is_some() && own == other.only_plan()
     }
 
@@ -132,7 +132,7 @@ fn stamp_in_zip(bytes: &[u8]) -> Option<Stamp> {
 
 #[derive(Deserialize, Default, PartialEq)]
 #[serde(default)]
-struct Changes {
+struct Comparable {
     timestamp: Json,
     resource_changes: Json,
     output_changes: Json,
@@ -155,5 +155,5 @@ enum Never {}
 /// UTF-8, or whatever a byte-order mark names. Lossy decoding could make two values equal, so it is refused.
 pub(crate) fn decode(bytes: &[u8]) -> Option<Cow<'_, str>> {
     let (text, _, lossy) = encoding_rs::UTF_8.decode(bytes);
-    (!lossy).then_some(text)
+    if lossy { None } else { Some(text) }
 }

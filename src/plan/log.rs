@@ -11,12 +11,12 @@ use super::events;
 #[derive(Debug, PartialEq)]
 pub(crate) struct Diagnostic {
     pub is_error: bool,
-    pub lines: Vec<(Part, String)>,
+    pub lines: Vec<(LineRole, String)>,
 }
 
 /// What a line of a diagnostic tells.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Part {
+pub(crate) enum LineRole {
     /// The summary or the detail.
     Message,
     /// `with a.b,` or `on main.tf line 2`.
@@ -43,7 +43,7 @@ pub(super) const PLAN_STARTS: [&str; 8] = [
     "Terraform planned the following",
 ];
 
-impl Part {
+impl LineRole {
     pub fn is_snippet(self) -> bool {
         matches!(self, Self::Source | Self::Value)
     }
@@ -99,29 +99,29 @@ fn printed(log: &str) -> Vec<Diagnostic> {
         if text.trim().is_empty() {
             is_in_snippet = false;
         } else if is_open && let Some(diagnostic) = found.last_mut() {
-            diagnostic.lines.push((part_of(text, is_in_snippet), text.to_owned()));
+            diagnostic.lines.push((role_of(text, is_in_snippet), text.to_owned()));
             is_in_snippet |= file_of(text).is_some();
         }
     }
     found
 }
 
-fn part_of(line: &str, is_in_snippet: bool) -> Part {
+fn role_of(line: &str, is_in_snippet: bool) -> LineRole {
     let is_numbered = line.trim_start().split_once(':').is_some_and(|(number, _)| number.parse::<u32>().is_ok());
     if file_of(line).is_some() || (line.starts_with("  with ") && line.ends_with(',')) {
-        Part::Place
+        LineRole::Place
     } else if is_numbered && (is_in_snippet || line.starts_with(' ')) {
-        Part::Source
+        LineRole::Source
     } else if is_in_snippet && line.starts_with(' ') {
-        Part::Value
+        LineRole::Value
     } else {
-        Part::Message
+        LineRole::Message
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::Part::{Message, Place, Source, Value};
+    use super::LineRole::{Message, Place, Source, Value};
 
     #[test]
     fn diagnostics_are_found_with_and_without_a_box() {
@@ -138,7 +138,7 @@ mod tests {
     #[test]
     fn each_line_is_told_by_its_part() {
         let log = "Error: A\n\n  with a.b,\n  on main.tf line 999:\n 999: a\n1000: b\n    │ var.a is 1\n\n404: gone\n";
-        let parts: Vec<_> = super::diagnostics(log)[0].lines.iter().map(|(part, _)| *part).collect();
+        let parts: Vec<_> = super::diagnostics(log)[0].lines.iter().map(|(role, _)| *role).collect();
         assert_eq!(parts, [Message, Place, Place, Source, Source, Value, Message]);
     }
 }

@@ -25,7 +25,7 @@ pub(crate) struct Plan<'a> {
     #[serde(deserialize_with = "or_default")]
     pub deferred_changes: Vec<Deferred<'a>>,
     #[serde(deserialize_with = "or_default")]
-    pub output_changes: BTreeMap<Word<'a>, Change<'a>>,
+    pub output_changes: BTreeMap<Word<'a>, RawChange<'a>>,
     #[serde(deserialize_with = "or_default")]
     pub action_invocations: Vec<Invocation<'a>>,
     #[serde(deserialize_with = "or_default")]
@@ -33,11 +33,11 @@ pub(crate) struct Plan<'a> {
     #[serde(deserialize_with = "or_default")]
     pub relevant_attributes: Vec<RelevantAttribute<'a>>,
     #[serde(deserialize_with = "or_default")]
-    pub checks: Vec<Check<'a>>,
+    pub checks: Vec<CheckResult<'a>>,
     /// What Terraform 1.2 had in place of `checks`.
     #[serde(deserialize_with = "or_default")]
     pub condition_results: Vec<ConditionResult<'a>>,
-    pub prior_state: Option<State<'a>>,
+    pub prior_state: Option<PriorState<'a>>,
     pub configuration: Option<Configuration<'a>>,
     pub applyable: Option<bool>,
     pub complete: Option<bool>,
@@ -72,22 +72,17 @@ impl<'a> Plan<'a> {
     pub(super) fn fill_in_addresses(&mut self) {
         for entry in self.resource_drift.iter_mut().chain(self.resource_changes.iter_mut().flatten()) {
             if entry.address.is_root() {
-                let (mode, key) =
-                    (if entry.is_data() { "data." } else { "" }, entry.index.map(|key| format!("[{key}]")));
-                entry.address = entry.module.join(&format!(
-                    "{mode}{}.{}{}",
-                    &*entry.type_name,
-                    &*entry.name,
-                    key.unwrap_or_default()
-                ));
+                let mode = if entry.is_data() { "data." } else { "" };
+                let key = entry.index.map(|key| format!("[{key}]")).unwrap_or_default();
+                entry.address = entry.module.join(&format!("{mode}{}.{}{key}", &*entry.type_name, &*entry.name));
             }
         }
     }
 
     fn is_older_than(&self, version: [u32; 3]) -> bool {
-        let parts =
-            self.terraform_version.as_deref().unwrap_or_default().split(['.', '-']).map_while(|part| part.parse().ok());
-        Some(parts.take(3).collect::<Vec<u32>>()).is_some_and(|own| own.len() == 3 && own[..] < version[..])
+        let parts = self.terraform_version.as_deref().unwrap_or_default().split(['.', '-']);
+        let own: Vec<u32> = parts.map_while(|part| part.parse().ok()).take(3).collect();
+        own.len() == 3 && own[..] < version[..]
     }
 
     /// Before 0.15 a plan has no marks, and before 0.15.2 it lacks those of providers.
@@ -128,18 +123,18 @@ impl<'a> Plan<'a> {
     /// The managed resources of the prior state that have no entry, though a whole plan has one for each.
     pub fn unplanned(&self) -> Vec<&Address<'a>> {
         let entries = || self.resource_changes().iter().chain(self.deferred_resources());
-        if entries().next().is_none()
-            && (!self.resource_drift.is_empty() || self.complete == Some(true))
-            && !self.errored
-        {
+        let plans_nothing = entries().next().is_none() && !self.errored;
+        if plans_nothing && (!self.resource_drift.is_empty() || self.complete == Some(true)) {
             return Vec::new();
         }
         let planned: HashSet<_> =
             entries().flat_map(|entry| [Some(&entry.address), entry.previous_address.as_ref()]).flatten().collect();
         // Terraform 0.12 leaves modules and keys out of a state's addresses.
-        let names: HashSet<_> =
-            entries().filter(|_| self.is_older_than([0, 14, 0])).map(|entry| (&entry.type_name, &entry.name)).collect();
-        let stored = self.prior_state.iter().flat_map(State::resources).filter(|each| each.mode == "managed");
+        let mut names = HashSet::default();
+        if self.is_older_than([0, 14, 0]) {
+            names.extend(entries().map(|entry| (&entry.type_name, &entry.name)));
+        }
+        let stored = self.prior_state.iter().flat_map(PriorState::resources).filter(|each| each.mode == "managed");
         let unplanned =
             stored.filter(|each| !planned.contains(&each.address) && !names.contains(&(&each.type_name, &each.name)));
         let mut addresses: Vec<_> = unplanned.map(|each| &each.address).collect();
@@ -175,7 +170,7 @@ pub(crate) struct ResourceChange<'a> {
     pub provider_name: Word<'a>,
     pub deposed: Option<Word<'a>>,
     pub action_reason: Option<Word<'a>>,
-    pub change: Change<'a>,
+    pub change: RawChange<'a>,
 }
 
 impl ResourceChange<'_> {
@@ -211,7 +206,7 @@ impl ResourceChange<'_> {
 
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-pub(crate) struct Change<'a> {
+pub(crate) struct RawChange<'a> {
     #[serde(deserialize_with = "or_default")]
     pub actions: Vec<Word<'a>>,
     pub before: Raw<'a>,
@@ -284,11 +279,11 @@ pub(crate) struct RelevantAttribute<'a> {
 /// A checked object, or one of its instances.
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-pub(crate) struct Check<'a> {
+pub(crate) struct CheckResult<'a> {
     pub address: CheckAddress<'a>,
     pub status: String,
     #[serde(deserialize_with = "or_default")]
-    pub instances: Vec<Check<'a>>,
+    pub instances: Vec<CheckResult<'a>>,
     #[serde(deserialize_with = "or_default")]
     pub problems: Vec<CheckProblem>,
 }
@@ -316,12 +311,12 @@ pub(crate) struct CheckProblem {
 
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-pub(crate) struct State<'a> {
+pub(crate) struct PriorState<'a> {
     #[serde(deserialize_with = "or_default")]
     pub values: StateValues<'a>,
 }
 
-impl<'a> State<'a> {
+impl<'a> PriorState<'a> {
     pub fn resources(&self) -> impl Iterator<Item = &StateResource<'a>> {
         let mut pending = vec![&self.values.root_module];
         let modules = std::iter::from_fn(move || pending.pop().inspect(|module| pending.extend(&module.child_modules)));
@@ -364,7 +359,6 @@ pub(crate) struct StateResource<'a> {
     pub mode: Word<'a>,
     #[serde(deserialize_with = "or_default")]
     pub name: Word<'a>,
-
     #[serde(deserialize_with = "or_default", rename = "type")]
     pub type_name: Word<'a>,
     pub values: Raw<'a>,

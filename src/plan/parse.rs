@@ -28,8 +28,12 @@ const UNUSED_FIELDS: [&str; 7] = [
 
 /// The plan that `json` starts with, and its length. `line` is where to search ahead: its first line, or nothing.
 pub(super) fn parse<'a>(json: &'a str, line: &'a str) -> Result<(usize, Plan<'a>), Error> {
-    let parallel = (line.len() >= MIN_PARALLEL_BYTES).then(|| in_parallel(line)).flatten();
-    parallel.map_or_else(|| at_start(json, |reader| read(reader)), Ok)
+    if line.len() >= MIN_PARALLEL_BYTES
+        && let Some(parsed) = in_parallel(line)
+    {
+        return Ok(parsed);
+    }
+    at_start(json, |reader| read(reader))
 }
 
 fn at_start<'a, T>(
@@ -62,14 +66,14 @@ fn new_field(path: &Path) -> Option<NewField> {
         }
         _ => return None,
     };
-    (!UNUSED_FIELDS.contains(&key.as_str())).then(|| NewField { resource, name: key.clone() })
+    if UNUSED_FIELDS.contains(&key.as_str()) { None } else { Some(NewField { resource, name: key.clone() }) }
 }
 
 /// `None` unless the plan is compact, whole and has each of the three fields once.
 fn in_parallel(json: &str) -> Option<(usize, Plan<'_>)> {
     let ahead = |name: &str| {
         let start = memchr::memmem::find(json.as_bytes(), format!(",\"{name}\":").as_bytes())?;
-        let mut fields = Fields { json, at: start, limit: 1, skips: Vec::new() };
+        let mut fields = FieldReader { json, at: start, limit: 1, skips: Vec::new() };
         let plan = read(MapAccessDeserializer::new(&mut fields)).ok()?;
         Some((start..fields.at, plan))
     };
@@ -77,7 +81,7 @@ fn in_parallel(json: &str) -> Option<(usize, Plan<'_>)> {
         rayon::join(|| ahead("resource_changes"), || rayon::join(|| ahead("prior_state"), || ahead("planned_values")));
     let (changes, state, planned) = (changes?, state?, planned?);
 
-    let mut fields = Fields { json, at: 0, limit: usize::MAX, skips: vec![changes.0, state.0, planned.0] };
+    let mut fields = FieldReader { json, at: 0, limit: usize::MAX, skips: vec![changes.0, state.0, planned.0] };
     let mut plan = read(MapAccessDeserializer::new(&mut fields)).ok()?;
     if !fields.skips.is_empty() || plan.resource_changes.is_some() || plan.prior_state.is_some() {
         return None;
@@ -88,7 +92,7 @@ fn in_parallel(json: &str) -> Option<(usize, Plan<'_>)> {
 }
 
 /// The fields of a compact object from `at` on, which is at the brace or the comma before one.
-struct Fields<'a> {
+struct FieldReader<'a> {
     json: &'a str,
     at: usize,
     limit: usize,
@@ -96,7 +100,7 @@ struct Fields<'a> {
     skips: Vec<Range<usize>>,
 }
 
-impl<'a> Fields<'a> {
+impl<'a> FieldReader<'a> {
     /// Reads what follows the separator at `at`.
     fn after<T>(&mut self, separator: char, seed: impl DeserializeSeed<'a, Value = T>) -> Result<T, Error> {
         let rest = self.json[self.at..].strip_prefix(separator).ok_or_else(|| Error::custom("not compact"))?;
@@ -106,7 +110,7 @@ impl<'a> Fields<'a> {
     }
 }
 
-impl<'a> MapAccess<'a> for Fields<'a> {
+impl<'a> MapAccess<'a> for FieldReader<'a> {
     type Error = Error;
 
     fn next_key_seed<K: DeserializeSeed<'a>>(&mut self, seed: K) -> Result<Option<K::Value>, Error> {

@@ -16,7 +16,7 @@ const NEWEST_MAJOR_VERSION: u64 = 1;
 /// Each failure may cost a pass over the text, and the run has failed by the first.
 const MAX_FAILURES: usize = 20;
 
-pub(crate) struct Found<'a> {
+pub(crate) struct FoundPlan<'a> {
     /// The unit that Terragrunt named in the line's prefix.
     pub unit: Option<&'a str>,
     /// The plan's own JSON.
@@ -34,7 +34,7 @@ pub(crate) struct Beside {
     pub human_plan: bool,
 }
 
-impl Found<'_> {
+impl FoundPlan<'_> {
     pub fn failed(problem: Problem) -> Self {
         Self { unit: None, json: "", plan: Err(problem), beside: Beside::default() }
     }
@@ -55,8 +55,8 @@ impl Beside {
 }
 
 /// Every plan in `text`, and every piece of one. Never empty.
-pub(crate) fn plans(text: &str) -> Vec<Found<'_>> {
-    let (failed, mut beside) = (Found::failed, Beside::default());
+pub(crate) fn plans(text: &str) -> Vec<FoundPlan<'_>> {
+    let (failed, mut beside) = (FoundPlan::failed, Beside::default());
     let mut found = Vec::new();
     let (mut rest, mut failures) = (text, 0);
     // The length of what follows the current line. A line may hold many plans, so its end is sought once.
@@ -101,7 +101,7 @@ pub(crate) fn plans(text: &str) -> Vec<Found<'_>> {
         };
         match plan {
             Some(plan) => {
-                found.push(Found { unit: unit_in(prefix), json: &json[..length], plan, beside: Beside::default() })
+                found.push(FoundPlan { unit: unit_in(prefix), json: &json[..length], plan, beside: Beside::default() })
             }
             None => beside.read(&json[..length]),
         }
@@ -130,8 +130,9 @@ fn is_ci_command(line: &str) -> bool {
 }
 
 fn start_in_log_line(line: &str) -> Option<usize> {
-    let start = line.find("{\"").filter(|_| !is_ci_command(line))?;
-    PLAN_STARTS.iter().any(|first| line[start..].starts_with(first)).then_some(start)
+    let start = line.find("{\"")?;
+    let starts_plan = PLAN_STARTS.iter().any(|first| line[start..].starts_with(first));
+    if starts_plan && !is_ci_command(line) { Some(start) } else { None }
 }
 
 /// The `unit` of `18:44:26.066 STDOUT [unit] tofu: `.
@@ -156,7 +157,7 @@ fn check<'a>(plan: Plan<'a>, json: &str) -> Option<Result<Plan<'a>, Problem>> {
 
 fn newer_format(version: Option<&str>) -> Option<Problem> {
     let major = version?.split('.').next()?.parse().ok()?;
-    (major > NEWEST_MAJOR_VERSION).then_some(Problem::NewFormat(major))
+    if major > NEWEST_MAJOR_VERSION { Some(Problem::NewFormat(major)) } else { None }
 }
 
 /// Gives a position and never serde's message, which quotes the value.

@@ -7,7 +7,7 @@ use super::facts::{Placement, Situation};
 use super::repeat::repeated;
 use super::spelling::spellings;
 use crate::rules::{Citation, DefaultRule, Document, Equivalence};
-use crate::value::{self, Kind, Value};
+use crate::value::{self, Kind, Sides, Value};
 
 /// Built-in excuses come first, so that a project's rule is named only where it made the difference.
 pub(crate) fn value(situation: &Situation) -> Option<Excuse> {
@@ -28,16 +28,16 @@ pub(crate) fn value(situation: &Situation) -> Option<Excuse> {
 /// `33.299999999999997 -> 33.3`: one float64, spelled twice.
 fn same_number(&Situation { before, after, .. }: &Situation) -> Option<Excuse> {
     let (Kind::Number(old), Kind::Number(new)) = (&before.kind, &after.kind) else { return None };
-    (old != new && old.is_same_float(new) && before.sensitive == after.sensitive)
-        .then(|| Excuse::proven(Reason::SameNumber, None))
+    let is_respelled = old != new && old.is_same_float(new) && before.sensitive == after.sensitive;
+    if is_respelled { Some(Excuse::proven(Reason::SameNumber, None)) } else { None }
 }
 
 /// `[{token = (sensitive)}, {}] -> [{}, {token = "..."}]`: marks are positional, so one may stay behind when its block
 /// moves. Then the resource has no fewer of them.
 fn mark_moved(&Situation { before, after, placement, keeps_marks, .. }: &Situation) -> Option<Excuse> {
     let differs_in_mark = before.sensitive != after.sensitive && before.equals(after);
-    (differs_in_mark && placement == Placement::Displaced && (after.sensitive || keeps_marks))
-        .then(|| Excuse::proven(Reason::MarkMoved, None))
+    let has_moved = differs_in_mark && placement == Placement::Displaced && (after.sensitive || keeps_marks);
+    if has_moved { Some(Excuse::proven(Reason::MarkMoved, None)) } else { None }
 }
 
 /// `source = "WORKSPACE" -> null`, where a rule names that default.
@@ -56,9 +56,10 @@ pub(crate) fn default_rule<'d>(situation: &Situation<'d>, value: &Value) -> Opti
         let is_set = |path: &String| !side.at(path).is_empty() && !side.at(path).is_unknown();
         default.if_set.iter().all(is_set) && default.unless_set.iter().all(|path| side.at(path).is_empty())
     };
+    let Sides { before, after } = situation.resource;
     let (default, rule) =
-        situation.rules.defaults().find(|(default, _)| situation.resource.iter().all(|side| is_met(default, side)))?;
-    is_default(value, &default.value).then_some(rule)
+        situation.rules.defaults().find(|(default, _)| is_met(default, before) && is_met(default, after))?;
+    if is_default(value, &default.value) { Some(rule) } else { None }
 }
 
 /// A field that the default leaves out may hold any zero value.
@@ -74,22 +75,21 @@ fn is_default(value: &Value, default: &Value) -> bool {
 /// `[{a, uid = 1}, {b, uid = 2}] -> [{b, uid = 1}, {a, uid = 2}]`, where only the provider sets `uid`.
 fn stayed_at_index(situation: &Situation) -> Option<Excuse> {
     let stayed = situation.placement == Placement::Displaced && situation.after.equals(situation.same_index);
-    Some(Excuse::proven(
-        Reason::StayedAtIndex,
-        Some(situation.rules.computed_only().filter(|rule| stayed && !rule.is_guess)?),
-    ))
+    let rule = situation.rules.computed_only()?;
+    if stayed && !rule.is_guess { Some(Excuse::proven(Reason::StayedAtIndex, Some(rule))) } else { None }
 }
 
 /// `tags.deployed_at = "monday" -> "tuesday"`, under a rule that says `ignore = true`.
 pub(super) fn ignored(situation: &Situation) -> Option<Excuse> {
     let Situation { before, after, rules, .. } = *situation;
-    // A map that holds ignored keys alone comes and goes with them.
-    let all_keys = || {
-        let (none, map) = if before.is_missing() { (before, after) } else { (after, before) };
-        let rules = map.fields().iter().map(|(name, _)| rules.field(name).ignored());
-        none.is_missing().then(|| rules.collect::<Option<Vec<_>>>())??.pop()
-    };
-    Some(Excuse::proven(Reason::Ignored, Some(situation.in_force(rules.ignored().or_else(all_keys))?)))
+    let mut rule = rules.ignored();
+    // A map that is added or removed is ignored too, if each of its keys is.
+    if rule.is_none() && (before.is_missing() || after.is_missing()) {
+        for (name, _) in before.fields().iter().chain(after.fields()) {
+            rule = Some(rules.field(name).ignored()?);
+        }
+    }
+    Some(Excuse::proven(Reason::Ignored, Some(situation.in_force(rule)?)))
 }
 
 /// `"" -> null`, `"West" -> "west"` or `"2m" -> "120s"`, under a rule's `equal`.
@@ -107,9 +107,9 @@ fn declared_equal(situation: &Situation) -> Option<Excuse> {
 /// `apply_method = "immediate" -> "pending-reboot"`, which means nothing unless the value beside it changes.
 fn ignored_alone(situation: &Situation) -> Option<Excuse> {
     let rule = situation.in_force(situation.rules.ignored_alone())?;
-    let [before, after] = situation.parent?;
+    let Sides { before, after } = situation.parent?;
     let is_alone = value::union(before, after).filter(|(_, old, new)| !old.is_identical(new)).count() == 1;
-    is_alone.then(|| Excuse::proven(Reason::Ignored, Some(rule)))
+    if is_alone { Some(Excuse::proven(Reason::Ignored, Some(rule))) } else { None }
 }
 
 /// `["a: 1\nb: 2"] -> ["a: 1", "b: 2"]`: excuses how the documents are split and laid out, so the diff still compares
@@ -117,8 +117,8 @@ fn ignored_alone(situation: &Situation) -> Option<Excuse> {
 pub(crate) fn merged(situation: &Situation) -> Option<Excuse> {
     let is_read_as_text =
         matches!(situation.rules.treatment(), Some((Document::Text | Document::Verbatim, rule)) if !rule.is_guess);
-    let rule = situation.in_force(situation.rules.merged()).filter(|_| !is_read_as_text)?;
-    Some(Excuse::proven(Reason::Merged, Some(rule)))
+    let rule = situation.in_force(situation.rules.merged())?;
+    if is_read_as_text { None } else { Some(Excuse::proven(Reason::Merged, Some(rule))) }
 }
 
 /// `retries = 0 -> null` in a block that moved. SDKv2 stores zero values, plans null for them at a new index, and keeps
@@ -143,7 +143,9 @@ fn zero_for_null(situation: &Situation) -> Option<Excuse> {
 pub(crate) fn single_for_list(situation: &Situation) -> Option<Excuse> {
     let Situation { before, after, .. } = *situation;
     let is_value = |value: &Value| !value.is_missing() && !value.is_unknown();
-    let applies = before.is_list() != after.is_list() && is_value(before) && is_value(after);
-    let rule = situation.in_force(situation.rules.equal(Equivalence::Single).filter(|_| applies))?;
+    if before.is_list() == after.is_list() || !is_value(before) || !is_value(after) {
+        return None;
+    }
+    let rule = situation.in_force(situation.rules.equal(Equivalence::Single))?;
     Some(Excuse::proven(Reason::SingleForList, Some(rule)).in_verbatim(situation.is_verbatim))
 }

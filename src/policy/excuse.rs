@@ -74,13 +74,10 @@ pub(crate) enum Doubt {
 }
 
 impl Excuse {
-    /// Unless the rule is a guess, which never proves.
+    /// The excuse is only likely if the rule is a guess.
     pub(super) fn proven(reason: Reason, relied_on: Option<&Arc<Citation>>) -> Self {
-        Self {
-            reason,
-            doubt: relied_on.is_some_and(|rule| rule.is_guess).then_some(Doubt::NoRule),
-            relied_on: relied_on.cloned(),
-        }
+        let doubt = if relied_on.is_some_and(|rule| rule.is_guess) { Some(Doubt::NoRule) } else { None };
+        Self { reason, doubt, relied_on: relied_on.cloned() }
     }
 
     pub(super) fn doubted(reason: Reason, doubt: Doubt, relied_on: Option<&Arc<Citation>>) -> Self {

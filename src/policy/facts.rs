@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::rules::{Citation, Cursor};
-use crate::value::Value;
+use crate::value::{Sides, Value};
 
 /// Two values that are not identical, and all that is known of where they stand.
 #[derive(Clone, Copy)]
@@ -12,12 +12,11 @@ pub(crate) struct Situation<'d> {
     pub after: &'d Value<'d>,
     /// What stood at `after`'s position before, which is what Terraform compares it with.
     pub same_index: &'d Value<'d>,
-    /// The object that has them as a field, before and after. `None` for the elements of a list.
-    pub parent: Option<[&'d Value<'d>; 2]>,
+    /// The object that has them as a field. `None` for the elements of a list.
+    pub parent: Option<Sides<&'d Value<'d>>>,
     /// Inside an attribute that repeats another, what stands in the same place there.
     pub original: Option<Original<'d>>,
-    /// The whole resource, before and after.
-    pub resource: [&'d Value<'d>; 2],
+    pub resource: Sides<&'d Value<'d>>,
     pub rules: &'d Cursor<'d>,
     pub placement: Placement,
     pub is_in_replacement: bool,
@@ -30,9 +29,8 @@ pub(crate) struct Situation<'d> {
 
 #[derive(Clone, Copy)]
 pub(crate) struct Original<'o> {
-    /// Before and after.
-    pub sides: [&'o Value<'o>; 2],
-    /// Of the attribute that is repeated.
+    pub sides: Sides<&'o Value<'o>>,
+    /// The name of the attribute that is repeated.
     pub name: &'o str,
     pub rule: &'o Arc<Citation>,
 }

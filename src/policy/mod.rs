@@ -1,5 +1,5 @@
 //! The one place that excuses a difference. Facts go in, and an [`Excuse`] may come out; nothing else can make one,
-//! and nothing is folded without one. `tests.rs` mirrors the tables of `docs/what-is-hidden.md`.
+//! and nothing is folded without one. `docs/what-is-hidden.md` lists the rulings.
 //!
 //! To add a kind of noise, start in `equal.rs`.
 

@@ -13,12 +13,12 @@ pub(crate) enum OrderRuling {
     Free { excuse: Excuse, is_set: bool },
     /// Nobody knows.
     Unproven(Excuse),
-    /// Order is meaning; with the cause in words, where a rule's condition failed.
+    /// The order matters. If that is because a rule's condition failed, this says which.
     Kept(Option<String>),
 }
 
 /// `[{name = "a"}, {name = "b"}] -> [{name = "b"}, {name = "a"}]`. `first_stays` if the same element is first.
-pub(crate) fn order(situation: &Situation, [before, after]: [&[Value]; 2], first_stays: bool) -> OrderRuling {
+pub(crate) fn order(situation: &Situation, before: &[Value], after: &[Value], first_stays: bool) -> OrderRuling {
     let doubted = |doubt, rule| {
         let excuse = Excuse::doubted(Reason::Reordered { effect: None }, doubt, rule);
         OrderRuling::Unproven(excuse.in_verbatim(situation.is_verbatim))
@@ -29,7 +29,7 @@ pub(crate) fn order(situation: &Situation, [before, after]: [&[Value]; 2], first
     let Some((said, rule)) = situation.rules.order() else { return unruled(None) };
     if said.order == Order::Keep {
         let has_ranks = is_ranked(before, &said.ranked_by) && is_ranked(after, &said.ranked_by);
-        return if has_ranks { unruled(rule.is_own().then_some(rule)) } else { OrderRuling::Kept(None) };
+        return if has_ranks { unruled(Some(rule).filter(|rule| rule.is_own())) } else { OrderRuling::Kept(None) };
     }
     if let Some(conditions) = &said.only_if {
         if let Some(cause) = broken(conditions, before).or_else(|| broken(conditions, after)) {
@@ -42,8 +42,8 @@ pub(crate) fn order(situation: &Situation, [before, after]: [&[Value]; 2], first
             return doubted(Doubt::FirstChanged, Some(rule));
         }
     }
-    // A project's key decides which blocks count as sharing one, so it has a part in what is hidden.
-    let rule = situation.rules.own_key_rule().filter(|_| !rule.is_own()).unwrap_or(rule);
+    // A project's `key` decides which swaps are real, so that rule is cited in place of a built-in one.
+    let rule = if rule.is_own() { rule } else { situation.rules.own_key_rule().unwrap_or(rule) };
     let excuse = Excuse::proven(Reason::Reordered { effect: said.effect.clone() }, Some(rule));
     OrderRuling::Free { excuse: excuse.in_verbatim(situation.is_verbatim), is_set: said.order == Order::Set }
 }
@@ -68,7 +68,7 @@ fn broken(conditions: &Conditions, blocks: &[Value]) -> Option<String> {
     let distinct = &conditions.distinct;
     let known = blocks.iter().filter(|block| !distinct.iter().any(|field| block.at(field).holds_unknown));
     let combined = |block: &Value| -> Vec<_> {
-        distinct.iter().map(|field| block.at(field)).map(|value| (!value.is_zero()).then_some(value.hash)).collect()
+        distinct.iter().map(|field| block.at(field)).map(|value| if value.is_zero() { 0 } else { value.hash }).collect()
     };
     if !distinct.is_empty() && known.clone().map(combined).collect::<HashSet<_>>().len() < known.count() {
         return Some(format!("two blocks have the same {}", distinct.join(" and ")));
@@ -93,20 +93,22 @@ fn broken(conditions: &Conditions, blocks: &[Value]) -> Option<String> {
     let paths: HashSet<_> =
         blocks.iter().filter_map(|block| Some(block.at(field).as_str()?.trim_end_matches('/'))).collect();
     let is_nested = |path: &&str| path.match_indices('/').any(|(at, _)| paths.contains(&path[..at]));
-    paths.iter().any(is_nested).then(|| format!("one {field} lies under another"))
+    if paths.iter().any(is_nested) { Some(format!("one {field} lies under another")) } else { None }
 }
 
 /// The after-indexes of blocks that passed another with the same key. The last of them may win, so that is real.
 pub(crate) fn moves_within_keys(key: &Key, before: &[Value], pairs: &[(usize, usize)]) -> Vec<usize> {
     let mut keyed: Vec<_> = pairs.iter().filter_map(|&(i, j)| Some((key.after[j].or(key.before[i])?, j, i))).collect();
     keyed.sort_unstable();
-    let groups = keyed.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1);
-    let moved = groups.flat_map(|group| {
+    let mut moved = Vec::new();
+    for group in keyed.chunk_by(|a, b| a.0 == b.0).filter(|group| group.len() > 1) {
         let pairs: Vec<_> = group.iter().map(|&(_, j, i)| (i, j)).collect();
         let mut sorted = pairs.clone();
         sorted.sort_unstable();
-        let reads_the_same = pairs.iter().zip(&sorted).all(|(a, b)| before[a.0].equals(&before[b.0]));
-        if reads_the_same { Vec::new() } else { moves::fewest(&pairs) }
-    });
-    moved.collect()
+        // Equal blocks may swap.
+        if !pairs.iter().zip(&sorted).all(|(a, b)| before[a.0].equals(&before[b.0])) {
+            moved.extend(moves::fewest(&pairs));
+        }
+    }
+    moved
 }

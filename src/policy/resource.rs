@@ -10,8 +10,8 @@ pub(crate) fn nothing_visible() -> Excuse {
 /// A read or an unknown value, given the verdict of everything that it waits on. An edit to an expression that is
 /// unknown cannot be seen, so this is never trusted.
 pub(crate) fn follows_noise(waits_on: impl IntoIterator<Item = Verdict>) -> Option<Excuse> {
-    (waits_on.into_iter().max()? < Verdict::Real)
-        .then(|| Excuse::doubted(Reason::FollowsNoise, Doubt::PossibleEdit, None))
+    let is_noise = waits_on.into_iter().max()? < Verdict::Real;
+    if is_noise { Some(Excuse::doubted(Reason::FollowsNoise, Doubt::PossibleEdit, None)) } else { None }
 }
 
 /// Noise in an entry that has a field from a newer Terraform.
@@ -21,6 +21,5 @@ pub(crate) fn new_field() -> Excuse {
 
 /// The most cautious verdict of a resource's differences. `does_more` if any of what it does has no excuse.
 pub(crate) fn verdict<'e>(does_more: bool, excuses: impl IntoIterator<Item = &'e Excuse>) -> Verdict {
-    let excused = || excuses.into_iter().map(Excuse::verdict).max();
-    (!does_more).then(excused).flatten().unwrap_or(Verdict::Real)
+    if does_more { Verdict::Real } else { excuses.into_iter().map(Excuse::verdict).max().unwrap_or(Verdict::Real) }
 }

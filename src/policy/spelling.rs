@@ -6,9 +6,9 @@ use crate::rules::Equivalence::{
 };
 use crate::value::Value;
 
-/// Every amount is held in units of ten to the minus this.
+/// The decimal places that an amount keeps.
 const SCALE: u32 = 12;
-/// No longer text is worth reading as one.
+/// A longer text is not read as a number.
 const MAX_NUMBER_BYTES: usize = 100;
 
 const GO_UNITS: [(&str, i128); 8] = [
@@ -26,7 +26,7 @@ const ISO_DAYS: [(&str, i128); 2] = [("W", 604_800 * SECOND), ("D", 86_400 * SEC
 const ISO_TIMES: [(&str, i128); 3] = [("H", 3_600 * SECOND), ("M", 60 * SECOND), ("S", SECOND)];
 const SECOND: i128 = 1_000_000_000;
 
-/// The most telling first.
+/// Where several hold, the first is reported.
 pub(crate) const SPELLINGS: [Equivalence; 7] = [Number, Duration, Quantity, Case, DnsName, FinalNewline, Whitespace];
 
 /// What all spellings of one value have in common.
@@ -36,7 +36,7 @@ pub(crate) enum Meaning {
     Text(String),
 }
 
-/// Each way in which two different values are the same, the most telling first.
+/// Each way in which two different values are the same: `Empty`, then in the order of [`SPELLINGS`].
 pub(crate) fn spellings<'v>(before: &'v Value, after: &'v Value) -> impl Iterator<Item = Equivalence> + use<'v> {
     let differs = !before.equals(after);
     let is_same = move |kind: &Equivalence| {
@@ -45,13 +45,16 @@ pub(crate) fn spellings<'v>(before: &'v Value, after: &'v Value) -> impl Iterato
             matches!(kind, Number | Duration | Quantity) || before.as_str().and(after.as_str()).is_some();
         differs && is_comparable && meaning(*kind, before).is_some_and(|old| Some(old) == meaning(*kind, after))
     };
-    let empty = (differs && before.is_empty() && after.is_empty()).then_some(Empty);
+    let empty = if differs && before.is_empty() && after.is_empty() { Some(Empty) } else { None };
     empty.into_iter().chain(SPELLINGS.into_iter().filter(is_same))
 }
 
 pub(crate) fn meaning(kind: Equivalence, value: &Value) -> Option<Meaning> {
     // A secret in another spelling is another secret.
-    let text = value.scalar_text().filter(|_| !value.sensitive)?;
+    if value.sensitive {
+        return None;
+    }
+    let text = value.scalar_text()?;
     Some(match kind {
         Number => Meaning::Amount(signed(&text, |text| scaled(text, 0))?),
         Duration => Meaning::Amount(signed(&text, duration)?),
@@ -78,9 +81,9 @@ fn period(text: &str) -> Option<i128> {
     const UNITS: [(&str, i128); 4] = [("Y", 365 * DAY), ("M", 30 * DAY), ("W", 7 * DAY), ("D", DAY)];
     match text.strip_prefix('P') {
         Some(rest) => sum(rest, &UNITS),
+        None if text.is_empty() => None,
         None => sum(text, &[("y", 365 * DAY), ("w", 7 * DAY), ("d", DAY), ("h", DAY / 24)]),
     }
-    .filter(|_| !text.is_empty())
 }
 
 /// A line without its indentation and its line end.
@@ -96,11 +99,15 @@ fn dns_name(text: &str) -> Option<&str> {
     let name = text.strip_suffix('.').unwrap_or(text);
     let is_label =
         |label: &str| !label.is_empty() && label.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_*".contains(&it));
-    (name.contains('.') && name.split('.').all(is_label)).then_some(name)
+    if name.contains('.') && name.split('.').all(is_label) { Some(name) } else { None }
 }
 
 fn signed(text: &str, read: fn(&str) -> Option<i128>) -> Option<i128> {
-    text.strip_prefix('-').map_or_else(|| read(text.strip_prefix('+').unwrap_or(text)), |rest| read(rest).map(|it| -it))
+    if let Some(rest) = text.strip_prefix('-') {
+        Some(-read(rest)?)
+    } else {
+        read(text.strip_prefix('+').unwrap_or(text))
+    }
 }
 
 /// A decimal, which may have an exponent, times ten to the `power`. `010` may be octal, so it is none.
@@ -116,7 +123,10 @@ fn scaled(text: &str, power: i32) -> Option<i128> {
     }
     let power = i64::from(SCALE) + i64::from(power) + i64::from(exponent.parse::<i32>().ok()?) - fraction.len() as i64;
     let (digits, factor) = (digits.parse::<i128>().ok()?, 10_i128.checked_pow(power.unsigned_abs().try_into().ok()?)?);
-    if power >= 0 { digits.checked_mul(factor) } else { (digits % factor == 0).then(|| digits / factor) }
+    if power >= 0 {
+        return digits.checked_mul(factor);
+    }
+    if digits % factor == 0 { Some(digits / factor) } else { None }
 }
 
 fn duration(text: &str) -> Option<i128> {
@@ -124,7 +134,8 @@ fn duration(text: &str) -> Option<i128> {
         Some(("", "")) => None,
         Some((days, times)) => sum(days, &ISO_DAYS)?.checked_add(sum(times, &ISO_TIMES)?),
         None if text == "0" => Some(0),
-        None => sum(text, &GO_UNITS).filter(|_| !text.is_empty()),
+        None if text.is_empty() => None,
+        None => sum(text, &GO_UNITS),
     }
 }
 
@@ -144,12 +155,10 @@ fn sum(mut text: &str, units: &[(&str, i128)]) -> Option<i128> {
 
 /// As Kubernetes writes one.
 fn quantity(text: &str) -> Option<i128> {
-    let binary = ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"]
-        .iter()
-        .zip(1..)
-        .find_map(|(unit, at)| Some((text.strip_suffix(unit)?, at)));
-    if let Some((number, at)) = binary {
-        return scaled(number, 0)?.checked_mul(1024_i128.pow(at));
+    for (unit, power) in ["Ki", "Mi", "Gi", "Ti", "Pi", "Ei"].into_iter().zip(1..) {
+        if let Some(number) = text.strip_suffix(unit) {
+            return scaled(number, 0)?.checked_mul(1024_i128.pow(power));
+        }
     }
     let units = [('n', -9), ('u', -6), ('m', -3), ('k', 3), ('M', 6), ('G', 9), ('T', 12), ('P', 15), ('E', 18)];
     let (number, power) =

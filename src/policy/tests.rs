@@ -7,7 +7,7 @@ use super::*;
 use crate::config::Written;
 use crate::rules::{Rules, Whose};
 use crate::value::document::Syntax;
-use crate::value::{self, ABSENT, Kind, Layout, Value};
+use crate::value::{self, ABSENT, Kind, Layout, Sides, Value};
 
 /// `?` is unknown, and nothing is absent.
 fn parsed(json: &str) -> Value<'static> {
@@ -19,7 +19,7 @@ fn parsed(json: &str) -> Value<'static> {
 }
 
 /// A difference in the field `name`, of which `rule` is all that a project says.
-struct Row {
+struct Example {
     name: &'static str,
     rule: &'static str,
     before: &'static str,
@@ -30,9 +30,9 @@ struct Row {
     is_in_document: bool,
 }
 
-fn row(before: &'static str, after: &'static str) -> Row {
+fn row(before: &'static str, after: &'static str) -> Example {
     let placement = Placement::InPlace;
-    Row {
+    Example {
         name: "member",
         rule: "",
         before,
@@ -44,7 +44,7 @@ fn row(before: &'static str, after: &'static str) -> Row {
     }
 }
 
-impl Row {
+impl Example {
     fn under(self, rule: &'static str) -> Self {
         Self { rule, ..self }
     }
@@ -69,10 +69,10 @@ impl Row {
         }
         let rules = rules.for_type(&rules.key("acme_thing", ""), Whose::Everyone);
         let [before, after, same_index] = [self.before, self.after, self.same_index].map(parsed);
-        let beside = [r#"{"tags": {"a": 1}}"#, r#"{"tags": {"a": 2}}"#].map(parsed);
+        let beside = Sides::new(r#"{"tags": {"a": 1}}"#, r#"{"tags": {"a": 2}}"#).map(parsed);
         let cursor = rules.root().field(self.name);
         let original = cursor.repeats().map(|(name, rule)| Original {
-            sides: beside.each_ref().map(|side| side.field(name)),
+            sides: beside.as_ref().map(|side| side.field(name)),
             name,
             rule,
         });
@@ -81,8 +81,8 @@ impl Row {
             before: &before,
             after: &after,
             same_index: &same_index,
-            parent: Some(beside.each_ref()),
-            resource: beside.each_ref(),
+            parent: Some(beside.as_ref()),
+            resource: beside.as_ref(),
             rules: &cursor,
             placement: self.placement,
             is_in_replacement: self.is_in_replacement,
@@ -117,17 +117,17 @@ fn order() {
         ("another block is first", blocks().under("order = 'ignore'\nonly_if = {first_stays = true}"), Likely),
         ("blocks, and nothing is known", blocks(), Likely),
         ("a rule keeps the order", blocks().under("order = 'keep'"), Real),
-        ("the name suggests a sequence", Row { name: "step", ..blocks() }, Real),
-        ("rules with priorities", Row { name: "rule", ..blocks() }, Likely),
-        ("rules without", Row { name: "rule", ..row(r#"[{"a": 1}, {"a": 2}]"#, r#"[{"a": 2}, {"a": 1}]"#) }, Real),
+        ("the name suggests a sequence", Example { name: "step", ..blocks() }, Real),
+        ("rules with priorities", Example { name: "rule", ..blocks() }, Likely),
+        ("rules without", Example { name: "rule", ..row(r#"[{"a": 1}, {"a": 2}]"#, r#"[{"a": 2}, {"a": 1}]"#) }, Real),
         ("scalars", row("[1, 2]", "[2, 1]"), Real),
-        ("an array in a document", Row { is_in_document: true, ..blocks() }, Real),
+        ("an array in a document", Example { is_in_document: true, ..blocks() }, Real),
     ] {
-        let ask =
-            |facts: &Situation| match super::order(facts, [facts.before.elements(), facts.after.elements()], false) {
-                OrderRuling::Free { excuse, .. } | OrderRuling::Unproven(excuse) => Some(excuse),
-                OrderRuling::Kept(_) => None,
-            };
+        let ask = |facts: &Situation| match super::order(facts, facts.before.elements(), facts.after.elements(), false)
+        {
+            OrderRuling::Free { excuse, .. } | OrderRuling::Unproven(excuse) => Some(excuse),
+            OrderRuling::Kept(_) => None,
+        };
         assert_eq!(row.verdict(ask), expected, "{situation}");
     }
 }
@@ -173,7 +173,7 @@ fn spellings() {
         ("equal = ['case']", r#""true""#, r#""True""#, "true"),
         ("equal = ['empty']", "[]", "{}", "0"),
     ] {
-        let verdict = |row: Row| row.verdict(super::value);
+        let verdict = |row: Example| row.verdict(super::value);
         assert_eq!(verdict(row(before, same).under(rule)), Noise, "{rule}");
         assert_eq!(verdict(row(before, same)), Real, "no {rule}");
         assert_eq!(verdict(row(before, same).under(rule).replaced()), Real, "{rule} in a replacement");
@@ -239,7 +239,7 @@ fn text() {
     for (situation, row, differences, expected) in [
         ("a rule says that it is parsed", same().under(parsed), commented, Noise),
         ("an unproven rule does", same().under("document = 'parsed'\nlikely = true"), spaced, Likely),
-        ("only a name suggests it", Row { name: "settings_json", ..same() }, spaced, Likely),
+        ("only a name suggests it", Example { name: "settings_json", ..same() }, spaced, Likely),
         ("no rule, and only layout differs", same(), spaced, Likely),
         ("also beside an edit", edited(), spaced, Likely),
         ("no rule, and comments differ", same(), commented, Real),

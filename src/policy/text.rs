@@ -24,13 +24,20 @@ pub(crate) fn layout(situation: &Situation, syntax: Syntax, layout: Layout) -> T
     let (reason, rule) = (Reason::Layout(layout), situation.rules.treatment().map(|(_, rule)| rule));
     let is_same_data = situation.before.is_identical(situation.after);
     if is_known_parsed(situation) {
-        return TextRuling::AsData((is_same_data || layout.words).then(|| Excuse::proven(reason, rule)));
+        return TextRuling::AsData(if is_same_data || layout.words {
+            Some(Excuse::proven(reason, rule))
+        } else {
+            None
+        });
     }
-    if layout.words || (syntax == Syntax::Yaml && [situation.before, situation.after].into_iter().any(reads_as_prose)) {
-        return TextRuling::AsText;
+    let is_prose = syntax == Syntax::Yaml && (reads_as_prose(situation.before) || reads_as_prose(situation.after));
+    if layout.words || is_prose {
+        TextRuling::AsText
+    } else if is_same_data || layout != Layout::default() {
+        TextRuling::AsData(Some(Excuse::doubted(reason, Doubt::NoRule, rule).in_verbatim(situation.is_verbatim)))
+    } else {
+        TextRuling::AsData(None)
     }
-    let excuse = || Excuse::doubted(reason, Doubt::NoRule, rule).in_verbatim(situation.is_verbatim);
-    TextRuling::AsData((is_same_data || layout != Layout::default()).then(excuse))
 }
 
 /// `if ready:` and `Next steps:` are keys only by accident.

@@ -28,8 +28,11 @@ pub(crate) fn unknown(situation: &Situation, facts: &UnknownFacts) -> Option<Exc
     }
     let rule = situation.rules.computed().map(|(_, rule)| rule);
     let is_set_by_hand = matches!(facts.written, Some(Written::Expression(_) | Written::Constant));
-    let is_provider_only = // A guess may shorten a replacement, which is real anyway.
-        situation.rules.computed_only().is_some_and(|rule| !is_set_by_hand && (!rule.is_guess || situation.is_in_replacement));
+    // A guess is good enough in a replacement, which is real whatever is folded in it.
+    let is_provider_only = situation
+        .rules
+        .computed_only()
+        .is_some_and(|rule| !is_set_by_hand && (!rule.is_guess || situation.is_in_replacement));
     let reason = match (situation.is_in_replacement, situation.before.is_all_zero()) {
         // Whatever the author did is shown in the original.
         _ if situation.original.is_some() && rules_call_computed(situation) => Reason::Computed,
@@ -43,7 +46,7 @@ pub(crate) fn unknown(situation: &Situation, facts: &UnknownFacts) -> Option<Exc
     Some(Excuse::doubted(reason, Doubt::Unseen, rule))
 }
 
-/// By a pack or the project. A schema calls `tags_all` computed too, though default tags may be behind it.
+/// Whether a pack or the project does. A schema does not count: it calls `tags_all` computed, which default tags set.
 fn rules_call_computed(situation: &Situation) -> bool {
     situation.rules.computed().is_some_and(|(_, rule)| !rule.is_guess && rule.layer <= Layer::Pack)
 }

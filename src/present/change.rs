@@ -72,12 +72,11 @@ impl<'v> Presenter<'v> {
     fn added(&self, place: &Place, other_side: &Value, notation: Notation) -> Shown {
         let mut shown = self.show_after(place, other_side, notation);
         if let Some(original) = place.original
-            && let [old, new] = original.sides
-            && old.is_missing()
-            && !new.is_missing()
+            && original.sides.before.is_missing()
+            && !original.sides.after.is_missing()
             && place.folding == Folding::On
         {
-            set_aside(&mut shown, place.after, new, place.rules.key());
+            set_aside(&mut shown, place.after, original.sides.after, place.rules.key());
         }
         shown.into_plain()
     }
@@ -119,18 +118,18 @@ impl<'v> Presenter<'v> {
             Lines { whole, encoding, exact: texts.exact(), respaced: texts.respaced() }
         };
         if is_multiline(before) || is_multiline(after) {
-            return Some(lines(Texts::new([before, after], masker, CONTEXT_LINES), None));
+            return Some(lines(Texts::new(before, after, masker, CONTEXT_LINES), None));
         }
         if matches!(place.rules.treatment(), Some((Document::Text, rule)) if rule.is_own()) {
             return None;
         }
         // Only what changes is decoded for all to read, and nothing of a text that is itself a secret.
-        let (encoding, [old, new]) = encoded::pair(before, after)?;
+        let ((encoding, old), (new_encoding, new)) = (encoded::decode(before)?, encoded::decode(after)?);
         let is_safe = || {
             self.setting.secrets.survive_decoding(before, &old) && self.setting.secrets.survive_decoding(after, &new)
         };
-        if (is_multiline(&old) || is_multiline(&new)) && old != new && is_safe() {
-            Some(lines(Texts::new([&old, &new], masker, 0), Some(encoding)))
+        if encoding == new_encoding && (is_multiline(&old) || is_multiline(&new)) && old != new && is_safe() {
+            Some(lines(Texts::new(&old, &new, masker, 0), Some(encoding)))
         } else {
             None
         }

@@ -6,12 +6,12 @@
 //!   proxy_buffering on;          a neighbour
 //!   proxy_read_timeout 300s;     the change
 //! }
-//! location /search/ {            is near, but would mislead
+//! location /search/ {            is near, but in another section
 //! ```
 
 use std::ops::Range;
 
-pub(super) struct Context<'t> {
+pub(super) struct ContextLines<'t> {
     lines: &'t [&'t str],
     /// For each line, the nearest one above that is less deep. For a blank line, the nearest that is not blank.
     above: Vec<Option<usize>>,
@@ -25,7 +25,7 @@ fn depth(line: &str) -> Option<usize> {
     if text.is_empty() { None } else { Some(line.len() - line.trim_start().len() + usize::from(!is_heading)) }
 }
 
-impl<'t> Context<'t> {
+impl<'t> ContextLines<'t> {
     pub fn new(lines: &'t [&'t str]) -> Self {
         let mut open: Vec<usize> = Vec::new();
         let mut above = Vec::with_capacity(lines.len());
@@ -35,7 +35,9 @@ impl<'t> Context<'t> {
                 open.pop();
             }
             above.push(open.last().copied());
-            open.extend(own.map(|_| at));
+            if own.is_some() {
+                open.push(at);
+            }
         }
         Self { lines, above, is_shown: vec![false; lines.len()] }
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::plan::log::Diagnostic;
 use crate::plan::stream::Beside;
-use crate::plan::{Check, Plan};
+use crate::plan::{CheckResult, Plan};
 use crate::present::mask::{Masked, Masker};
 use crate::present::report::{Notice, PlanReport};
 use crate::secrets::{Messages, SecretIndex, Variables};
@@ -71,7 +71,7 @@ pub(crate) fn of_plan(plan: &Plan, masker: &Masker) -> Vec<Notice> {
     if !addresses.is_empty() {
         notices.push(Notice::Unplanned { addresses, may_be_refresh_only });
     }
-    let has_failed = |check: &&Check| !matches!(check.status.as_str(), "pass" | "unknown" | "");
+    let has_failed = |check: &&CheckResult| !matches!(check.status.as_str(), "pass" | "unknown" | "");
     for check in &plan.checks {
         let mut failures: Vec<_> = check.instances.iter().filter(has_failed).collect();
         if failures.is_empty() && has_failed(&check) {

@@ -24,7 +24,7 @@ impl<'v> Presenter<'v> {
             let mut shown = self.masker.show(value, &ABSENT, self.root.field(name).beside(name, object));
             let rules = root.field(name);
             if let Some(original) = original_of(&rules, &ABSENT, object, self.setting.arena) {
-                set_aside(&mut shown, value, original.sides[1], rules.key());
+                set_aside(&mut shown, value, original.sides.after, rules.key());
             } else if value.holds_unknown {
                 let origins = self.setting.body.map_or_else(Origins::unseen, Body::root);
                 self.describe_unknowns(&mut shown, &origins.field(name), Some(&rules));

@@ -36,7 +36,7 @@ impl Suspicion {
         if name.len() > MAX_NAME || !STEMS.as_ref().is_some_and(|stems| stems.is_match(name)) {
             return Self::None;
         }
-        let (lists, parsed) = (&VOCABULARY.names, Name::new(name));
+        let (lists, parsed) = (&VOCABULARY.names, SplitName::new(name));
         let is_in_capitals = parsed.words.len() > 1 && !name.contains(char::is_lowercase);
         // In `token.example.com:sub`, only `sub` says what the value is.
         let last_part = name.rsplit(['.', ':', '/']).next().unwrap_or(name);
@@ -59,7 +59,7 @@ impl Suspicion {
     /// For a field of the object that this is said of.
     pub fn field(self, name: &str) -> Self {
         let own = Self::of(name);
-        if self >= Self::Group && !Name::new(name).ends_in(&VOCABULARY.names.spared) {
+        if self >= Self::Group && !SplitName::new(name).ends_in(&VOCABULARY.names.spared) {
             own.max(Self::Possible)
         } else {
             own
@@ -90,13 +90,13 @@ pub(super) fn given_name<'v>(field: &str, object: &'v Value) -> Option<&'v str> 
 }
 
 /// A name without its digits, and without last words such as `value` or `base64`.
-struct Name<'n> {
+struct SplitName<'n> {
     words: Vec<&'n str>,
     /// The words joined, in lower case.
     letters: String,
 }
 
-impl<'n> Name<'n> {
+impl<'n> SplitName<'n> {
     fn new(name: &'n str) -> Self {
         let mut words: Vec<_> = words(name).map(without_last_digits).filter(|word| !word.is_empty()).collect();
         while words.last().is_some_and(|last| is_listed(&VOCABULARY.names.forms, last)) {

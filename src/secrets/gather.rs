@@ -5,14 +5,14 @@ use rayon::prelude::*;
 use serde_json::value::RawValue;
 
 use super::marks::{Repeats, mark_repeats, visit_ruled};
-use super::parts::{Context, collect, collect_text};
-use super::search::{Known, Origin, SecretIndex};
+use super::parts::{Strictness, collect, collect_text};
+use super::search::{Known, MarkedAt, SecretIndex};
 use crate::align::{self, Key};
 use crate::error::Problem;
-use crate::plan::configuration::{Call, Module};
-use crate::plan::{Change, Plan};
+use crate::plan::configuration::{Module, ModuleCall};
+use crate::plan::{Plan, RawChange};
 use crate::rules::{Cursor, Rules, TypeRules, Whose};
-use crate::value::{self, ABSENT, Raw, Value, document, encoded, marks_any};
+use crate::value::{self, ABSENT, Raw, Sides, Value, document, encoded, marks_any};
 
 /// `tokens` are secrets that no plan need mark. Also gives, for each plan, why its secrets could not be gathered.
 pub(crate) fn gather<'r>(
@@ -37,7 +37,7 @@ pub(crate) fn gather<'r>(
     }
     for token in tokens {
         let mut secrets = Vec::new();
-        collect_text(token, Context::STRICT, &mut secrets);
+        collect_text(token, Strictness::STRICT, &mut secrets);
         all.add_secrets(secrets, "a token in the environment");
     }
     (SecretIndex::new(all, rules.mask_patterns(whose)), problems)
@@ -64,19 +64,19 @@ struct Holder<'p> {
     prefix: &'p str,
     name: &'p str,
     type_name: &'p str,
-    before: Side<'p>,
+    before: RawSide<'p>,
     /// Only a change has both sides.
-    after: Side<'p>,
+    after: RawSide<'p>,
     is_wholly_secret: bool,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Side<'p> {
+struct RawSide<'p> {
     value: Raw<'p>,
     marks: Raw<'p>,
 }
 
-impl<'p> Side<'p> {
+impl<'p> RawSide<'p> {
     fn texts(self) -> (Option<&'p str>, Option<&'p str>) {
         (self.value.map(RawValue::get), self.marks.map(RawValue::get))
     }
@@ -84,11 +84,11 @@ impl<'p> Side<'p> {
 
 impl<'p> Holder<'p> {
     fn marked(address: &'p str, type_name: &'p str, value: Raw<'p>, marks: Raw<'p>) -> Self {
-        Self { name: address, type_name, before: Side { value, marks }, ..Self::default() }
+        Self { name: address, type_name, before: RawSide { value, marks }, ..Self::default() }
     }
 
-    fn changed(name: &'p str, type_name: &'p str, change: &Change<'p>) -> Self {
-        let after = Side { value: change.after, marks: change.after_sensitive };
+    fn changed(name: &'p str, type_name: &'p str, change: &RawChange<'p>) -> Self {
+        let after = RawSide { value: change.after, marks: change.after_sensitive };
         Self { after, ..Self::marked(name, type_name, change.before, change.before_sensitive) }
     }
 
@@ -106,7 +106,7 @@ impl<'p> Holder<'p> {
 
     /// `None` if a value cannot be loaded.
     fn read(&self, rules: &TypeRules) -> Option<Known> {
-        let after = if self.after.texts() == self.before.texts() { Side::default() } else { self.after };
+        let after = if self.after.texts() == self.before.texts() { RawSide::default() } else { self.after };
         let mut before = value::load(self.before.value, None, self.before.marks)?;
         let mut after = value::load(after.value, None, after.marks)?;
         let mut finder = Finder { holder: self, known: Known::default() };
@@ -120,8 +120,8 @@ impl<'p> Holder<'p> {
                 finder.add_named(side, &masks);
             }
         }
-        let absent = Pair { before: &ABSENT, after: &ABSENT };
-        finder.add_marked(Pair { before: &before, after: &after }, absent, &rules.root(), &mut Vec::new());
+        let absent = Sides { before: &ABSENT, after: &ABSENT };
+        finder.add_marked(Sides { before: &before, after: &after }, absent, &rules.root(), &mut Vec::new());
         Some(finder.known)
     }
 }
@@ -129,12 +129,6 @@ impl<'p> Holder<'p> {
 /// Whether a rule may say `mask` or `public` of a value that has no mark.
 fn has_naming_rules(rules: &TypeRules) -> bool {
     rules.adds_marks || (!rules.own_sources().is_empty() && rules.masks().is_some())
-}
-
-#[derive(Clone, Copy)]
-struct Pair<'v> {
-    before: &'v Value<'v>,
-    after: &'v Value<'v>,
 }
 
 struct Finder<'f> {
@@ -148,8 +142,8 @@ impl Finder<'_> {
         for (name, field) in resource.fields() {
             visit_ruled(field, resource, &masks.field(name), 0, &mut |value, beside, masks| {
                 if let Some(rule) = masks.masked_by(beside) {
-                    let context = if rule.is_own() { Context::STRICT } else { Context::marked(value, "") };
-                    self.add(value, context, &[name]);
+                    let strictness = if rule.is_own() { Strictness::STRICT } else { Strictness::marked(value, "") };
+                    self.add(value, strictness, &[name]);
                     return true;
                 }
                 if masks.is_public(beside) {
@@ -162,15 +156,21 @@ impl Finder<'_> {
 
     /// Descends both sides together, since a mark on one side makes a secret of the other. `beside` are the objects
     /// that hold them, and `names` lead to them.
-    fn add_marked<'v>(&mut self, values: Pair<'v>, beside: Pair, rules: &Cursor, names: &mut Vec<&'v str>) {
-        let Pair { before, after } = values;
+    fn add_marked<'v>(
+        &mut self,
+        values: Sides<&'v Value<'v>>,
+        beside: Sides<&Value>,
+        rules: &Cursor,
+        names: &mut Vec<&'v str>,
+    ) {
+        let Sides { before, after } = values;
         if before.sensitive || after.sensitive {
             let name = names.last().copied().unwrap_or(self.holder.name);
             for (value, beside) in [(before, beside.before), (after, beside.after)] {
                 if rules.is_public(beside) {
                     self.known.add_public(value, 0);
                 } else {
-                    self.add(value, Context::marked(value, name), names);
+                    self.add(value, Strictness::marked(value, name), names);
                 }
             }
             return;
@@ -180,22 +180,22 @@ impl Finder<'_> {
         }
         for (name, before, after) in value::union(before, after) {
             names.push(name);
-            self.add_marked(Pair { before, after }, values, &rules.field(name), names);
+            self.add_marked(Sides { before, after }, values, &rules.field(name), names);
             names.pop();
         }
         let (old, new) = (before.elements(), after.elements());
         let pairs = align::pair(old, new, Key::choose(rules, old, new).as_ref());
-        let paired = pairs.iter().map(|(i, j)| Pair { before: &old[i], after: &new[j] });
-        let removed = pairs.removed().map(|i| Pair { before: &old[i], after: &ABSENT });
-        let added = pairs.added().map(|j| Pair { before: &ABSENT, after: &new[j] });
+        let paired = pairs.iter().map(|(i, j)| Sides { before: &old[i], after: &new[j] });
+        let removed = pairs.removed().map(|i| Sides { before: &old[i], after: &ABSENT });
+        let added = pairs.added().map(|j| Sides { before: &ABSENT, after: &new[j] });
         for elements in paired.chain(removed).chain(added) {
             self.add_marked(elements, beside, &rules.element(), names);
         }
     }
 
-    fn add(&mut self, value: &Value, context: Context, names: &[&str]) {
+    fn add(&mut self, value: &Value, strictness: Strictness, names: &[&str]) {
         let mut secrets = Vec::new();
-        collect(value, context, &mut secrets);
+        collect(value, strictness, &mut secrets);
         if !secrets.is_empty() {
             let holder = [self.holder.prefix, self.holder.name].concat();
             self.known.add_secrets(secrets, &[&[holder.as_str()], names].concat().join("."));
@@ -205,7 +205,7 @@ impl Finder<'_> {
 
 impl Known {
     pub fn add_secrets(&mut self, secrets: Vec<String>, origin: &str) {
-        let origin = Origin::from(origin);
+        let origin = MarkedAt::from(origin);
         self.secrets.extend(secrets.into_iter().map(|secret| (secret, origin.clone())));
     }
 
@@ -220,7 +220,7 @@ impl Known {
         {
             self.add_public(&document, nesting + 1);
         }
-        if let Some((_, [decoded, _])) = encoded::pair(&text, &text) {
+        if let Some((_, decoded)) = encoded::decode(&text) {
             self.public.push(decoded);
         }
         self.public.push(text.into_owned());
@@ -253,7 +253,7 @@ fn holders<'p>(plan: &'p Plan) -> Vec<Holder<'p>> {
 /// The value and the default of each, in every module.
 fn sensitive_variables<'p>(plan: &'p Plan) -> Vec<Holder<'p>> {
     let mut holders = Vec::new();
-    let mut modules: Vec<(&Module, Option<&Call>)> =
+    let mut modules: Vec<(&Module, Option<&ModuleCall>)> =
         plan.configuration.iter().map(|configuration| (&configuration.root_module, None)).collect();
     while let Some((module, call)) = modules.pop() {
         for (name, declaration) in module.variables.iter().filter(|(_, declaration)| declaration.sensitive) {

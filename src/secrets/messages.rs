@@ -14,12 +14,12 @@ use foldhash::HashSet;
 use super::assignments::quoted;
 use super::credentials::looks_generated;
 use super::harmless::is_name;
-use super::parts::{Context, collect_text};
+use super::parts::{Strictness, collect_text};
 use super::search::{Known, MIN_LENGTH, SecretIndex};
 use super::spellings::unescaped;
 use super::variables::{Literal, Variables, literals};
 use crate::plan::Plan;
-use crate::plan::log::{Diagnostic, Part};
+use crate::plan::log::{Diagnostic, LineRole};
 
 /// A secret variable is sought in messages down to this length, as a whole word.
 const MIN_SHORT_SECRET: usize = 4;
@@ -53,24 +53,24 @@ impl<'m> Messages<'m> {
 
         let mut given = Given::default();
         for Literal { variable, key, text } in in_files {
-            given.add(text, context_of(variable, plans).under(key));
+            given.add(text, strictness_of(variable, plans).under(key));
         }
         for (name, value) in &variables.values {
             // A plan's own marks cover the variables that it has. It leaves out those that are ephemeral.
             if plans.iter().any(|plan| plan.variables.contains_key(name)) {
                 continue;
             }
-            let context = context_of(name, plans);
+            let strictness = strictness_of(name, plans);
             if value.starts_with(['{', '[']) {
                 for Literal { key, text, .. } in literals(value) {
-                    given.add(text, context.under(key));
+                    given.add(text, strictness.under(key));
                 }
             }
-            given.add(value, context);
+            given.add(value, strictness);
         }
-        for (_, line) in diagnostics.iter().flat_map(|each| &each.lines).filter(|(part, _)| *part == Part::Source) {
+        for (_, line) in diagnostics.iter().flat_map(|each| &each.lines).filter(|(role, _)| *role == LineRole::Source) {
             for text in marked_in_source(line) {
-                given.add(text, Context::STRICT);
+                given.add(text, Strictness::STRICT);
             }
         }
 
@@ -84,7 +84,7 @@ impl<'m> Messages<'m> {
     pub fn prepare(&self, diagnostic: &Diagnostic) -> (String, Vec<Range<usize>>) {
         let is_in_variables = diagnostic.is_outside_configuration();
         let quotes_source = self.has_plan && !is_in_variables;
-        let lines = diagnostic.lines.iter().filter(|(part, _)| quotes_source || !part.is_snippet());
+        let lines = diagnostic.lines.iter().filter(|(role, _)| quotes_source || !role.is_snippet());
         let lines: Vec<_> = lines.collect();
         let text: String = lines.iter().flat_map(|(_, line)| [line, "\n"]).collect();
 
@@ -96,7 +96,7 @@ impl<'m> Messages<'m> {
         }
 
         // Terraform prints no value that is sensitive, so a message may repeat those that it prints.
-        let values = lines.iter().filter(|(part, _)| *part == Part::Value).map(|(_, line)| line);
+        let values = lines.iter().filter(|(role, _)| *role == LineRole::Value).map(|(_, line)| line);
         let open: HashSet<_> = values.flat_map(|line| quotations(line).into_iter().map(|it| &line[it])).collect();
         let may_stay = |quoted: &str| {
             if is_in_variables {
@@ -109,16 +109,16 @@ impl<'m> Messages<'m> {
         let mut start = 0;
         for section in lines.chunk_by(|a, b| a.0 == b.0) {
             let length: usize = section.iter().map(|(_, line)| line.len() + 1).sum();
-            let (part, text) = (section[0].0, unwrapped[start..start + length].trim_end());
+            let (role, text) = (section[0].0, unwrapped[start..start + length].trim_end());
             let mut found = Vec::new();
-            if part != Part::Place {
+            if role != LineRole::Place {
                 found.extend(words(text).filter(|word| self.short.contains(&text[word.clone()])));
             }
-            if part == Part::Message {
+            if role == LineRole::Message {
                 found.extend(self.secrets.guesses(text));
                 found.extend(self.secrets.spans(text).into_iter().map(|span| span.range));
             }
-            if part == Part::Message && (diagnostic.is_error || !quotes_source) {
+            if role == LineRole::Message && (diagnostic.is_error || !quotes_source) {
                 found.extend(quotations(text).into_iter().filter(|inside| !may_stay(&text[inside.clone()])));
                 found.extend(function_arguments(text).into_iter().filter(|it| !open.contains(&text[it.clone()])));
             }
@@ -137,24 +137,24 @@ struct Given {
 }
 
 impl Given {
-    fn add(&mut self, written: &str, context: Context) {
+    fn add(&mut self, written: &str, strictness: Strictness) {
         let text = unescaped(written).replace("$${", "${").replace("%%{", "%{");
-        collect_text(&text, context, &mut self.long);
+        collect_text(&text, strictness, &mut self.long);
         if text != written {
-            collect_text(written, context, &mut self.long);
+            collect_text(written, strictness, &mut self.long);
         }
         let is_short = (MIN_SHORT_SECRET..MIN_LENGTH).contains(&text.chars().count());
-        if context.is_strict && is_short && !matches!(&*text, "true" | "false" | "null") {
+        if strictness.is_strict && is_short && !matches!(&*text, "true" | "false" | "null") {
             self.short.insert(text);
         }
     }
 }
 
 /// Even ordinary words are secret in a variable that is declared sensitive, or is named like a secret.
-fn context_of<'v>(variable: &'v str, plans: &[&Plan]) -> Context<'v> {
+fn strictness_of<'v>(variable: &'v str, plans: &[&Plan]) -> Strictness<'v> {
     let mut roots = plans.iter().filter_map(|plan| Some(&plan.configuration.as_ref()?.root_module));
     let is_sensitive = roots.any(|root| root.variables.get(variable).is_some_and(|declared| declared.sensitive));
-    if is_sensitive { Context::STRICT } else { Context::LENIENT.under(variable) }
+    if is_sensitive { Strictness::STRICT } else { Strictness::LENIENT.under(variable) }
 }
 
 /// The strings after a call of `sensitive` in a line of source.

@@ -10,30 +10,31 @@ use super::spellings::{from_base64, spellings};
 use crate::hcl::is_identifier;
 use crate::value::{Value, document};
 
+/// What decides whether a string that looks harmless is a secret all the same.
 #[derive(Clone, Copy)]
-pub(super) struct Context<'c> {
+pub(super) struct Strictness<'c> {
     /// The nearest name above the value.
     key: &'c str,
-    /// Whether even a harmless look does not spare it.
+    /// It is a secret however it looks.
     pub is_strict: bool,
     /// Documents and encodings around it.
     nesting: usize,
 }
 
-impl<'c> Context<'c> {
+impl<'c> Strictness<'c> {
     pub const STRICT: Self = Self { key: "", is_strict: true, nesting: 0 };
     pub const LENIENT: Self = Self { key: "", is_strict: false, nesting: 0 };
 
     /// For a value that carries the mark itself, and is called `name`.
     pub fn marked(value: &Value, name: &'c str) -> Self {
-        let is_leaf = value.children().next().is_none();
+        let is_leaf = !value.has_children();
         // A map called `credentials` holds hosts and users too, and its own keys say which is which.
         let is_mixed = value.is_object() && (name.contains("secret") || name.contains("credential"));
         Self { key: name, is_strict: is_leaf || (is_secret_like(name) && !is_mixed), nesting: 0 }
     }
 
-    pub fn under<'k>(self, key: &'k str) -> Context<'k> {
-        Context { key, is_strict: self.is_strict || is_secret_like(key), nesting: self.nesting }
+    pub fn under<'k>(self, key: &'k str) -> Strictness<'k> {
+        Strictness { key, is_strict: self.is_strict || is_secret_like(key), nesting: self.nesting }
     }
 
     fn inside(self) -> Self {
@@ -41,81 +42,81 @@ impl<'c> Context<'c> {
     }
 }
 
-pub(super) fn collect(value: &Value, context: Context, found: &mut Vec<String>) {
+pub(super) fn collect(value: &Value, strictness: Strictness, found: &mut Vec<String>) {
     for element in value.elements() {
-        collect(element, context, found);
+        collect(element, strictness, found);
     }
     // In `{name = "DB_PASSWORD", value = "..."}` the value stands under that name, and the name under none.
     let given = value.fields().iter().find_map(|(name, _)| given_name(name, value));
     for (name, field) in value.fields() {
         let is_the_name = given.is_some() && field.as_str() == given;
         let key = given_name(name, value).unwrap_or(if is_the_name { "" } else { name });
-        collect(field, context.under(key), found);
+        collect(field, strictness.under(key), found);
     }
     if let Some(text) = value.scalar_text() {
-        collect_text(&text, context, found);
+        collect_text(&text, strictness, found);
     }
 }
 
-pub(super) fn collect_text(text: &str, context: Context, found: &mut Vec<String>) {
+pub(super) fn collect_text(text: &str, strictness: Strictness, found: &mut Vec<String>) {
     let whole = text.trim();
-    if whole.len() < MIN_LENGTH || is_spared(whole, context) {
+    if whole.len() < MIN_LENGTH || is_spared(whole, strictness) {
         return;
     }
-    add(whole, Context::STRICT, found);
-    if context.nesting >= document::MAX_NESTING {
+    add(whole, Strictness::STRICT, found);
+    if strictness.nesting >= document::MAX_NESTING {
         return;
     }
     if let Some(decoded) = from_base64(text) {
-        collect_text(&decoded, Context { nesting: context.nesting + 1, ..context }, found);
+        collect_text(&decoded, Strictness { nesting: strictness.nesting + 1, ..strictness }, found);
     }
     if let Some(document) = document::any(text) {
-        collect(&document, context.inside(), found);
+        collect(&document, strictness.inside(), found);
         for (_, comment) in text.lines().filter_map(|line| line.split_once('#')) {
-            collect_assigned(comment, context, found);
+            collect_assigned(comment, strictness, found);
         }
         return;
     }
     for line in text.lines().map(str::trim) {
         if line.len() < whole.len() {
-            add(line, context.inside(), found);
+            add(line, strictness.inside(), found);
         }
-        collect_assigned(line, context, found);
+        collect_assigned(line, strictness, found);
     }
 }
 
 /// A line of an env file, `password=...`, `"token": "..."` and `scheme://user:...@host`.
-fn collect_assigned(line: &str, context: Context, found: &mut Vec<String>) {
+fn collect_assigned(line: &str, strictness: Strictness, found: &mut Vec<String>) {
     if memchr::memchr2(b'=', b':', line.as_bytes()).is_none() {
         return;
     }
     if let Some((name, value)) = line.trim_start_matches("export ").split_once('=')
         && is_identifier(name)
     {
-        add(value.trim_matches(['"', '\'']), context.inside().under(name), found);
+        add(value.trim_matches(['"', '\'']), strictness.inside().under(name), found);
     }
     for part in line.split([';', '&', '?']).chain(line.split(' ')) {
         if let Some((key, value)) = part.split_once(['=', ':'])
             && is_secret_like(key)
         {
-            add(value.trim_matches([' ', '"', '\'', ',']), Context::STRICT, found);
+            add(value.trim_matches([' ', '"', '\'', ',']), Strictness::STRICT, found);
         }
     }
     for after_scheme in line.split("://").skip(1) {
         let url = after_scheme.split(' ').next().unwrap_or_default();
         if let Some((login, _)) = url.rsplit_once('@') {
-            add(login.split_once(':').map_or(login, |(_, password)| password), Context::STRICT, found);
+            add(login.split_once(':').map_or(login, |(_, password)| password), Strictness::STRICT, found);
         }
     }
 }
 
-fn is_spared(text: &str, context: Context) -> bool {
-    !context.is_strict && is_harmless(text, context.key)
+fn is_spared(text: &str, strictness: Strictness) -> bool {
+    !strictness.is_strict && is_harmless(text, strictness.key)
 }
 
-fn add(text: &str, context: Context, found: &mut Vec<String>) {
+fn add(text: &str, strictness: Strictness, found: &mut Vec<String>) {
     let is_long_enough = text.chars().nth(MIN_LENGTH - 1).is_some();
-    if is_long_enough && !is_spared(text, context) {
+    if is_long_enough && !is_spared(text, strictness) {
         found.extend(spellings(text));
     }
 }

@@ -20,12 +20,12 @@ pub(super) const MIN_LENGTH: usize = 8;
 const MAX_DECODINGS: usize = 3;
 
 /// Where a secret is marked, such as `random_password.db.result`. Unmasked.
-pub(crate) type Origin = Arc<str>;
+pub(crate) type MarkedAt = Arc<str>;
 
 /// What the plans and the rules say of single strings.
 #[derive(Default)]
 pub(super) struct Known {
-    pub secrets: Vec<(String, Origin)>,
+    pub secrets: Vec<(String, MarkedAt)>,
     /// What a rule calls `public`.
     pub public: Vec<String>,
 }
@@ -33,20 +33,20 @@ pub(super) struct Known {
 /// Every secret of a run.
 pub(crate) struct SecretIndex<'r> {
     /// Sorted.
-    secrets: Vec<(String, Origin)>,
+    secrets: Vec<(String, MarkedAt)>,
     /// The secrets that have this [`start`].
     by_start: HashMap<u64, Range<usize>>,
     /// No encoding makes a secret shorter, so a text below this length holds none.
     shortest: usize,
     patterns: &'r [Regex],
-    pattern_origin: Origin,
+    pattern_origin: MarkedAt,
     public: HashSet<String>,
 }
 
 /// The bytes of a text that hold a secret.
 pub(crate) struct Span<'i> {
     pub range: Range<usize>,
-    pub origin: &'i Origin,
+    pub origin: &'i MarkedAt,
 }
 
 impl<'r> SecretIndex<'r> {
@@ -168,7 +168,7 @@ impl<'r> SecretIndex<'r> {
     }
 
     /// The longest secret that `text` starts with.
-    fn longest_at(&self, mut text: &[u8]) -> Option<&(String, Origin)> {
+    fn longest_at(&self, mut text: &[u8]) -> Option<&(String, MarkedAt)> {
         let candidates = &self.secrets[self.by_start.get(&start(text)?)?.clone()];
         loop {
             let sorted_before = candidates.partition_point(|(secret, _)| secret.as_bytes() <= text);

@@ -19,7 +19,7 @@ const MIN_TOKEN: usize = 16;
 const JUDGED_BYTES: usize = 512;
 
 #[derive(Clone, Copy)]
-enum Shape {
+enum Opening {
     PrivateKey,
     Url,
     WebToken,
@@ -29,17 +29,17 @@ enum Shape {
 }
 
 struct Starts {
-    starts: Vec<(String, Shape)>,
+    starts: Vec<(String, Opening)>,
     automaton: Option<AhoCorasick>,
 }
 
 static STARTS: LazyLock<Starts> = LazyLock::new(|| {
     let lists = &VOCABULARY.shapes;
-    let fixed = [("-----BEGIN ", Shape::PrivateKey), ("://", Shape::Url), ("eyJ", Shape::WebToken)];
+    let fixed = [("-----BEGIN ", Opening::PrivateKey), ("://", Opening::Url), ("eyJ", Opening::WebToken)];
     let mut starts = Vec::from(fixed.map(|(start, shape)| (start.to_owned(), shape)));
-    starts.extend(lists.schemes.iter().map(|scheme| (format!("{scheme} "), Shape::Scheme)));
-    starts.extend(lists.token_prefixes.iter().map(|prefix| (prefix.clone(), Shape::Prefix)));
-    starts.extend(lists.redactions.iter().map(|start| (start.clone(), Shape::Redaction)));
+    starts.extend(lists.schemes.iter().map(|scheme| (format!("{scheme} "), Opening::Scheme)));
+    starts.extend(lists.token_prefixes.iter().map(|prefix| (prefix.clone(), Opening::Prefix)));
+    starts.extend(lists.redactions.iter().map(|start| (start.clone(), Opening::Redaction)));
     Starts { automaton: automaton(starts.iter().map(|(start, _)| start)), starts }
 });
 
@@ -53,13 +53,13 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
         let starts_word = is_word_start(&text[..start.start]);
         let is_exact = text[start.clone()] == **spelling;
         let credential = match shape {
-            Shape::PrivateKey => private_key(text, start.end),
-            Shape::Url => password_in_url(text, start.end),
-            Shape::WebToken if starts_word && is_exact => web_token(text, start.start),
-            Shape::Scheme if starts_word => after_scheme(text, start.end),
-            Shape::Prefix if starts_word && is_exact => prefixed_token(text, start),
-            Shape::Redaction => around_redaction(text, at, start),
-            Shape::WebToken | Shape::Scheme | Shape::Prefix => None,
+            Opening::PrivateKey => private_key(text, start.end),
+            Opening::Url => password_in_url(text, start.end),
+            Opening::WebToken if starts_word && is_exact => web_token(text, start.start),
+            Opening::Scheme if starts_word => after_scheme(text, start.end),
+            Opening::Prefix if starts_word && is_exact => prefixed_token(text, start),
+            Opening::Redaction => around_redaction(text, at, start),
+            Opening::WebToken | Opening::Scheme | Opening::Prefix => None,
         };
         at = credential.as_ref().map_or(found.end(), |credential| credential.end.max(found.end()));
         credentials.extend(credential);

@@ -25,7 +25,7 @@ pub(super) struct Literal<'t> {
 
 pub(super) fn literals(text: &str) -> Vec<Literal<'_>> {
     let top = usize::from(text.trim_start().starts_with('{'));
-    let mut reader = Reader { top, ..Reader::default() };
+    let mut reader = LiteralReader { top, ..LiteralReader::default() };
     for line in text.lines().map(str::trim) {
         match reader.heredoc {
             Some(end) if line == end => reader.heredoc = None,
@@ -37,7 +37,7 @@ pub(super) fn literals(text: &str) -> Vec<Literal<'_>> {
 }
 
 #[derive(Default)]
-struct Reader<'t> {
+struct LiteralReader<'t> {
     /// The depth at which variables are named: 1 in JSON.
     top: usize,
     /// Brackets that are open.
@@ -49,7 +49,7 @@ struct Reader<'t> {
     literals: Vec<Literal<'t>>,
 }
 
-impl<'t> Reader<'t> {
+impl<'t> LiteralReader<'t> {
     fn read(&mut self, mut rest: &'t str) {
         while let Some(first) = rest.chars().next() {
             if first == '#' || rest.starts_with("//") {

@@ -13,7 +13,7 @@ pub(super) static VOCABULARY: LazyLock<Vocabulary> = LazyLock::new(|| toml::from
 #[serde(deny_unknown_fields)]
 pub(super) struct Vocabulary {
     pub marked: Marked,
-    pub names: Names,
+    pub names: NameLists,
     pub values: Values,
     pub shapes: Shapes,
 }
@@ -29,7 +29,7 @@ pub(super) struct Marked {
 
 #[derive(Deserialize, Default)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Names {
+pub(super) struct NameLists {
     pub stems: Vec<String>,
     pub certain: Vec<String>,
     pub possible: Vec<String>,

@@ -1,4 +1,4 @@
-//! JSON and YAML held in strings. Whatever readers could disagree on is no document, and is compared as text.
+//! JSON and YAML held in strings. A text that two parsers could read differently is not taken for a document.
 
 use super::number::Number;
 use super::tree::{Kind, Value};
@@ -17,7 +17,7 @@ pub(crate) enum Syntax {
 
 /// A JSON object or array. Its numbers keep their spelling.
 pub(crate) fn json(text: &str) -> Option<Value<'_>> {
-    text.trim_start().starts_with(['{', '[']).then(|| json::parse_with(text, MAX_DEPTH, Number::as_spelled))?
+    if text.trim_start().starts_with(['{', '[']) { json::parse_with(text, MAX_DEPTH, Number::as_spelled) } else { None }
 }
 
 /// Lets the numbers of a document compare by value.

@@ -16,20 +16,18 @@ pub(crate) enum Encoding {
     Base64Gzip,
 }
 
-/// Both sides of a change, if both hold text in one encoding.
-pub(crate) fn pair(before: &str, after: &str) -> Option<(Encoding, [String; 2])> {
-    let ((encoding, old), (other, new)) = (decode(before)?, decode(after)?);
-    (encoding == other).then_some((encoding, [old, new]))
-}
-
-fn decode(text: &str) -> Option<(Encoding, String)> {
-    let mut bytes = STANDARD.decode(text).ok()?;
-    let encoding = if bytes.starts_with(&GZIP_MAGIC) { Encoding::Base64Gzip } else { Encoding::Base64 };
-    if encoding == Encoding::Base64Gzip {
+/// `None` unless it holds text.
+pub(crate) fn decode(text: &str) -> Option<(Encoding, String)> {
+    let (mut encoding, mut bytes) = (Encoding::Base64, STANDARD.decode(text).ok()?);
+    if bytes.starts_with(&GZIP_MAGIC) {
         let mut unpacked = Vec::new();
-        let length = MultiGzDecoder::new(&bytes[..]).take(MAX_UNPACKED_BYTES).read_to_end(&mut unpacked).ok()?;
-        bytes = Some(unpacked).filter(|_| (length as u64) < MAX_UNPACKED_BYTES)?;
+        MultiGzDecoder::new(&bytes[..]).take(MAX_UNPACKED_BYTES).read_to_end(&mut unpacked).ok()?;
+        if unpacked.len() as u64 == MAX_UNPACKED_BYTES {
+            return None;
+        }
+        (encoding, bytes) = (Encoding::Base64Gzip, unpacked);
     }
     let text = String::from_utf8(bytes).ok()?;
-    (!text.contains(|c: char| c.is_control() && !matches!(c, '\t' | '\r' | '\n'))).then_some((encoding, text))
+    let is_binary = text.contains(|c: char| c.is_control() && !matches!(c, '\t' | '\r' | '\n'));
+    if is_binary { None } else { Some((encoding, text)) }
 }

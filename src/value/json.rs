@@ -23,8 +23,9 @@ fn parse(text: &str, depth: usize) -> Option<Value<'_>> {
 pub(super) fn parse_with(text: &str, depth: usize, number: fn(&str) -> Number) -> Option<Value<'_>> {
     let mut reader = serde_json::Deserializer::from_str(text);
     reader.disable_recursion_limit();
-    let value = Tree { depth: depth as isize, number }.deserialize(&mut reader).ok()?;
-    reader.end().ok().map(|()| value)
+    let value = ValueSeed { depth: depth as isize, number }.deserialize(&mut reader).ok()?;
+    reader.end().ok()?;
+    Some(value)
 }
 
 /// Whether a mask may hold a `true`. Most do not, and are never parsed.
@@ -60,7 +61,9 @@ fn merge_unknown<'a>(value: &mut Value<'a>, mask: &Value<'a>) {
         (Kind::List(elements), Kind::List(masks)) => {
             let needed = masks.iter().rposition(holds_true).map_or(0, |last| last + 1);
             elements.resize(elements.len().max(needed), Value::new(Kind::Null));
-            elements.iter_mut().zip(masks).for_each(|(element, mask)| merge_unknown(element, mask));
+            for (element, mask) in elements.iter_mut().zip(masks) {
+                merge_unknown(element, mask);
+            }
         }
         (Kind::Object(fields), Kind::Object(masks)) => {
             let known = fields.len();
@@ -95,19 +98,19 @@ fn merge_sensitive(value: &mut Value, mask: &Value) {
 }
 
 #[derive(Clone, Copy)]
-struct Tree {
+struct ValueSeed {
     /// Levels left. The map that stands for a number takes one more, so this may reach -1.
     depth: isize,
     number: fn(&str) -> Number,
 }
 
-impl Tree {
+impl ValueSeed {
     fn inner<E: de::Error>(self) -> Result<Self, E> {
         if self.depth < 0 { Err(E::custom("too deep")) } else { Ok(Self { depth: self.depth - 1, ..self }) }
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Tree {
+impl<'de> DeserializeSeed<'de> for ValueSeed {
     type Value = Value<'de>;
 
     fn deserialize<D: de::Deserializer<'de>>(self, from: D) -> Result<Self::Value, D::Error> {
@@ -115,7 +118,7 @@ impl<'de> DeserializeSeed<'de> for Tree {
     }
 }
 
-impl<'de> Visitor<'de> for Tree {
+impl<'de> Visitor<'de> for ValueSeed {
     type Value = Value<'de>;
 
     fn expecting(&self, to: &mut fmt::Formatter) -> fmt::Result {
@@ -167,20 +170,23 @@ impl<'de> Visitor<'de> for Tree {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
         let mut fields = Vec::new();
-        while let Some(Key(name)) = map.next_key()? {
+        while let Some(FieldName(name)) = map.next_key()? {
             let field = map.next_value_seed(self.inner()?)?;
             if let Kind::Bare(digits) = &field.kind {
                 return Ok(Value::new(Kind::Number((self.number)(digits))));
             }
             fields.push((name, field));
         }
-        Value::object(fields).filter(|_| self.depth > 0).ok_or_else(|| de::Error::custom("repeated key, or too deep"))
+        match Value::object(fields) {
+            Some(object) if self.depth > 0 => Ok(object),
+            _ => Err(de::Error::custom("repeated key, or too deep")),
+        }
     }
 }
 
 #[derive(serde::Deserialize)]
 #[serde(transparent)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+struct FieldName<'a>(#[serde(borrow)] Cow<'a, str>);
 
 #[cfg(test)]
 mod tests {

@@ -9,7 +9,7 @@ use yaml_rust2::parser::Event;
 use yaml_rust2::scanner::TScalarStyle;
 
 use super::document::Syntax;
-use super::tree::hash_of;
+use super::tree::{PathHash, hash_of};
 use super::yaml;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -23,29 +23,27 @@ pub(crate) struct Layout {
     pub words: bool,
 }
 
-/// A path without indexes, hashed.
-type Place = u64;
-
 /// What one text holds beyond its data.
 #[derive(Default)]
 struct Survey {
     /// Keys that follow one another in an object.
-    neighbours: HashSet<(Place, Place)>,
+    neighbours: HashSet<(PathHash, PathHash)>,
     /// When each key was first seen.
-    ranks: HashMap<Place, usize>,
+    ranks: HashMap<PathHash, usize>,
     /// The style of each scalar, by its place and text.
     styles: HashMap<u64, u8>,
     brackets_in_scalars: usize,
     /// How the nulls at each place are spelled, if at all.
-    nulls: HashMap<Place, String>,
+    nulls: HashMap<PathHash, String>,
     words: Vec<String>,
 }
 
 impl Layout {
-    pub fn compare(syntax: Syntax, [before, after]: [&str; 2], is_same_data: bool) -> Self {
-        let [old, new] =
-            [before, after].map(|text| if syntax == Syntax::Json { Survey::json(text) } else { Survey::yaml(text) });
-        let is_swapped = |(a, b): &&(Place, Place)| old.ranks.get(a).zip(old.ranks.get(b)).is_some_and(|(a, b)| a > b);
+    pub fn compare(syntax: Syntax, before: &str, after: &str, is_same_data: bool) -> Self {
+        let survey = if syntax == Syntax::Json { Survey::json } else { Survey::yaml };
+        let (old, new) = (survey(before), survey(after));
+        let is_swapped =
+            |(a, b): &&(PathHash, PathHash)| old.ranks.get(a).zip(old.ranks.get(b)).is_some_and(|(a, b)| a > b);
         let has_flow =
             |text: &str, survey: &Survey| syntax == Syntax::Yaml && brackets(text) > survey.brackets_in_scalars;
         let is_restyled =
@@ -85,9 +83,9 @@ impl Survey {
     fn yaml(text: &str) -> Self {
         /// A list or mapping that is still open. In a mapping, keys and values take turns.
         struct Open {
-            place: Place,
+            place: PathHash,
             is_mapping: bool,
-            last_key: Option<Place>,
+            last_key: Option<PathHash>,
             awaits_value: bool,
         }
         let mut survey = Self { words: unparsed_lines(text), ..Self::default() };
@@ -108,14 +106,17 @@ impl Survey {
             let place = match open.last_mut() {
                 Some(mapping) if mapping.is_mapping => {
                     mapping.awaits_value = !mapping.awaits_value;
-                    if let Some((key, _)) = scalar.filter(|_| mapping.awaits_value) {
+                    if mapping.awaits_value
+                        && let Some((key, _)) = scalar
+                    {
                         survey.key(mapping.place, key, &mut mapping.last_key);
                     }
                     mapping.last_key.unwrap_or_default()
                 }
                 list => list.map_or(0, |list| list.place),
             };
-            // An anchor's name is in no event, and unquoted text that runs over lines is more often code than data.
+            // The whole text counts as words if it has an anchor, whose name no event gives, or unquoted text of
+            // several lines, which is more often code than data.
             let runs_on = |(text, style): (&String, _)| {
                 style == TScalarStyle::Plain && text.contains([' ', '\n']) && !line.contains(text)
             };
@@ -130,18 +131,20 @@ impl Survey {
                 }),
             }
         }
-        survey.words.extend(is_all_words.then(|| text.to_owned()));
+        if is_all_words {
+            survey.words.push(text.to_owned());
+        }
         survey
     }
 
-    fn key(&mut self, object: Place, key: &str, previous: &mut Option<Place>) -> Place {
+    fn key(&mut self, object: PathHash, key: &str, previous: &mut Option<PathHash>) -> PathHash {
         let (place, rank) = (hash_of((object, key)), self.ranks.len());
         self.ranks.entry(place).or_insert(rank);
         self.neighbours.extend(previous.replace(place).map(|previous| (previous, place)));
         place
     }
 
-    fn scalar(&mut self, place: Place, text: &str, style: TScalarStyle, line: &str) {
+    fn scalar(&mut self, place: PathHash, text: &str, style: TScalarStyle, line: &str) {
         *self.styles.entry(hash_of((place, text))).or_default() |= 1 << style as u8;
         self.brackets_in_scalars += brackets(text);
         if style == TScalarStyle::Plain && matches!(text, "null" | "~" | "") {
@@ -164,7 +167,7 @@ fn unparsed_lines(text: &str) -> Vec<String> {
             .match_indices('#')
             .any(|(at, _)| line[..at].chars().next_back().is_none_or(|c| " \t\"']},".contains(c)));
         if has_comment || ["---", "...", "%"].iter().any(|start| line.starts_with(start)) {
-            let next = lines.peek().filter(|_| line.trim_start().starts_with('#'));
+            let next = if line.trim_start().starts_with('#') { lines.peek() } else { None };
             let next = next.and_then(|next| next.split(|c: char| !c.is_alphanumeric()).find(|word| !word.is_empty()));
             found.push(format!("{} {}", line.trim(), next.unwrap_or_default()));
         }
@@ -174,14 +177,10 @@ fn unparsed_lines(text: &str) -> Vec<String> {
 
 /// What an edit to the data leaves alone: line ends, whether it is one line, and the space after the first key.
 fn spacing(text: &str) -> impl PartialEq {
-    let after_key =
-        text.split_once("\":").filter(|_| text.starts_with(['{', '['])).map(|(_, rest)| rest.starts_with(' '));
-    (
-        text.contains("\r\n"),
-        text.trim_end().contains('\n') && text.starts_with(['{', '[']),
-        text.ends_with('\n'),
-        after_key,
-    )
+    let is_json = text.starts_with(['{', '[']);
+    let has_space = is_json && text.split_once("\":").is_some_and(|(_, rest)| rest.starts_with(' '));
+    let has_key = is_json && text.contains("\":");
+    (text.contains("\r\n"), text.ends_with('\n'), is_json && text.trim_end().contains('\n'), has_key, has_space)
 }
 
 /// Whether one text escapes a character, such as `\u003c`, that the other has only as it is.

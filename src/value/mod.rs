@@ -14,4 +14,4 @@ pub(crate) use fingerprint::Fingerprint;
 pub(crate) use json::{MAX_DEPTH, Raw, load, marks_any};
 pub(crate) use layout::Layout;
 pub(crate) use sides::Sides;
-pub(crate) use tree::{ABSENT, Field, Kind, Value, hash_of, union};
+pub(crate) use tree::{ABSENT, Field, Kind, PathHash, Value, hash_of, union};

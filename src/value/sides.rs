@@ -1,4 +1,4 @@
-//! Something that a change has twice.
+//! One thing as it is before and after a change.
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Sides<T> {
@@ -7,6 +7,10 @@ pub(crate) struct Sides<T> {
 }
 
 impl<T> Sides<T> {
+    pub fn new(before: T, after: T) -> Self {
+        Self { before, after }
+    }
+
     pub fn map<U>(self, mut each: impl FnMut(T) -> U) -> Sides<U> {
         Sides { before: each(self.before), after: each(self.after) }
     }

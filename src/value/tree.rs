@@ -17,6 +17,9 @@ pub(crate) struct Value<'a> {
     pub hash: u64,
 }
 
+/// A hash of the names that lead to a value. The elements of a list have that of the list.
+pub(crate) type PathHash = u64;
+
 pub(crate) type Field<'a> = (Cow<'a, str>, Value<'a>);
 
 #[derive(Clone, Debug)]
@@ -64,34 +67,41 @@ impl<'a> Value<'a> {
     /// Brings the hash and the flags up to date after a change to this value or its direct children.
     pub fn refresh(&mut self) {
         let mut hasher = foldhash::quality::FixedState::default().build_hasher();
-        let (mut sensitive, mut unknown) = (self.sensitive, matches!(self.kind, Kind::Unknown));
-        let mut add = |name: &str, child: &Value| {
+        let (mut sensitive, mut unknown) = (self.sensitive, self.is_unknown());
+        self.hash_scalar(&mut hasher);
+        for (name, child) in self.named_children() {
             (name, child.hash).hash(&mut hasher);
             sensitive |= child.holds_sensitive;
             unknown |= child.holds_unknown;
-        };
-        match &self.kind {
-            Kind::Absent | Kind::Null | Kind::Unknown => {}
-            Kind::Bool(flag) => flag.hash(&mut hasher),
-            Kind::Number(number) => number.hash(&mut hasher),
-            Kind::String(text) => text.hash(&mut hasher),
-            Kind::Bare(text) => text.hash(&mut hasher),
-            Kind::List(elements) => elements.iter().for_each(|element| add("", element)),
-            Kind::Object(fields) => fields.iter().for_each(|(name, field)| add(name, field)),
         }
         std::mem::discriminant(&self.kind).hash(&mut hasher);
         (self.hash, self.holds_sensitive, self.holds_unknown) = (hasher.finish(), sensitive, unknown);
     }
 
-    /// Writes all of the content to `hasher`, for a hash that others cannot make collide as they could `self.hash`.
+    /// Writes all of the content to `hasher`. Unlike `self.hash`, the result can depend on a random key.
     pub fn hash_content(&self, hasher: &mut impl Hasher) {
-        std::mem::discriminant(&self.kind).hash(hasher);
-        match &self.kind {
-            Kind::Number(number) => number.hash(hasher),
-            _ => (self.scalar_text(), self.elements().len(), self.fields().len()).hash(hasher),
+        (std::mem::discriminant(&self.kind), self.children().count()).hash(hasher);
+        self.hash_scalar(hasher);
+        for (name, child) in self.named_children() {
+            name.hash(hasher);
+            child.hash_content(hasher);
         }
-        self.fields().iter().for_each(|(name, _)| name.hash(hasher));
-        self.children().for_each(|child| child.hash_content(hasher));
+    }
+
+    fn hash_scalar(&self, hasher: &mut impl Hasher) {
+        match &self.kind {
+            Kind::Bool(flag) => flag.hash(hasher),
+            Kind::Number(number) => number.hash(hasher),
+            Kind::String(text) => text.hash(hasher),
+            Kind::Bare(text) => text.hash(hasher),
+            Kind::Absent | Kind::Null | Kind::Unknown | Kind::List(_) | Kind::Object(_) => {}
+        }
+    }
+
+    /// The name of an element is empty.
+    fn named_children(&self) -> impl Iterator<Item = (&str, &Self)> {
+        let fields = self.fields().iter().map(|(name, field)| (name.as_ref(), field));
+        self.elements().iter().map(|element| ("", element)).chain(fields)
     }
 
     /// The same value, with its own copy of every string.
@@ -118,11 +128,19 @@ impl<'a> Value<'a> {
         (self.sensitive, self.holds_sensitive) = (true, true);
     }
 
-    /// Changes each direct child, which a list gives no name.
+    /// Changes each direct child. The elements of a list have no name.
     pub fn update_children(&mut self, mut update: impl FnMut(Option<&str>, &mut Self)) {
         match &mut self.kind {
-            Kind::List(elements) => elements.iter_mut().for_each(|element| update(None, element)),
-            Kind::Object(fields) => fields.iter_mut().for_each(|(name, field)| update(Some(name), field)),
+            Kind::List(elements) => {
+                for element in elements {
+                    update(None, element);
+                }
+            }
+            Kind::Object(fields) => {
+                for (name, field) in fields {
+                    update(Some(name), field);
+                }
+            }
             _ => return,
         }
         self.refresh();
@@ -138,6 +156,10 @@ impl<'a> Value<'a> {
 
     pub fn children(&self) -> impl Iterator<Item = &Self> {
         self.elements().iter().chain(self.fields().iter().map(|(_, field)| field))
+    }
+
+    pub fn has_children(&self) -> bool {
+        !self.elements().is_empty() || !self.fields().is_empty()
     }
 
     pub fn field(&self, name: &str) -> &Self {
@@ -209,7 +231,7 @@ impl<'a> Value<'a> {
     pub fn is_empty(&self) -> bool {
         match &self.kind {
             Kind::String(text) => text.is_empty(),
-            Kind::List(_) | Kind::Object(_) => self.children().next().is_none(),
+            Kind::List(_) | Kind::Object(_) => !self.has_children(),
             _ => self.is_missing(),
         }
     }

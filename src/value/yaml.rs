@@ -32,7 +32,7 @@ pub(super) fn parse(text: &str, depth: usize) -> Option<Vec<Value<'static>>> {
     }
     documents.retain(|document| !document.is_null());
     let is_data = |document: &Value| document.is_object() || document.is_blocks();
-    (!documents.is_empty() && documents.iter().all(is_data)).then_some(documents)
+    if !documents.is_empty() && documents.iter().all(is_data) { Some(documents) } else { None }
 }
 
 /// YAML 1.1 has three more line breaks, and parsers end a block scalar that the text cuts off in different ways.
