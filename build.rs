@@ -31,7 +31,7 @@ fn embed_packs(out: &Path) -> Result<(), Box<dyn Error>> {
         }
     }
     let mut code = format!("static PACKS: [Pack; {}] = [\n", texts.len());
-    for (number, (name, text)) in texts.iter().enumerate() {
+    for (name, text) in &texts {
         let file = DeTable::parse(text).map_err(|error| format!("rules/{name}.toml: {error}"))?;
         let file = DeValue::Table(file.into_inner());
         let rules = members(field(&file, "rule"));
@@ -39,14 +39,11 @@ fn embed_packs(out: &Path) -> Result<(), Box<dyn Error>> {
         let types = rules.iter().map(|rule| field(rule, "resource")).chain(grouped).flat_map(members);
         let types = types.filter_map(DeValue::as_str).filter(|name| !name.starts_with('@'));
         let prefixes = Vec::from_iter(types.map(prefix).collect::<BTreeSet<_>>());
-        let has_mask_patterns = rules.iter().any(|rule| field(rule, "mask_pattern").is_some());
         code += &format!(
             r#"Pack {{
                 name: {name:?},
-                number: {number},
                 text: include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/rules/{name}.toml")),
                 prefixes: &{prefixes:?},
-                has_mask_patterns: {has_mask_patterns},
                 loaded: OnceLock::new(),
             }},"#
         );
@@ -63,8 +60,9 @@ fn embed_table(out: &Path) -> Result<(), Box<dyn Error>> {
             return Err(format!("{TABLE}: a provider's line has three columns").into());
         };
         let (sources, is_partial) = (Vec::from_iter(sources.split(' ')), coverage == "sets");
-        code +=
-            &format!("Provider {{ sources: &{sources:?}, version: {version:?}, is_partial: {is_partial}, pages: &[");
+        code += &format!(
+            "TableProvider {{ sources: &{sources:?}, version: {version:?}, is_partial: {is_partial}, pages: &["
+        );
         while let Some(first) = lines.peek().and_then(|row| row.split('\t').next()) {
             let mut page = String::new();
             while let Some(row) = lines.next_if(|row| page.is_empty() || page.len() + row.len() < PAGE_BYTES) {
@@ -73,7 +71,7 @@ fn embed_table(out: &Path) -> Result<(), Box<dyn Error>> {
             let start = compressed.len();
             let mut encoder = DeflateEncoder::new(&mut compressed, Compression::best());
             encoder.write_all(page.as_bytes())?;
-            code += &format!("Page {{ first: {first:?}, bytes: {start}..{} }},", encoder.finish()?.len());
+            code += &format!("TablePage {{ first: {first:?}, bytes: {start}..{} }},", encoder.finish()?.len());
         }
         code += "] },\n";
     }

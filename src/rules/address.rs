@@ -8,60 +8,63 @@
 //! module.edge.acme_router.main               and like this
 //! ```
 
-use super::name_index::NameIndex;
+use std::collections::BTreeSet;
+
+use indexmap::IndexSet;
+
+use super::wildcard::{WILDCARDS, matches};
 use crate::plan::Address;
 
-/// The numbers of the patterns that cover an address, sorted. Resources of one type and scope have the same rules.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Scope(Vec<usize>);
+/// The numbers of the patterns that cover an address. Resources of one type and scope have the same rules.
+pub(crate) type AddressScope = BTreeSet<usize>;
 
-/// One `T` for each pattern.
 #[derive(Default)]
-pub(crate) struct AddressIndex<T> {
-    numbers: NameIndex<usize>,
-    items: Vec<T>,
+pub(crate) struct AddressIndex {
+    patterns: IndexSet<String>,
+    /// The numbers of those that are tried in turn. The others have no wildcard but a final `.*`, and are looked up.
+    with_wildcards: BTreeSet<usize>,
 }
 
-impl AddressIndex<()> {
+impl AddressIndex {
     pub fn of(patterns: &[String]) -> Self {
         let mut index = Self::default();
-        patterns.iter().for_each(|pattern| *index.get_or_add(pattern));
+        for pattern in patterns {
+            index.add(pattern);
+        }
         index
     }
 
-    pub fn covers(&self, address: &str) -> bool {
-        !self.scope(address).0.is_empty()
-    }
-}
-
-impl<T: Default> AddressIndex<T> {
-    pub fn get_or_add(&mut self, pattern: &str) -> &mut T {
+    /// Returns the pattern's number. The address of a module covers all that is in it.
+    pub fn add(&mut self, pattern: &str) -> usize {
         let names_module = Address::new(pattern).without_keys().as_str().rsplit('.').nth(1) == Some("module");
         let contents = if names_module && !pattern.ends_with('*') { ".*" } else { "" };
-        let number = *self.numbers.get_or_add(&format!("{pattern}{contents}"), || self.items.len());
-        if number == self.items.len() {
-            self.items.push(T::default());
+        let (number, _) = self.patterns.insert_full(format!("{pattern}{contents}"));
+        if pattern.strip_suffix(".*").unwrap_or(pattern).contains(WILDCARDS) {
+            self.with_wildcards.insert(number);
         }
-        &mut self.items[number]
+        number
     }
 
-    pub fn scope(&self, address: &str) -> Scope {
-        let mut numbers = Vec::new();
-        if !self.items.is_empty() {
-            let address = Address::new(address);
-            let mut pieces: Vec<_> = address.pieces().collect();
-            loop {
-                self.numbers.for_each_match(&pieces.concat(), |number| numbers.push(*number));
-                let Some(last_key) = pieces.iter().rposition(|piece| piece.starts_with('[')) else { break };
-                pieces.remove(last_key);
+    pub fn covers(&self, address: &str) -> bool {
+        !self.scope(address).is_empty()
+    }
+
+    pub fn scope(&self, address: &str) -> AddressScope {
+        let mut scope = AddressScope::new();
+        if self.patterns.is_empty() {
+            return scope;
+        }
+        let address = Address::new(address);
+        let mut pieces: Vec<_> = address.pieces().collect();
+        loop {
+            let spelling = pieces.concat();
+            scope.extend(self.patterns.get_index_of(&spelling));
+            for (dot, _) in spelling.match_indices('.') {
+                scope.extend(self.patterns.get_index_of(&[&spelling[..dot], ".*"].concat()));
             }
-            numbers.sort_unstable();
-            numbers.dedup();
+            scope.extend(self.with_wildcards.iter().filter(|number| matches(&self.patterns[**number], &spelling)));
+            let Some(last_key) = pieces.iter().rposition(|piece| piece.starts_with('[')) else { return scope };
+            pieces.remove(last_key);
         }
-        Scope(numbers)
-    }
-
-    pub fn within(&self, scope: &Scope) -> impl Iterator<Item = &T> {
-        scope.0.iter().filter_map(|number| self.items.get(*number))
     }
 }

@@ -13,17 +13,17 @@
 //! | `holds_data = false` | Lets a destroy pass |
 
 use super::fact::Order;
-use super::file::{Entry, HoldsData};
+use super::file::{HoldsData, RuleEntry};
 
-/// A branch's rule file, held against the one that it started from.
+/// How a branch's rule file differs from the one that it started from.
 pub(super) struct Edits {
     /// The parts of its new rules that are in force at once, each with its line.
-    pub in_force: Vec<(usize, Entry)>,
+    pub in_force: Vec<(usize, RuleEntry)>,
     /// Whether it adds anything else, or changes, moves or removes a rule.
     pub has_others: bool,
 }
 
-pub(super) fn edits(before: &[(usize, Entry)], after: &[(usize, Entry)]) -> Edits {
+pub(super) fn edits(before: &[(usize, RuleEntry)], after: &[(usize, RuleEntry)]) -> Edits {
     let before: Vec<_> = before.iter().map(|(_, entry)| without_prose(entry)).collect();
     let mut in_force = Vec::new();
     // The rules that are left once those wholly in force are set aside. Without other edits, they are the old ones.
@@ -44,22 +44,22 @@ pub(super) fn edits(before: &[(usize, Entry)], after: &[(usize, Entry)]) -> Edit
     Edits { in_force, has_others: rest != before }
 }
 
-fn without_prose(entry: &Entry) -> Entry {
-    Entry { reason: None, evidence: None, ..entry.clone() }
+fn without_prose(entry: &RuleEntry) -> RuleEntry {
+    RuleEntry { reason: None, evidence: None, ..entry.clone() }
 }
 
 /// The rule with only the fields that show, mask or guard more. `None` if it has none.
-fn cautious_part(entry: &Entry) -> Option<Entry> {
+fn cautious_part(entry: &RuleEntry) -> Option<RuleEntry> {
     if entry.shape.is_some() {
         return None;
     }
-    let mut part = Entry {
+    let mut part = RuleEntry {
         show: entry.show,
         mask: entry.mask,
         mask_pattern: entry.mask_pattern.clone(),
         protects: entry.protects.clone(),
         loses_data: entry.loses_data.clone(),
-        ..Entry::default()
+        ..RuleEntry::default()
     };
     if entry.order == Some(Order::Keep) && entry.ranked_by.is_none() {
         part.order = entry.order;
@@ -73,14 +73,14 @@ fn cautious_part(entry: &Entry) -> Option<Entry> {
     if matches!(entry.holds_data, Some(HoldsData::Known(true) | HoldsData::Unknown)) {
         part.holds_data = entry.holds_data;
     }
-    if part == Entry::default() {
+    if part == RuleEntry::default() {
         return None;
     }
 
     if part.mask.is_some() || part.holds_data.is_some() {
         part.when = entry.when.clone();
     }
-    let placed = Entry {
+    let placed = RuleEntry {
         resource: entry.resource.clone(),
         address: entry.address.clone(),
         path: entry.path.clone(),

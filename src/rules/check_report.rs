@@ -19,7 +19,8 @@ pub(super) fn write(rules: &[&Rule], schemas: &[Schemas], mut out: impl Write) -
         built_in => format!("Own rules that load: {own}. Built-in rules that load: {built_in}."),
     };
     if schemas.is_empty() {
-        return against_table(rules, &loaded, out).map(|()| 0);
+        against_table(rules, &loaded, out)?;
+        return Ok(0);
     }
     let catalog = Catalog::new(schemas);
     let mut unchecked: BTreeMap<(Gap, String), Vec<String>> = BTreeMap::new();
@@ -52,7 +53,7 @@ pub(super) fn write(rules: &[&Rule], schemas: &[Schemas], mut out: impl Write) -
 
 /// The user's provider may be older or newer than the table's, so what the table lacks is no fault.
 fn against_table(rules: &[&Rule], loaded: &str, mut out: impl Write) -> io::Result<()> {
-    let own = Vec::from_iter(rules.iter().filter(|rule| rule.citation.is_own() && !rule.selector.types.is_empty()));
+    let own = Vec::from_iter(rules.iter().filter(|rule| rule.citation.is_own() && !rule.types.is_empty()));
     let text = if own.is_empty() { String::new() } else { table::whole_text() };
     let catalog = Catalog::of_table(&text);
     let mut unconfirmed: BTreeMap<String, Vec<String>> = BTreeMap::new();

@@ -15,7 +15,7 @@ pub(crate) enum Layer {
     Table,
 }
 
-/// Who says so, and why.
+/// The source of a rule or of a schema, with its reason.
 #[derive(Clone, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct Citation {
     pub layer: Layer,
@@ -28,7 +28,7 @@ pub(crate) struct Citation {
     pub evidence: Option<String>,
 }
 
-/// Something known, and who says so.
+/// A fact, if there is one, with its source.
 pub(crate) type Cited<'r, T> = Option<(T, &'r Arc<Citation>)>;
 
 impl Citation {

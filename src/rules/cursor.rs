@@ -1,36 +1,26 @@
 //! What is known of one path. A cursor descends with the diff, and weighs the rules against the schema.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::automaton::{Automaton, State, StateRef};
 use super::citation::{Citation, Cited, Layer};
-use super::fact::{Computed, Contents, DefaultRule, Document, Equivalence, Fact, Loss, Order, OrderRule};
-use super::schema::{Description, Kind, Node};
-use super::tree::Claim;
+use super::fact::{Computed, DefaultRule, Document, Equivalence, Loss, Order, OrderRule};
+use super::file::{RuleEntry, Strings};
+use super::matcher::{MatchState, Matcher};
+use super::rule::Rule;
+use super::schema::{Description, SchemaKind, SchemaNode};
 use crate::value::Value;
 
 static SCHEMA_SET: OrderRule = OrderRule { order: Order::Set, effect: None, ranked_by: Vec::new(), only_if: None };
 
-/// The winning fact that matches a pattern, as `Cited`.
-macro_rules! find {
-    ($cursor:expr, $fact:pat $(if $guard:expr)? => $value:expr) => {
-        $cursor.claims().find_map(|claim| match &*claim.fact {
-            $fact $(if $guard)? => Some(($value, &claim.citation)),
-            _ => None,
-        })
-    };
-}
-
 #[derive(Clone)]
 pub(crate) struct Cursor<'r> {
-    automaton: &'r Automaton,
-    state: StateRef<'r>,
+    matcher: &'r Matcher,
+    state: Arc<MatchState>,
     description: Option<&'r Description>,
     /// This path in the description.
-    node: Option<&'r Node>,
+    node: Option<&'r SchemaNode>,
     /// The same, unless the description is partial.
-    pub schema: Option<&'r Node>,
+    pub schema: Option<&'r SchemaNode>,
     sdkv2: Cited<'r, bool>,
     /// Paths have no indexes, so an element shares its list's path, but not what is said of the list as a whole.
     is_element: bool,
@@ -39,16 +29,15 @@ pub(crate) struct Cursor<'r> {
 }
 
 impl<'r> Cursor<'r> {
-    pub(super) fn new(automaton: &'r Automaton, state: &'r Arc<State>, description: Option<&'r Description>) -> Self {
-        let state = Cow::Borrowed(state);
-        let (node, schema) =
-            (description.map(|it| &it.root), description.filter(|it| !it.is_partial).map(|it| &it.root));
+    pub(super) fn new(matcher: &'r Matcher, state: &Arc<MatchState>, description: Option<&'r Description>) -> Self {
+        let state = Arc::clone(state);
+        let (node, schema) = (description.map(|it| &it.root), description.and_then(Description::whole_schema));
         let sdkv2 = description.filter(|it| it.is_sdkv2).map(|it| (true, &it.citation));
-        Self { automaton, state, description, node, schema, sdkv2, is_element: false, in_computed: None }.inheriting()
+        Self { matcher, state, description, node, schema, sdkv2, is_element: false, in_computed: None }.inheriting()
     }
 
     pub fn field(&self, name: &str) -> Self {
-        let state = self.automaton.field(&self.state, name);
+        let state = self.matcher.field(&self.state, name);
         let node = self.node.and_then(|node| node.field(name));
         let schema = self.schema.and(node);
         Self { state, node, schema, is_element: false, in_computed: self.computed_only(), ..*self }.inheriting()
@@ -56,66 +45,83 @@ impl<'r> Cursor<'r> {
 
     pub fn element(&self) -> Self {
         let in_computed = self.computed_only();
-        let node = self.node.and_then(Node::element);
+        let node = self.node.and_then(SchemaNode::element);
         Self { node, schema: self.schema.and(node), is_element: true, in_computed, ..self.clone() }
     }
 
     /// Enters the document in this string, adding the rules whose `shape` both sides have.
     pub fn document(&self, before: &Value, after: &Value) -> Self {
-        let state = self.automaton.document(&self.state, &self.automaton.shapes, &[before, after]);
+        let state = self.matcher.document(&self.state, &[before, after]);
         // A schema says nothing of what is in a string.
         let sdkv2 = self.sdkv2.filter(|(_, citation)| citation.layer < Layer::Schema);
         Self { state, node: None, schema: None, sdkv2, ..*self }
     }
 
-    /// Takes up the facts that also hold for everything below this path.
+    /// Takes up `sdkv2`, which also holds for everything below its path.
     fn inheriting(self) -> Self {
-        let sdkv2 = find!(self, Fact::Sdkv2(is_sdkv2) => *is_sdkv2).or(self.sdkv2);
-        Self { sdkv2, ..self }
+        Self { sdkv2: self.first(|entry| entry.sdkv2).or(self.sdkv2), ..self }
     }
 
-    fn claims(&self) -> impl Iterator<Item = &'r Claim> {
-        self.automaton.claims(&self.state)
+    /// The rules that have this path, in order of precedence.
+    pub(super) fn rules(&self) -> impl Iterator<Item = &'r Rule> {
+        let all = &self.matcher.rules;
+        self.state.rules.iter().map(move |rule| all[*rule].as_ref())
+    }
+
+    /// The same, for what is said of a value as a whole. None of them applies to an element.
+    fn rules_of_whole(&self) -> impl Iterator<Item = &'r Rule> {
+        self.rules().take(if self.is_element { 0 } else { usize::MAX })
+    }
+
+    /// A field of the first rule that has it.
+    fn first<T>(&self, field: impl Fn(&'r RuleEntry) -> Option<T>) -> Cited<'r, T> {
+        self.rules().find_map(|rule| Some((field(&rule.entry)?, &rule.citation)))
+    }
+
+    fn first_of_whole<T>(&self, field: impl Fn(&'r RuleEntry) -> Option<T>) -> Cited<'r, T> {
+        if self.is_element { None } else { self.first(field) }
+    }
+
+    /// Empty if no rule has the field.
+    fn first_list(&self, field: impl Fn(&'r RuleEntry) -> &'r Option<Strings>) -> &'r [String] {
+        self.first(|entry| field(entry).as_ref()).map_or(&[], |(list, _)| &list.0)
     }
 
     /// Whether no rule can match here or below.
     pub fn is_exhausted(&self) -> bool {
-        self.state.nodes.is_empty()
+        self.state.is_exhausted()
     }
 
     pub fn key(&self) -> Option<&'r [String]> {
-        self.cited_key().map(|(fields, _)| fields)
+        let (fields, _) = self.first_of_whole(|entry| entry.key.as_ref())?;
+        Some(&fields.0)
     }
 
-    fn cited_key(&self) -> Cited<'r, &'r [String]> {
-        find!(self, Fact::Key(fields) if !self.is_element => &fields[..])
-    }
-
+    /// The rule that gives the `key`, or else the `key_hints`, if it is the user's own.
     pub fn own_key_rule(&self) -> Option<&'r Arc<Citation>> {
-        let (_, citation) = self.cited_key().or_else(|| self.cited_key_hints())?;
-        citation.is_own().then_some(citation)
+        let key = self.first_of_whole(|entry| entry.key.as_ref());
+        let (_, citation) = key.or_else(|| self.first(|entry| entry.key_hints.as_ref()))?;
+        if citation.is_own() { Some(citation) } else { None }
     }
 
     pub fn key_hints(&self) -> &'r [String] {
-        self.cited_key_hints().map_or(&[], |(hints, _)| hints)
+        self.first_list(|entry| &entry.key_hints)
     }
 
-    fn cited_key_hints(&self) -> Cited<'r, &'r [String]> {
-        find!(self, Fact::KeyHints(hints) => &hints[..])
-    }
-
-    /// The order of this list. A set in the schema wins over a guess, and over no other rule. One in the table wins over none.
+    /// The order of this list. A set in a given schema wins over a fallback, and over no other rule. A set in the table
+    /// wins over no rule.
     pub fn order(&self) -> Cited<'r, &'r OrderRule> {
-        let set = self.description.filter(|_| self.is_described_as_set()).map(|it| &it.set_citation);
+        let set = if self.is_described_as_set() { self.description.map(|it| &it.set_citation) } else { None };
         let is_schema_set = set.is_some_and(|citation| !citation.is_guess);
-        let ruled = self.claims().find_map(|claim| match &*claim.fact {
-            Fact::Order(_) if self.is_element || (is_schema_set && claim.rank.is_fallback) => None,
-            Fact::Order(rule) => Some((rule, &claim.citation)),
-            _ => None,
-        });
-        // The members of a true set of scalars never pass each other, so there the table could only be wrong.
-        let holds_objects = || self.node.and_then(Node::element).is_some_and(|element| element.kind == Kind::Object);
-        ruled.or_else(|| Some((&SCHEMA_SET, set.filter(|_| is_schema_set || holds_objects())?)))
+        if let Some((order, rule)) = self.rules_of_whole().find_map(|rule| Some((rule.order.as_ref()?, rule)))
+            && !(is_schema_set && rule.is_fallback())
+        {
+            return Some((order, &rule.citation));
+        }
+        // Terraform sorts a set of scalars. If one is reordered, the table is wrong to call it a set.
+        let element = self.node.and_then(SchemaNode::element);
+        let holds_objects = element.is_some_and(|element| element.kind == SchemaKind::Object);
+        if is_schema_set || holds_objects { Some((&SCHEMA_SET, set?)) } else { None }
     }
 
     fn is_described_as_set(&self) -> bool {
@@ -126,29 +132,28 @@ impl<'r> Cursor<'r> {
         self.order().is_some_and(|(rule, _)| rule.order == Order::Set) || self.is_described_as_set()
     }
 
+    /// A rule wins over the schema. Where the rule is a guess and the schema agrees, the schema is cited.
     pub fn computed(&self) -> Cited<'r, Computed> {
-        let described = || Some((self.node?.computed?, &self.description?.citation));
-        let confirmed = |computed| described().filter(|(described, _)| *described == computed);
-        find!(self, Fact::Computed(computed) if !self.is_element => *computed)
-            .map(|(computed, rule)| confirmed(computed).filter(|_| rule.is_guess).unwrap_or((computed, rule)))
-            .or_else(described)
-            .or_else(|| Some((Computed::Only, self.in_computed?)))
+        let described = self.node.and_then(|node| node.computed).zip(self.description.map(|it| &it.citation));
+        match (self.first_of_whole(|entry| entry.computed), described) {
+            (Some((ruled, rule)), Some((computed, _))) if rule.is_guess && ruled == computed => described,
+            (None, None) => Some((Computed::Only, self.in_computed?)),
+            (ruled, described) => ruled.or(described),
+        }
     }
 
     pub fn computed_only(&self) -> Option<&'r Arc<Citation>> {
-        self.computed().and_then(|(computed, citation)| (computed == Computed::Only).then_some(citation))
+        let (Computed::Only, citation) = self.computed()? else { return None };
+        Some(citation)
     }
 
     /// In order of precedence. The first whose conditions hold is the one that counts.
     pub fn defaults(&self) -> impl Iterator<Item = (&'r DefaultRule, &'r Arc<Citation>)> {
-        self.claims().filter_map(|claim| match &*claim.fact {
-            Fact::Default(rule) if !self.is_element => Some((rule, &claim.citation)),
-            _ => None,
-        })
+        self.rules_of_whole().filter_map(|rule| Some((rule.default.as_ref()?, &rule.citation)))
     }
 
     pub fn repeats(&self) -> Cited<'r, &'r str> {
-        find!(self, Fact::Repeats(name) if !self.is_element => name.as_str())
+        self.first_of_whole(|entry| entry.repeats.as_deref())
     }
 
     pub fn sdkv2(&self) -> Cited<'r, bool> {
@@ -156,122 +161,103 @@ impl<'r> Cursor<'r> {
     }
 
     pub fn equal(&self, wanted: Equivalence) -> Option<&'r Arc<Citation>> {
-        let ((), citation) = find!(self, Fact::Equal(equivalence) if *equivalence == wanted => ())?;
-        (wanted != Equivalence::Single || !self.is_element).then_some(citation)
+        if wanted == Equivalence::Single && self.is_element {
+            return None;
+        }
+        self.rules().find(|rule| rule.entry.equal.iter().flatten().any(|it| *it == wanted)).map(|rule| &rule.citation)
     }
 
     /// What becomes of the document in this string. One that has a rule's `shape` is parsed, unless a rule says more.
     pub fn treatment(&self) -> Cited<'r, Document> {
-        find!(self, Fact::Document(document) => *document).or_else(|| find!(self, Fact::InShape => Document::Parsed))
+        let by_shape = || Some((Document::Parsed, &self.matcher.rules[self.state.shaped_rule?].citation));
+        self.first(|entry| entry.document).or_else(by_shape)
     }
 
     pub fn ignored(&self) -> Option<&'r Arc<Citation>> {
-        let (is_ignored, citation) = find!(self, Fact::Ignore(is_ignored) => *is_ignored)?;
-        is_ignored.then_some(citation)
+        if_true(self.first(|entry| Some(entry.ignore? && entry.alone != Some(true))))
     }
 
+    /// The rule by which this is ignored while nothing else in its block changes.
     pub fn ignored_alone(&self) -> Option<&'r Arc<Citation>> {
-        find!(self, Fact::IgnoreAlone => ()).map(|((), citation)| citation)
+        if_true(self.first(|entry| Some(entry.ignore? && entry.alone == Some(true))))
     }
 
     /// The rule by which the documents in this list are merged.
     pub fn merged(&self) -> Option<&'r Arc<Citation>> {
-        let (is_merged, citation) = find!(self, Fact::Merge(is_merged) if !self.is_element => *is_merged)?;
-        is_merged.then_some(citation)
+        if_true(self.first_of_whole(|entry| entry.merge))
     }
 
     pub fn named_by(&self) -> &'r [String] {
-        find!(self, Fact::NamedBy(paths) => &paths[..]).map_or(&[], |(paths, _)| paths)
+        self.first_list(|entry| &entry.named_by)
     }
 
     /// `beside` is the object that holds this value.
     pub fn masked_by(&self, beside: &Value) -> Option<&'r Arc<Citation>> {
-        find!(self, Fact::Mask(when) if when.holds(beside) => ()).map(|((), citation)| citation)
+        self.rules().find(|rule| rule.entry.mask == Some(true) && rule.holds_in(beside)).map(|rule| &rule.citation)
     }
 
     pub fn is_public(&self, beside: &Value) -> bool {
-        find!(self, Fact::Public(when) if when.holds(beside) => ()).is_some()
+        self.rules().any(|rule| rule.entry.public == Some(true) && rule.holds_in(beside))
     }
 
     pub fn has_effects(&self) -> bool {
-        find!(self, Fact::Effect(..) => ()).is_some()
+        self.rules().any(|rule| rule.update_effect.is_some())
     }
 
-    /// What an update that changes this value does besides. A fallback says what it may do, and stands where the change
+    /// What an update that changes this value does besides. A fallback says what it may do, and is used where the change
     /// is not certain or no other rule holds.
     pub fn effects(&self, beside: &Value, is_certain: bool) -> Vec<Arc<str>> {
         let (mut sure, mut possible) = (Vec::new(), Vec::new());
-        for claim in self.claims().filter(|_| !self.is_element) {
-            if let Fact::Effect(effect, when) = &*claim.fact
-                && when.holds(beside)
+        for rule in self.rules_of_whole() {
+            if let Some(effect) = &rule.update_effect
+                && rule.holds_in(beside)
             {
-                if claim.rank.is_fallback { &mut possible } else { &mut sure }.push(Arc::clone(effect));
+                let effects = if rule.is_fallback() { &mut possible } else { &mut sure };
+                effects.push(Arc::clone(effect));
             }
         }
         if possible.is_empty() || (is_certain && !sure.is_empty()) { sure } else { possible }
     }
 
-    /// What is lost with `resource`. A project can add a mark or judge what no pack does, but lifts nothing.
-    pub(super) fn contents(&self, resource: &Value, is_in_table: bool) -> Contents {
-        let ranked = self.claims().filter_map(|claim| {
-            let Fact::HoldsData(contents, when) = &*claim.fact else { return None };
-            let precedence = match (contents, claim.citation.is_own(), claim.rank.is_fallback) {
-                _ if !when.holds(resource) => return None,
-                (Contents::Data, true, _) | (Contents::Data, false, false) => 0,
-                (Contents::Nothing, false, false) => 1,
-                (Contents::Data, false, true) => 2,
-                (Contents::Nothing, true, _) => 3,
-                (Contents::Unknown, ..) => 4,
-                // "Every other type" was said of those that the table lists. A newer one may hold anything.
-                (Contents::Nothing, false, true) if is_in_table => 5,
-                (Contents::Nothing, false, true) => return None,
-            };
-            Some((precedence, *contents))
-        });
-        ranked.min_by_key(|(precedence, _)| *precedence).map_or(Contents::Unknown, |(_, contents)| contents)
-    }
-
     /// The changes to this value that delete data.
     pub fn losses(&self) -> impl Iterator<Item = &'r Loss> {
-        self.claims().filter_map(|claim| match &*claim.fact {
-            Fact::LosesData(loss) if !self.is_element => Some(loss),
-            _ => None,
-        })
+        self.rules_of_whole().filter_map(|rule| rule.entry.loses_data.as_ref())
     }
 
     /// The rule by which a replacement is routine: a built-in one, if the project only repeats it.
     pub fn routine(&self) -> Option<&'r Arc<Citation>> {
-        let (_, winner) =
-            find!(self, Fact::Routine(is_routine) => *is_routine).filter(|(is_routine, _)| *is_routine)?;
-        let built_in =
-            self.claims().find(|claim| matches!(*claim.fact, Fact::Routine(true)) && !claim.citation.is_own());
-        Some(built_in.map_or(winner, |claim| &claim.citation))
+        let winner = if_true(self.first(|entry| entry.routine))?;
+        let built_in = self.rules().find(|rule| rule.entry.routine == Some(true) && !rule.citation.is_own());
+        Some(built_in.map_or(winner, |rule| &rule.citation))
     }
 
     /// The values with which this setting keeps the object from being deleted, by the rules of `first` and of every
     /// later layer.
     pub fn protecting_values(&self, first: Layer) -> impl Iterator<Item = &'r str> {
-        self.claims().filter_map(move |claim| match &*claim.fact {
-            Fact::Protects(value) if claim.citation.layer >= first => Some(value.as_str()),
-            _ => None,
-        })
+        self.rules().filter(move |rule| rule.citation.layer >= first).filter_map(|it| it.protecting_value.as_deref())
     }
 
     pub fn is_always_shown(&self) -> bool {
-        find!(self, Fact::Show => ()).is_some()
+        self.rules().any(|rule| rule.entry.show == Some(true))
     }
 
     /// The fields whose unchanged value may be printed to say which block is meant.
     pub fn labels(&self) -> &'r [String] {
-        find!(self, Fact::Labels(names) => &names[..]).map_or(&[], |(names, _)| names)
+        self.first_list(|entry| &entry.labels)
     }
 
     /// Whether a rule for this very place gives its `always_label`, and not a guess for any block.
     pub fn is_labelled_by_rule(&self) -> bool {
-        find!(self, Fact::AlwaysLabels(_) => ()).is_some_and(|((), rule)| !rule.is_guess)
+        self.first(|entry| entry.always_label.as_ref()).is_some_and(|(_, rule)| !rule.is_guess)
     }
 
     pub fn always_labels(&self) -> &'r [String] {
-        find!(self, Fact::AlwaysLabels(names) => &names[..]).map_or(&[], |(names, _)| names)
+        self.first_list(|entry| &entry.always_label)
     }
+}
+
+/// The rule that sets a switch, unless it turns it off.
+fn if_true(switch: Cited<'_, bool>) -> Option<&Arc<Citation>> {
+    let (true, citation) = switch? else { return None };
+    Some(citation)
 }

@@ -1,74 +1,10 @@
-//! What a rule can say of a path.
+//! The values that the fields of a rule can have.
 
-use std::mem::discriminant;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::wildcard::matches;
 use crate::value::Value;
-
-/// One thing that a rule says. `Cursor` has an accessor for each.
-pub(super) enum Fact {
-    Key(Vec<String>),
-    KeyHints(Vec<String>),
-    Order(OrderRule),
-    Computed(Computed),
-    Default(DefaultRule),
-    Sdkv2(bool),
-    Equal(Equivalence),
-    Repeats(String),
-    Document(Document),
-    Ignore(bool),
-    /// Like `Ignore`, while nothing else in the block changes.
-    IgnoreAlone,
-    Merge(bool),
-    NamedBy(Vec<String>),
-    Show,
-    Mask(When),
-    Public(When),
-    Effect(Arc<str>, When),
-    Labels(Vec<String>),
-    AlwaysLabels(Vec<String>),
-    HoldsData(Contents, When),
-    LosesData(Loss),
-    Routine(bool),
-    /// The value, as text, with which this setting keeps the object from being deleted.
-    Protects(String),
-    /// The path is in a document that has the rule's `shape`, on the way to the rule's own path.
-    InShape,
-}
-
-impl Fact {
-    /// Of the facts that answer one question, only that of the winning rule counts. `None` if they all count.
-    pub fn question(&self) -> Option<impl PartialEq + use<>> {
-        match self {
-            Self::Default(_)
-            | Self::Mask(_)
-            | Self::Public(_)
-            | Self::Effect(..)
-            | Self::HoldsData(..)
-            | Self::LosesData(_)
-            | Self::Routine(_)
-            | Self::Protects(_) => None,
-            Self::Equal(equivalence) => Some((discriminant(self), Some(*equivalence))),
-            Self::IgnoreAlone => Some((discriminant(&Self::Ignore(true)), None)),
-            _ => Some((discriminant(self), None)),
-        }
-    }
-}
-
-/// Fields beside a value, each with the wildcards of which it must match one.
-#[derive(Clone)]
-pub(super) struct When(pub Vec<(String, Vec<String>)>);
-
-impl When {
-    pub fn holds(&self, beside: &Value) -> bool {
-        self.0.iter().all(|(field, wanted)| {
-            beside.at(field).scalar_text().is_some_and(|text| wanted.iter().any(|pattern| matches(pattern, &text)))
-        })
-    }
-}
 
 /// What is lost with a resource.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -14,30 +14,30 @@ use super::fact::{Computed, Document, Equivalence, Loss, Order};
 struct RuleFile {
     /// Named groups of resource types, which a rule in this file uses as `resource = "@name"`.
     #[serde(default)]
-    #[cfg_attr(test, schemars(with = "BTreeMap<String, Names>"))]
+    #[cfg_attr(test, schemars(with = "BTreeMap<String, Strings>"))]
     types: Groups,
     #[serde(default)]
-    #[cfg_attr(test, schemars(with = "Vec<Entry>"))]
-    rule: Vec<toml::Spanned<Entry>>,
+    #[cfg_attr(test, schemars(with = "Vec<RuleEntry>"))]
+    rule: Vec<toml::Spanned<RuleEntry>>,
 }
 
-type Groups = BTreeMap<String, toml::Spanned<Names>>;
+type Groups = BTreeMap<String, toml::Spanned<Strings>>;
 
 /// What is known of a path in a resource.
 #[derive(Deserialize, Serialize, Default, PartialEq, Clone)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub(super) struct Entry {
+#[serde(deny_unknown_fields, rename = "Entry", expecting = "struct Entry")]
+pub(super) struct RuleEntry {
     /// Resource types; `*` and `?` are wildcards, and `@name` is a group from `[types]`.
-    pub resource: Option<Names>,
+    pub resource: Option<Strings>,
     /// Limits the rule to these resources or modules, with their instances; `*` and `?` are wildcards.
-    pub address: Option<Names>,
+    pub address: Option<Strings>,
     /// Applies the rule to documents in strings that have all these paths.
-    pub shape: Option<Names>,
+    pub shape: Option<Strings>,
     /// Names joined by dots, without indexes; `*` and `**` are wildcards.
-    pub path: Option<Names>,
+    pub path: Option<Strings>,
     /// The fields that identify a block. A key only pairs.
-    pub key: Option<Names>,
+    pub key: Option<Strings>,
     /// Whether a reorder means anything.
     pub order: Option<Order>,
     /// What applying a mere reorder still does; without an `order`, what any update of the path does.
@@ -66,7 +66,7 @@ pub(super) struct Entry {
     /// The list holds YAML documents, each of which is merged over those before it.
     pub merge: Option<bool>,
     /// The paths whose values say which object a resource of this type is.
-    pub named_by: Option<Names>,
+    pub named_by: Option<Strings>,
     /// No difference at or below the path is folded.
     pub show: Option<bool>,
     /// The value is a secret.
@@ -74,11 +74,11 @@ pub(super) struct Entry {
     /// The value is no secret though it is marked, so its copies are not masked.
     pub public: Option<bool>,
     /// `mask`, `public`, `effect` or `holds_data` holds only while each of these fields beside the path matches its wildcard.
-    pub when: Option<BTreeMap<String, Names>>,
+    pub when: Option<BTreeMap<String, Strings>>,
     /// Fields whose unchanged value may be printed to say which block is meant; `!` rules a name out.
-    pub labels: Option<Names>,
+    pub labels: Option<Strings>,
     /// Fields that are printed with every change to their block.
-    pub always_label: Option<Names>,
+    pub always_label: Option<Strings>,
     /// Whether destroying a resource of this type loses data.
     pub holds_data: Option<HoldsData>,
     /// This change to the path deletes data.
@@ -95,9 +95,9 @@ pub(super) struct Entry {
     /// The rule yields to every other rule and to the schema.
     pub fallback: Option<bool>,
     /// `order = "keep"` does not apply where each block has its own number in such a field.
-    pub ranked_by: Option<Names>,
+    pub ranked_by: Option<Strings>,
     /// Fields to try, in order, as the key of a list that has none; `!` rules a name out.
-    pub key_hints: Option<Names>,
+    pub key_hints: Option<Strings>,
     /// `tfsift rules --check` lets the rule name types, paths and fields that the schema lacks.
     pub older_versions: Option<bool>,
     /// Why the rule is true.
@@ -105,17 +105,17 @@ pub(super) struct Entry {
     /// A link that supports the reason.
     pub evidence: Option<String>,
     /// Conditions on ignoring order.
-    pub only_if: Option<Conditions>,
+    pub only_if: Option<OnlyIf>,
 }
 
 #[derive(Deserialize, Serialize, PartialEq, Clone)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub(super) struct Conditions {
+#[serde(deny_unknown_fields, rename = "Conditions", expecting = "struct Conditions")]
+pub(super) struct OnlyIf {
     /// Every block has a value other than null, "" or 0 in each of these fields.
-    pub filled: Option<Names>,
+    pub filled: Option<Strings>,
     /// No two blocks agree in all of these fields.
-    pub distinct: Option<Names>,
+    pub distinct: Option<Strings>,
     /// No block's value of this field is a directory above another's.
     pub unnested: Option<String>,
     /// No block's value of this field is another's, or leads on to it, as `a` does to `a.b` and `a[0]`.
@@ -142,19 +142,20 @@ pub(super) enum HoldsData {
 #[cfg_attr(test, schemars(transform = |schema: &mut schemars::Schema| {
     schema.insert("type".into(), serde_json::json!(["string", "array"]));
 }))]
-pub(super) struct Names(pub Vec<String>);
+#[serde(rename = "Names")]
+pub(super) struct Strings(pub Vec<String>);
 
-pub(super) fn names(field: &Option<Names>) -> &[String] {
-    field.as_ref().map_or(&[], |names| &names.0)
+pub(super) fn strings(field: &Option<Strings>) -> &[String] {
+    field.as_ref().map_or(&[], |strings| &strings.0)
 }
 
-impl<'de> Deserialize<'de> for Names {
+impl<'de> Deserialize<'de> for Strings {
     fn deserialize<D: de::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
         from.deserialize_any(Self(Vec::new()))
     }
 }
 
-impl<'de> de::Visitor<'de> for Names {
+impl<'de> de::Visitor<'de> for Strings {
     type Value = Self;
 
     fn expecting(&self, to: &mut fmt::Formatter) -> fmt::Result {
@@ -171,35 +172,37 @@ impl<'de> de::Visitor<'de> for Names {
 }
 
 /// The rules in a file's text, each with its line and its groups spelled out. An error starts with its line.
-pub(super) fn parse(text: &str) -> Result<Vec<(usize, Entry)>, String> {
+pub(super) fn parse(text: &str) -> Result<Vec<(usize, RuleEntry)>, String> {
     let newlines: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
     let line_of = |offset: usize| newlines.partition_point(|at| *at < offset) + 1;
     let file: RuleFile = toml::from_str(text)
         .map_err(|error| at_line(line_of(error.span().map_or(0, |span| span.start)), error.message()))?;
     for (name, group) in &file.types {
-        let Names(types) = group.get_ref();
+        let Strings(types) = group.get_ref();
         if types.is_empty() || !types.iter().all(|name| is_type(name)) {
             let problem = format!("the group `{name}` takes one or more types in lower case, and no other group");
             return Err(at_line(line_of(group.span().start), &problem));
         }
     }
-    let entries = file.rule.into_iter().map(|entry| {
+    let mut entries = Vec::new();
+    for entry in file.rule {
         let (line, mut entry) = (line_of(entry.span().start), entry.into_inner());
-        if let Some(Names(types)) = &mut entry.resource {
+        if let Some(Strings(types)) = &mut entry.resource {
             *types = spell_out(std::mem::take(types), &file.types).map_err(|problem| at_line(line, &problem))?;
         }
-        Ok((line, entry))
-    });
-    entries.collect()
+        entries.push((line, entry));
+    }
+    Ok(entries)
 }
 
 fn spell_out(names: Vec<String>, groups: &Groups) -> Result<Vec<String>, String> {
     let mut types = Vec::new();
     for name in names {
-        match name.strip_prefix('@').map(|group| groups.get(group)) {
-            None => types.push(name),
-            Some(Some(group)) => types.extend_from_slice(&group.get_ref().0),
-            Some(None) => return Err(format!("there is no group `{name}`; add it to `[types]` in this file")),
+        if let Some(group) = name.strip_prefix('@') {
+            let missing = || format!("there is no group `{name}`; add it to `[types]` in this file");
+            types.extend_from_slice(&groups.get(group).ok_or_else(missing)?.get_ref().0);
+        } else {
+            types.push(name);
         }
     }
     Ok(types)
@@ -217,7 +220,7 @@ pub(super) fn at_line(line: usize, problem: &str) -> String {
     format!("line {line}: {problem}")
 }
 
-impl Entry {
+impl RuleEntry {
     /// A mistake that would leave the rule doing nothing, or something else than its author meant.
     pub(super) fn fault(&self) -> Option<&'static str> {
         let says = Self {
@@ -251,11 +254,11 @@ impl Entry {
             "`mask_pattern` applies to the whole plan; give it a rule of its own, without `resource`, `address` or `path`"
         } else if self.address.as_ref().is_some_and(|all| all.0.is_empty() || !all.0.iter().all(|it| is_address(it))) {
             "`address` takes the address of a resource or a module, such as \"module.edge.*\"; a type goes in `resource`"
-        } else if names(&self.resource).is_empty() && (self.resource.is_some() || self.address.is_none()) {
+        } else if strings(&self.resource).is_empty() && (self.resource.is_some() || self.address.is_none()) {
             "the rule names no `resource`; write `resource = \"*\"` for every type"
-        } else if !names(&self.resource).iter().all(|name| is_type(name)) {
+        } else if !strings(&self.resource).iter().all(|name| is_type(name)) {
             "`resource` takes a type in lower case, such as \"aws_instance\", and not an address, which goes in `address`"
-        } else if names(&self.path).is_empty() && self.shape.is_none() && !is_of_type {
+        } else if strings(&self.path).is_empty() && self.shape.is_none() && !is_of_type {
             "the rule names no `path`; write `path = \"**\"` for every path"
         } else if !frees_order && (self.only_if.is_some() || (self.effect.is_some() && !is_update_effect)) {
             "`only_if`, and `effect` beside an `order`, need `order = \"ignore\"` or `order = \"set\"`"

@@ -1,15 +1,13 @@
 //! Packs, the project's file, flags, schemas and the built-in `table`, behind one question: what is known of this path?
 //!
-//! A `file`'s entries are compiled to `rule`s, each a selector and some `fact`s. A `set` indexes them by `address`
-//! and type, and merges their paths into `tree`s. `type_rules` joins the trees of one type in an `automaton`, which a
-//! `cursor` walks.
-//! Apart from that, `check` holds a rule against the `places` that its paths have in a `catalog` of schemas.
+//! Each entry of a `file` is compiled to a `rule`, and kept in a `set`. `type_rules` gathers those that name one type. A
+//! `cursor` descends with the diff, and the `matcher` tells it which of them have the path that it is at.
+//! Apart from that, `check` compares a rule with the `places` that its paths have in a `catalog` of schemas.
 //!
-//! A new field of a rule is a field of `file::Entry`, a variant of `fact::Fact`, a line in `rule::facts` and an
-//! accessor of `Cursor`. If it only shows, masks or guards more, `branch` lists it too.
+//! A new field of a rule is a field of `file::RuleEntry` and an accessor of `Cursor`. If it only shows, masks or guards
+//! more, `branch` lists it too.
 
 mod address;
-mod automaton;
 mod branch;
 mod catalog;
 mod check;
@@ -20,8 +18,7 @@ mod cursor;
 mod fact;
 mod file;
 mod listing;
-mod memo;
-mod name_index;
+mod matcher;
 mod packs;
 mod pattern;
 mod places;
@@ -31,23 +28,24 @@ mod set;
 mod table;
 #[cfg(test)]
 mod tests;
-mod tree;
 mod type_rules;
 mod wildcard;
 
-use std::borrow::Cow;
 use std::io;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-pub(crate) use address::{AddressIndex, Scope};
+pub(crate) use address::AddressIndex;
+use address::AddressScope;
 pub(crate) use citation::{Citation, Layer};
 pub(crate) use conventions::CONVENTIONS;
 pub(crate) use cursor::Cursor;
 pub(crate) use fact::{Computed, Conditions, Contents, DefaultRule, Document, Equivalence, Loss, Order};
-use file::{Entry, Names};
-use memo::Memo;
+use file::{RuleEntry, Strings};
+use foldhash::HashMap;
+use matcher::Matcher;
 use regex_lite::Regex;
-pub(crate) use schema::Node as SchemaNode;
+use rule::Rule;
+pub(crate) use schema::SchemaNode;
 use schema::{Description, Schemas};
 use set::RuleSet;
 pub(crate) use type_rules::TypeRules;
@@ -60,6 +58,7 @@ const BUILT_INTO_TERRAFORM: &str = "terraform.io/builtin/";
 const NOT_TEXT: &str = "this is not UTF-8 text, or UTF-16 with a byte-order mark; save it again as UTF-8";
 
 /// What is known of resource types: the built-in packs, and whatever is added to them.
+#[derive(Default)]
 #[non_exhaustive]
 pub struct Rules {
     /// From flags and the project's file.
@@ -71,11 +70,9 @@ pub struct Rules {
     schemas: Vec<Schemas>,
     /// Those that stand in for the table.
     found_schemas: Vec<Schemas>,
-    built_in_mask_patterns: Vec<Regex>,
-    // The rest is worked out when first asked for, and again after anything is added.
-    types: Memo<KnownType>,
+    // These two are filled when first asked for, and emptied when anything is added.
     own_citations: OnceLock<Arc<[Arc<Citation>]>>,
-    all_mask_patterns: OnceLock<Vec<Regex>>,
+    types: Mutex<HashMap<OwnedTypeKey, Arc<TypeRules>>>,
 }
 
 /// Whose rules count. The schema always does.
@@ -92,42 +89,27 @@ pub(crate) struct TypeKey<'k> {
     pub provider: &'k str,
     pub is_data: bool,
     pub name: &'k str,
-    pub scope: Scope,
+    pub scope: AddressScope,
 }
 
-struct KnownType {
+#[derive(PartialEq, Eq, Hash)]
+struct OwnedTypeKey {
     provider: String,
     is_data: bool,
     name: String,
-    scope: Scope,
-    whose: Whose,
-    rules: Arc<TypeRules>,
+    /// `None` without the user's own rules.
+    scope: Option<AddressScope>,
 }
 
 impl Rules {
     /// The built-in packs.
     pub fn builtin() -> Result<Self, Error> {
-        let mut built_in_mask_patterns = Vec::new();
-        for pack in packs::all().filter(|pack| pack.has_mask_patterns) {
-            built_in_mask_patterns.extend_from_slice(&pack.load()?.mask_patterns);
-        }
-        Ok(Self {
-            own: RuleSet::default(),
-            unmerged_files: Vec::new(),
-            unread_base: None,
-            schemas: Vec::new(),
-            found_schemas: Vec::new(),
-            built_in_mask_patterns,
-            types: Memo::default(),
-            own_citations: OnceLock::new(),
-            all_mask_patterns: OnceLock::new(),
-        })
+        Ok(Self::default())
     }
 
     /// Adds a project's rules, in the format of `.tfsift.toml`. They win over the packs.
     pub fn add_file(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        let text = rule_text(name, bytes)?;
-        self.own_mut().add_file(name, &text, Layer::Project).map_err(|problem| Error::rules(name, problem))
+        self.add_entries(name, read_entries(name, bytes)?, Layer::Project)
     }
 
     /// Adds a rule file that nobody has approved, such as that of a pull request's branch. Of the rules that are not in
@@ -141,21 +123,17 @@ impl Rules {
         if edits.has_others {
             self.unmerged_files.push(name.to_owned());
         }
-        self.add_cautious_entries(name, edits.in_force)
+        self.add_entries(name, edits.in_force, Layer::Branch)
     }
 
     /// Adds only the parts of a rule file that show, mask or guard more.
     pub fn add_file_without_hiding(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         let edits = branch::edits(&[], &checked_entries(name, bytes)?);
-        self.add_cautious_entries(name, edits.in_force)
+        self.add_entries(name, edits.in_force, Layer::Branch)
     }
 
-    fn add_cautious_entries(&mut self, name: &str, entries: Vec<(usize, Entry)>) -> Result<(), Error> {
-        for (line, entry) in entries {
-            let added = self.own_mut().add(entry, Layer::Branch, name, Some(line));
-            added.map_err(|problem| Error::rules(name, file::at_line(line, &problem)))?;
-        }
-        Ok(())
+    fn add_entries(&mut self, name: &str, entries: Vec<(usize, RuleEntry)>, layer: Layer) -> Result<(), Error> {
+        self.own_mut().add_entries(name, entries, layer).map_err(|problem| Error::rules(name, problem))
     }
 
     /// Records that the rules of a pull request's base are missing. The report says so, with `advice`, and
@@ -172,19 +150,19 @@ impl Rules {
             .split_once('.')
             .filter(|(resource, _)| !resource.is_empty() && key != Some(""))
             .ok_or_else(|| fail("write TYPE.PATH or TYPE.PATH=KEY, as in acme_router.route=name"))?;
-        let entry = Entry {
-            resource: Some(Names(vec![resource.to_owned()])),
-            path: Some(Names(vec![path.to_owned()])),
-            key: key.map(|key| Names(key.split(',').map(|field| field.trim().to_owned()).collect())),
+        let entry = RuleEntry {
+            resource: Some(Strings(vec![resource.to_owned()])),
+            path: Some(Strings(vec![path.to_owned()])),
+            key: key.map(|key| Strings(key.split(',').map(|field| field.trim().to_owned()).collect())),
             order: Some(Order::Ignore),
-            ..Entry::default()
+            ..RuleEntry::default()
         };
         self.own_mut().add(entry, Layer::Flag, "--unordered", None).map_err(|problem| fail(&problem))
     }
 
     /// Adds the output of `terraform providers schema -json`. It wins over the built-in table.
     pub fn add_schema(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        self.types = Memo::default();
+        self.types = Mutex::default();
         self.schemas.push(read_schemas(name, bytes)?);
         Ok(())
     }
@@ -205,63 +183,58 @@ impl Rules {
     /// Adds that output for the providers that the table lacks. As it may be that of another stack's version of a
     /// provider, it proves no more than the table does.
     pub fn add_missing_schema(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
-        self.types = Memo::default();
+        self.types = Mutex::default();
         self.found_schemas.push(read_schemas(name, bytes)?);
         Ok(())
     }
 
     /// Writes the rules for one resource type, or all of them, as TOML with the source of each in a comment.
     pub fn list(&self, resource_type: Option<&str>, out: impl io::Write) -> Result<(), Error> {
-        let packs = packs::all().map(packs::Pack::load).collect::<Result<Vec<_>, _>>()?;
-        Ok(listing::write(packs.into_iter().chain([&self.own]), resource_type, out)?)
+        Ok(listing::write(self.own_and(packs::load_all()?), resource_type, out)?)
     }
 
-    /// Holds the added rules against the added schemas, writes what is wrong and what could not be checked, and
+    /// Checks the added rules against the added schemas, writes what is wrong and what could not be checked, and
     /// returns how many rules are at fault. With no schema, the built-in table confirms what it can and finds no fault.
     ///
     /// `with_packs` checks the built-in rules too. They fit only the provider versions that they were written for.
     pub fn check(&self, with_packs: bool, out: impl io::Write) -> Result<usize, Error> {
-        let packs = packs::all().filter(|_| with_packs).map(packs::Pack::load).collect::<Result<Vec<_>, _>>()?;
-        let rules: Vec<_> =
-            [&self.own].into_iter().chain(packs).flat_map(|set| &set.rules).map(|(rule, _)| rule).collect();
-        Ok(check_report::write(&rules, &self.schemas, out)?)
+        let packs = if with_packs { packs::load_all()? } else { Vec::new() };
+        Ok(check_report::write(&self.own_and(packs), &self.schemas, out)?)
     }
 
-    /// The own rules, to add to. It forgets all that was worked out from them.
+    fn own_and(&self, packs: Vec<&'static RuleSet>) -> Vec<&Rule> {
+        [&self.own].into_iter().chain(packs).flat_map(|set| &set.rules).map(Arc::as_ref).collect()
+    }
+
+    /// The own rules, to add to. It empties the caches.
     fn own_mut(&mut self) -> &mut RuleSet {
-        self.types = Memo::default();
+        self.types = Mutex::default();
         self.own_citations.take();
-        self.all_mask_patterns.take();
         &mut self.own
     }
 
     /// The key of whatever has this type and address, with no provider and so no schema.
     pub(crate) fn key<'k>(&self, type_name: &'k str, address: &str) -> TypeKey<'k> {
-        TypeKey { name: type_name, scope: self.own.scope(address), ..TypeKey::default() }
+        TypeKey { name: type_name, scope: self.own.addresses.scope(address), ..TypeKey::default() }
     }
 
     pub(crate) fn for_type(&self, key: &TypeKey, whose: Whose) -> Arc<TypeRules> {
-        let everywhere = Scope::default();
         let TypeKey { provider, is_data, name, .. } = *key;
-        let scope = if whose == Whose::Everyone { &key.scope } else { &everywhere };
-        let gather = || {
-            let own = if whose == Whose::Everyone { self.own.trees_for(name, scope) } else { Vec::new() };
-            let built_in: Vec<_> = packs::for_type(name).flat_map(|pack| pack.trees_for(name, &everywhere)).collect();
-            let in_table = table::find(provider, is_data, name);
-            let is_in_table = in_table.is_some();
-            Arc::new(TypeRules::new(&own, &built_in, self.describe(key, in_table), is_in_table))
-        };
-        let key = (provider, is_data, name, scope, whose);
-        let has_key = |it: &KnownType| (&*it.provider, it.is_data, &*it.name, &it.scope, it.whose) == key;
-        let new = || KnownType {
-            provider: provider.into(),
-            is_data,
-            name: name.into(),
-            scope: scope.clone(),
-            whose,
-            rules: gather(),
-        };
-        self.types.get_or_add(key, has_key, new).map_or_else(gather, |known| Arc::clone(&known.rules))
+        let scope = if whose == Whose::Everyone { Some(key.scope.clone()) } else { None };
+        let owned = OwnedTypeKey { provider: provider.to_owned(), is_data, name: name.to_owned(), scope };
+        let types = || self.types.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = types().get(&owned) {
+            return Arc::clone(known);
+        }
+
+        let mut rules: Vec<_> = packs::for_type(name).flat_map(|pack| pack.matching(name, &key.scope)).collect();
+        if whose == Whose::Everyone {
+            rules.extend(self.own.matching(name, &key.scope));
+        }
+        let in_table = table::find(provider, is_data, name);
+        let is_in_table = in_table.is_some();
+        let gathered = TypeRules::new(Matcher::new(&rules), self.describe(key, in_table), is_in_table);
+        Arc::clone(types().entry(owned).or_insert(Arc::new(gathered)))
     }
 
     fn describe(&self, key: &TypeKey, in_table: Option<Description>) -> Option<Description> {
@@ -270,7 +243,7 @@ impl Rules {
             let found = || self.found_schemas.iter().find_map(|schemas| schemas.find(provider, is_data, type_name));
             return in_table.or_else(|| Some(Description::new(found()?, Layer::Table, "schema".to_owned())));
         };
-        // Only the table knows which types with the `id` of SDKv2 have left it.
+        // An optional, computed `id` suggests SDKv2, but a type can keep it after moving off SDKv2. The table knows.
         let has_sdkv2_id = root.field("id").is_some_and(|id| id.computed == Some(Computed::Optional));
         let is_sdkv2 = has_sdkv2_id && in_table.is_some_and(|description| description.is_sdkv2);
         Some(Description { is_sdkv2, ..Description::new(root, Layer::Schema, "schema".to_owned()) })
@@ -278,17 +251,13 @@ impl Rules {
 
     /// Every own rule but the mask patterns, in the order they were given.
     pub(crate) fn own_citations(&self) -> Arc<[Arc<Citation>]> {
-        let typed = self.own.rules.iter().filter(|(rule, _)| !rule.selector.types.is_empty());
-        Arc::clone(self.own_citations.get_or_init(|| typed.map(|(rule, _)| Arc::clone(&rule.citation)).collect()))
+        let typed = self.own.rules.iter().filter(|rule| !rule.types.is_empty());
+        Arc::clone(self.own_citations.get_or_init(|| typed.map(|rule| Arc::clone(&rule.citation)).collect()))
     }
 
-    /// The built-in patterns come first.
+    /// The packs have none.
     pub(crate) fn mask_patterns(&self, whose: Whose) -> &[Regex] {
-        let built_in = &self.built_in_mask_patterns[..];
-        match whose {
-            Whose::Everyone => self.all_mask_patterns.get_or_init(|| [built_in, &self.own.mask_patterns].concat()),
-            Whose::BuiltIn => built_in,
-        }
+        if whose == Whose::Everyone { &self.own.mask_patterns } else { &[] }
     }
 
     /// The files with rules that bear on what is masked, sorted.
@@ -306,15 +275,15 @@ impl Rules {
 }
 
 /// A mistake is an error even in a rule that will be left out, as that rule may have been meant to mask.
-fn checked_entries(name: &str, bytes: &[u8]) -> Result<Vec<(usize, Entry)>, Error> {
-    let text = rule_text(name, bytes)?;
-    RuleSet::default().add_file(name, &text, Layer::Branch).map_err(|problem| Error::rules(name, problem))?;
-    file::parse(&text).map_err(|problem| Error::rules(name, problem))
+fn checked_entries(name: &str, bytes: &[u8]) -> Result<Vec<(usize, RuleEntry)>, Error> {
+    let entries = read_entries(name, bytes)?;
+    Rules::default().add_entries(name, entries.clone(), Layer::Branch)?;
+    Ok(entries)
 }
 
-fn rule_text<'b>(name: &str, bytes: &'b [u8]) -> Result<Cow<'b, str>, Error> {
+fn read_entries(name: &str, bytes: &[u8]) -> Result<Vec<(usize, RuleEntry)>, Error> {
     match decode(bytes) {
-        Some(text) if !text.contains('\0') => Ok(text),
+        Some(text) if !text.contains('\0') => file::parse(&text).map_err(|problem| Error::rules(name, problem)),
         _ => Err(Error::rules(name, NOT_TEXT)),
     }
 }
@@ -322,5 +291,5 @@ fn rule_text<'b>(name: &str, bytes: &'b [u8]) -> Result<Cow<'b, str>, Error> {
 fn read_schemas(name: &str, bytes: &[u8]) -> Result<Schemas, Error> {
     let text = decode(bytes).ok_or_else(|| Error::rules(name, NOT_TEXT))?;
     let problem = "this is not the whole output of `terraform providers schema -json`; run that and save its output";
-    serde_json::from_str(&text).map_err(|_| Error::rules(name, problem))
+    Schemas::parse(&text).ok_or_else(|| Error::rules(name, problem))
 }

@@ -1,5 +1,7 @@
 //! A rule's `path`, split into its names.
 
+use std::sync::Arc;
+
 use super::wildcard::WILDCARDS;
 
 const MAX_SEGMENTS: usize = 60;
@@ -11,46 +13,40 @@ pub(super) enum Segment {
     AnyNames,
 }
 
+/// The default is the path of the resource or document itself.
+#[derive(Default)]
 pub(super) struct Pattern {
     /// As the rule spells it.
     pub text: String,
-    pub segments: Vec<Segment>,
+    pub segments: Arc<[Segment]>,
+    /// One for each name with a wildcard, and two for each `**`. Of two rules, the one with less wins.
+    pub looseness: usize,
 }
 
 impl Pattern {
-    /// The path of the resource or document itself.
-    pub fn root() -> Self {
-        Self { text: String::new(), segments: Vec::new() }
-    }
-
     pub fn parse(path: &str) -> Result<Self, &'static str> {
-        let mut segments = Vec::new();
+        let (mut segments, mut looseness) = (Vec::new(), 0);
         let mut rest = path;
         loop {
             let (name, tail) = match rest.strip_prefix('"') {
                 Some(quoted) => quoted.split_once('"').ok_or("has a quote that is not closed")?,
                 None => rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len())),
             };
-            segments.push(match name {
+            let (segment, cost) = match name {
                 "" => return Err("has an empty name"),
-                "**" => Segment::AnyNames,
-                name => Segment::Name(name.to_owned()),
-            });
-            rest = match tail.strip_prefix('.') {
-                _ if segments.len() > MAX_SEGMENTS => return Err("has more than 60 names"),
-                Some(rest) => rest,
-                None if tail.is_empty() => return Ok(Self { text: path.to_owned(), segments }),
-                None => return Err("takes no indexes or brackets; join names with dots, as in `task.depends_on`"),
+                "**" => (Segment::AnyNames, 2),
+                name => (Segment::Name(name.to_owned()), usize::from(name.contains(WILDCARDS))),
             };
+            segments.push(segment);
+            looseness += cost;
+            if segments.len() > MAX_SEGMENTS {
+                return Err("has more than 60 names");
+            }
+            if tail.is_empty() {
+                return Ok(Self { text: path.to_owned(), segments: segments.into(), looseness });
+            }
+            let advice = "takes no indexes or brackets; join names with dots, as in `task.depends_on`";
+            rest = tail.strip_prefix('.').ok_or(advice)?;
         }
-    }
-
-    /// How loosely it matches: the tighter of two rules wins.
-    pub fn looseness(&self) -> usize {
-        let cost = |segment: &Segment| match segment {
-            Segment::Name(name) => usize::from(name.contains(WILDCARDS)),
-            Segment::AnyNames => 2,
-        };
-        self.segments.iter().map(cost).sum()
     }
 }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::pattern::{Pattern, Segment};
-use super::schema::{Kind, Node};
+use super::schema::{SchemaKind, SchemaNode};
 use super::wildcard::matches;
 
 /// How much a rule must prove.
@@ -16,45 +16,47 @@ pub(super) enum Standard {
     Strict,
 }
 
-pub(super) struct Place<'n> {
+pub(super) struct SchemaMatch<'n> {
     /// Names joined by dots.
     pub path: String,
     /// `None` inside a value whose content the schema does not describe.
-    pub node: Option<&'n Node>,
+    pub node: Option<&'n SchemaNode>,
 }
 
 /// Every place below `root` that the path matches, sorted.
-pub(super) fn find<'n>(root: &'n Node, path: &Pattern, standard: Standard) -> Vec<Place<'n>> {
-    let mut search = Search { standard, names: Vec::new(), visited: HashSet::default(), found: Vec::new() };
+pub(super) fn find<'n>(root: &'n SchemaNode, path: &Pattern, standard: Standard) -> Vec<SchemaMatch<'n>> {
+    let mut search = SchemaSearch { standard, names: Vec::new(), visited: HashSet::default(), found: Vec::new() };
     search.visit(root, &path.segments, false);
     search.found.sort_by(|a, b| a.path.cmp(&b.path));
     search.found
 }
 
-struct Search<'n, 's> {
+struct SchemaSearch<'n, 's> {
     standard: Standard,
     names: Vec<&'s str>,
     /// Several `**` reach one node in very many ways, and one is enough.
-    visited: HashSet<(*const Node, usize, bool)>,
-    found: Vec<Place<'n>>,
+    visited: HashSet<(*const SchemaNode, usize, bool)>,
+    found: Vec<SchemaMatch<'n>>,
 }
 
-impl<'n: 's, 's> Search<'n, 's> {
-    fn visit(&mut self, node: &'n Node, segments: &'s [Segment], by_wildcard: bool) {
+impl<'n: 's, 's> SchemaSearch<'n, 's> {
+    fn visit(&mut self, node: &'n SchemaNode, segments: &'s [Segment], by_wildcard: bool) {
         if !self.visited.insert((node, segments.len(), by_wildcard)) {
             return;
         }
         let Some((segment, rest)) = segments.split_first() else { return self.add(Some(node)) };
         let inner = node.within_lists();
         let is_lenient = self.standard == Standard::Lenient;
-        let holds_strings = inner.element().is_some_and(|value| value.kind == Kind::String);
+        let holds_strings = inner.element().is_some_and(|value| value.kind == SchemaKind::String);
         match (inner.kind, segment) {
-            (Kind::String | Kind::Dynamic | Kind::Map, _) if is_lenient => self.add(None),
-            (Kind::String | Kind::Dynamic, _) if !by_wildcard => return self.add(None),
-            (Kind::Map, Segment::AnyNames) if !by_wildcard && holds_strings => return self.add(None),
-            (Kind::Map, Segment::Name(key)) => {
+            (SchemaKind::String | SchemaKind::Dynamic | SchemaKind::Map, _) if is_lenient => self.add(None),
+            (SchemaKind::String | SchemaKind::Dynamic, _) if !by_wildcard => return self.add(None),
+            (SchemaKind::Map, Segment::AnyNames) if !by_wildcard && holds_strings => return self.add(None),
+            (SchemaKind::Map, Segment::Name(key)) => {
                 // `*` cannot be misspelt.
-                if let Some(value) = inner.element().filter(|_| !by_wildcard || key == "*") {
+                if (!by_wildcard || key == "*")
+                    && let Some(value) = inner.element()
+                {
                     self.descend(key, value, rest, by_wildcard);
                 }
             }
@@ -74,13 +76,13 @@ impl<'n: 's, 's> Search<'n, 's> {
         }
     }
 
-    fn descend(&mut self, name: &'s str, node: &'n Node, segments: &'s [Segment], by_wildcard: bool) {
+    fn descend(&mut self, name: &'s str, node: &'n SchemaNode, segments: &'s [Segment], by_wildcard: bool) {
         self.names.push(name);
         self.visit(node, segments, by_wildcard);
         self.names.pop();
     }
 
-    fn add(&mut self, node: Option<&'n Node>) {
-        self.found.push(Place { path: self.names.join("."), node });
+    fn add(&mut self, node: Option<&'n SchemaNode>) {
+        self.found.push(SchemaMatch { path: self.names.join("."), node });
     }
 }

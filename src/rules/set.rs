@@ -1,135 +1,85 @@
-//! The rules of one pack, or all of the user's own, indexed by the addresses and types that they name.
+//! The rules of one pack, or all of the user's own.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
+use foldhash::HashMap;
 use regex_lite::Regex;
 
-use super::address::{AddressIndex, Scope};
+use super::address::{AddressIndex, AddressScope};
 use super::citation::Layer;
-use super::fact::Fact;
-use super::file::{self, Entry};
-use super::name_index::NameIndex;
+use super::file::{self, RuleEntry, strings};
 use super::rule::Rule;
-use super::tree::{Filed, PathTree};
-use super::wildcard::WILDCARDS;
+use super::wildcard::{WILDCARDS, matches};
 
 #[derive(Default)]
 pub(super) struct RuleSet {
-    /// Each with the entry that it was compiled from, which only the listing reads.
-    pub rules: Vec<(Rule, Entry)>,
+    pub rules: Vec<Arc<Rule>>,
     pub mask_patterns: Vec<Regex>,
-    /// Of the rules that bear on what is masked.
+    /// The files with rules that bear on what is masked.
     pub mask_sources: BTreeSet<String>,
-    /// A pack's place among the packs.
-    number: usize,
-    /// The rules without an `address`.
-    by_type: NameIndex<TypePattern>,
-    by_address: AddressIndex<NameIndex<TypePattern>>,
+    pub addresses: AddressIndex,
+    /// By the number of a pattern in `addresses`, or `None` for the rules without an `address`.
+    index: HashMap<Option<usize>, RulesByType>,
 }
 
-/// The rules that have one pattern in their `resource`, and one or none in their `address`.
-#[derive(Default)]
-struct TypePattern {
-    /// Each by its number, with how loosely it names the resource.
-    rules: Vec<(usize, usize)>,
-    /// Built when a type first matches, and shared by all that do.
-    trees: OnceLock<Box<Trees>>,
-}
-
-/// The paths of the rules that name a type by one pattern.
-pub(super) struct Trees {
-    /// Those that start at the top of the resource.
-    pub top: Option<Arc<PathTree>>,
-    /// Those of the rules that bear on what is masked again, on their own.
-    pub masks: Option<Arc<PathTree>>,
-    /// Whether one of them makes a secret of something that has no mark.
-    pub adds_marks: bool,
-    /// Whether one of them keeps a path from being folded.
-    pub shows_paths: bool,
-    /// Whether one of them says that a change deletes data.
-    pub knows_losses: bool,
-    /// Those that start at the root of a document, by its shape.
-    pub shaped: Vec<(Arc<[String]>, Arc<PathTree>)>,
-    /// The files and flags that the own rules among them come from.
-    pub own_sources: Vec<String>,
-}
+/// By a pattern in their `resource`: the index of each rule, and how loosely it names the resource.
+type RulesByType = HashMap<String, Vec<(usize, usize)>>;
 
 impl RuleSet {
-    pub fn pack(number: usize, name: &str, text: &str) -> Result<Self, String> {
-        let mut pack = Self { number, ..Self::default() };
-        pack.add_file(name, text, Layer::Pack).map(|()| pack)
+    /// Each entry comes with its line.
+    pub fn add_entries(&mut self, name: &str, entries: Vec<(usize, RuleEntry)>, layer: Layer) -> Result<(), String> {
+        for (line, entry) in entries {
+            self.add(entry, layer, name, Some(line)).map_err(|problem| file::at_line(line, &problem))?;
+        }
+        Ok(())
     }
 
-    pub fn add_file(&mut self, name: &str, text: &str, layer: Layer) -> Result<(), String> {
-        file::parse(text)?.into_iter().try_for_each(|(line, entry)| {
-            self.add(entry, layer, name, Some(line)).map_err(|problem| file::at_line(line, &problem))
-        })
-    }
-
-    pub fn add(&mut self, entry: Entry, layer: Layer, source: &str, line: Option<usize>) -> Result<(), String> {
-        let rule = Rule::compile(&entry, layer, source, line)?;
-        if let Some(pattern) = &entry.mask_pattern {
+    pub fn add(&mut self, entry: RuleEntry, layer: Layer, source: &str, line: Option<usize>) -> Result<(), String> {
+        let rule = Rule::compile(entry, layer, source, line)?;
+        if let Some(pattern) = &rule.entry.mask_pattern {
             let regex =
                 Regex::new(pattern).map_err(|error| format!("`mask_pattern` is no regular expression: {error}"))?;
             self.mask_patterns.push(regex);
         }
-        if rule.bears_on_masks() || entry.mask_pattern.is_some() {
+        if rule.bears_on_masks() || rule.entry.mask_pattern.is_some() {
             self.mask_sources.insert(source.to_owned());
         }
-        let looseness = |name: &str| name.matches(WILDCARDS).count() + usize::from(name == "*");
-        let file_under = |by_type: &mut NameIndex<TypePattern>, address: &str| {
-            for name in &rule.selector.types {
-                // Beside an address, a `resource` that is left out is no wildcard.
-                let looseness = looseness(address) + if entry.resource.is_some() { looseness(name) } else { 0 };
-                let pattern = by_type.get_or_add(name, TypePattern::default);
-                pattern.rules.push((self.rules.len(), looseness));
-                pattern.trees.take();
+        for name in &rule.types {
+            // Of `resource` and `address`, one that is left out counts as no wildcard.
+            let of_type = if rule.entry.resource.is_some() { looseness(name) } else { 0 };
+            let mut file = |address, looseness| {
+                let named = self.index.entry(address).or_default().entry(name.clone()).or_default();
+                named.push((self.rules.len(), looseness));
+            };
+            if rule.entry.address.is_none() {
+                file(None, of_type);
             }
-        };
-        if rule.selector.addresses.is_empty() {
-            file_under(&mut self.by_type, "");
+            for address in strings(&rule.entry.address) {
+                file(Some(self.addresses.add(address)), of_type + looseness(address));
+            }
         }
-        rule.selector.addresses.iter().for_each(|address| file_under(self.by_address.get_or_add(address), address));
-        self.rules.push((rule, entry));
+        self.rules.push(Arc::new(rule));
         Ok(())
     }
 
-    pub fn scope(&self, address: &str) -> Scope {
-        self.by_address.scope(address)
+    /// The rules that name a type, everywhere or in this scope, in order, each with how loosely it does so.
+    pub fn matching(&self, type_name: &str, scope: &AddressScope) -> Vec<(&Arc<Rule>, usize)> {
+        let addresses = scope.iter().copied().map(Some).chain([None]);
+        let mut found: Vec<(usize, usize)> = Vec::new();
+        for (pattern, rules) in addresses.filter_map(|address| self.index.get(&address)).flatten() {
+            if matches(pattern, type_name) {
+                found.extend(rules);
+            }
+        }
+        // A rule that matches in several ways counts by the tightest.
+        found.sort_unstable();
+        found.dedup_by_key(|(rule, _)| *rule);
+        found.into_iter().map(|(rule, looseness)| (&self.rules[rule], looseness)).collect()
     }
+}
 
-    /// One `Trees` for each pattern that matches the type, everywhere or in this scope.
-    pub fn trees_for(&self, type_name: &str, scope: &Scope) -> Vec<&Trees> {
-        let mut all = Vec::new();
-        for by_type in [&self.by_type].into_iter().chain(self.by_address.within(scope)) {
-            by_type.for_each_match(type_name, |pattern| {
-                all.push(&**pattern.trees.get_or_init(|| Box::new(self.trees(pattern))));
-            });
-        }
-        all
-    }
-
-    fn trees(&self, pattern: &TypePattern) -> Trees {
-        let mut top: Vec<Filed> = Vec::new();
-        let mut by_shape: BTreeMap<&[String], Vec<_>> = BTreeMap::new();
-        let mut own_sources = BTreeSet::new();
-        for &(at, looseness) in &pattern.rules {
-            let (rule, _) = &self.rules[at];
-            let rules = rule.selector.shape.as_deref().map_or(&mut top, |shape| by_shape.entry(shape).or_default());
-            rules.push(Filed { rule, position: (self.number, at), looseness });
-            own_sources.extend(rule.citation.is_own().then_some(&rule.citation.source));
-        }
-        let shaped = by_shape.iter().filter_map(|(&shape, rules)| Some((shape.into(), PathTree::new(rules)?)));
-        let all_facts = top.iter().chain(by_shape.values().flatten()).flat_map(|filed| &filed.rule.facts);
-        Trees {
-            top: PathTree::new(&top),
-            masks: PathTree::new(top.iter().filter(|filed| filed.rule.bears_on_masks())),
-            adds_marks: top.iter().flat_map(|filed| &filed.rule.facts).any(|fact| matches!(**fact, Fact::Mask(_))),
-            shows_paths: all_facts.clone().any(|fact| matches!(**fact, Fact::Show)),
-            knows_losses: all_facts.clone().any(|fact| matches!(**fact, Fact::LosesData(_))),
-            shaped: shaped.collect(),
-            own_sources: own_sources.into_iter().cloned().collect(),
-        }
-    }
+/// Counts the wildcards. `*` alone is looser than `aws_*`.
+fn looseness(pattern: &str) -> usize {
+    pattern.matches(WILDCARDS).count() + usize::from(pattern == "*")
 }

@@ -18,27 +18,27 @@ use flate2::bufread::DeflateDecoder;
 
 use super::citation::Layer;
 use super::fact::Computed;
-use super::schema::{Description, Kind, Node, collection, is_same_provider};
+use super::schema::{Description, SchemaKind, SchemaNode, collection, is_same_provider};
 
-static PROVIDERS: &[Provider] = include!(concat!(env!("OUT_DIR"), "/table.rs"));
+static PROVIDERS: &[TableProvider] = include!(concat!(env!("OUT_DIR"), "/table.rs"));
 static COMPRESSED: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/table.bin"));
 
-struct Provider {
+struct TableProvider {
     /// Without a host. The facts are those of the first.
     sources: &'static [&'static str],
     version: &'static str,
     /// Its rows hold only sets, and the way to them.
     is_partial: bool,
-    pages: &'static [Page],
+    pages: &'static [TablePage],
 }
 
-struct Page {
+struct TablePage {
     /// The name in its first row.
     first: &'static str,
     bytes: Range<usize>,
 }
 
-pub(super) struct Row<'t> {
+pub(super) struct TableRow<'t> {
     pub name: &'t str,
     is_sdkv2: bool,
     pub facts: &'t str,
@@ -60,26 +60,27 @@ pub(super) fn find(address: &str, is_data: bool, type_name: &str) -> Option<Desc
 
 /// The rows of every provider.
 pub(super) fn whole_text() -> String {
-    PROVIDERS.iter().flat_map(|provider| provider.pages).map(Page::text).collect()
+    PROVIDERS.iter().flat_map(|provider| provider.pages).map(TablePage::text).collect()
 }
 
-pub(super) fn rows(text: &str) -> impl Iterator<Item = Row<'_>> {
+pub(super) fn rows(text: &str) -> impl Iterator<Item = TableRow<'_>> {
     text.lines().filter_map(|line| {
         let mut columns = line.splitn(3, '\t');
-        Some(Row { name: columns.next()?, is_sdkv2: columns.next()? == "sdkv2", facts: columns.next()? })
+        Some(TableRow { name: columns.next()?, is_sdkv2: columns.next()? == "sdkv2", facts: columns.next()? })
     })
 }
 
-pub(super) fn parse(facts: &str) -> Option<Node> {
-    let mut parser = Parser { rest: facts, closed: Vec::new() };
-    parser.node().filter(|_| parser.rest.is_empty())
+pub(super) fn parse(facts: &str) -> Option<SchemaNode> {
+    let mut parser = RowParser { rest: facts, closed: Vec::new() };
+    let root = parser.node()?;
+    if parser.rest.is_empty() { Some(root) } else { None }
 }
 
-fn provider(address: &str) -> Option<&'static Provider> {
+fn provider(address: &str) -> Option<&'static TableProvider> {
     PROVIDERS.iter().find(|provider| provider.sources.iter().any(|source| is_same_provider(source, address)))
 }
 
-impl Page {
+impl TablePage {
     fn text(&self) -> String {
         let mut text = String::new();
         let read = DeflateDecoder::new(&COMPRESSED[self.bytes.clone()]).read_to_string(&mut text);
@@ -87,23 +88,23 @@ impl Page {
     }
 }
 
-struct Parser<'t> {
+struct RowParser<'t> {
     rest: &'t str,
     /// The blocks and objects so far, for `#` to repeat.
-    closed: Vec<Node>,
+    closed: Vec<SchemaNode>,
 }
 
-impl<'t> Parser<'t> {
-    fn node(&mut self) -> Option<Node> {
+impl<'t> RowParser<'t> {
+    fn node(&mut self) -> Option<SchemaNode> {
         Some(match self.take_mark()? {
             "!" => self.node()?.computed_as(Computed::Only),
             "?" => self.node()?.computed_as(Computed::Optional),
             "L" => collection("list", self.node()?),
             "S" => collection("set", self.node()?),
             "M" => collection("map", self.node()?),
-            "s" => Node::of_kind(Kind::String),
-            "n" => Node::of_kind(Kind::NumberOrBool),
-            "d" => Node::of_kind(Kind::Dynamic),
+            "s" => SchemaNode::of_kind(SchemaKind::String),
+            "n" => SchemaNode::of_kind(SchemaKind::NumberOrBool),
+            "d" => SchemaNode::of_kind(SchemaKind::Dynamic),
             "(" => self.object(")", true)?,
             "{" => self.object("}", false)?,
             "#" => {
@@ -114,14 +115,20 @@ impl<'t> Parser<'t> {
         })
     }
 
-    fn object(&mut self, end: &str, is_block: bool) -> Option<Node> {
+    fn object(&mut self, end: &str, is_block: bool) -> Option<SchemaNode> {
         let mut fields = HashMap::new();
         while !self.skip(end) {
-            let name = Some(self.take_word()).filter(|name| !name.is_empty())?;
-            fields.insert(name.to_owned(), if self.skip(":") { self.node()? } else { Node::of_kind(Kind::String) });
+            let name = self.take_word();
+            if name.is_empty() {
+                return None;
+            }
+            fields.insert(
+                name.to_owned(),
+                if self.skip(":") { self.node()? } else { SchemaNode::of_kind(SchemaKind::String) },
+            );
             self.skip(",");
         }
-        self.closed.push(Node::object(fields, is_block));
+        self.closed.push(SchemaNode::object(fields, is_block));
         self.closed.last().cloned()
     }
 
@@ -138,7 +145,9 @@ impl<'t> Parser<'t> {
     }
 
     fn skip(&mut self, mark: &str) -> bool {
-        self.rest.strip_prefix(mark).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(mark) else { return false };
+        self.rest = rest;
+        true
     }
 }
 
@@ -149,17 +158,19 @@ mod tests {
     #[test]
     fn every_row_is_in_order_and_can_be_read() {
         for provider in PROVIDERS {
-            let text: String = provider.pages.iter().map(Page::text).collect();
+            let text: String = provider.pages.iter().map(TablePage::text).collect();
             assert_eq!(rows(&text).count(), text.lines().count());
             assert!(!text.is_empty() && rows(&text).is_sorted_by_key(|row| row.name), "{:?}", provider.sources);
-            rows(&text).for_each(|row| assert!(parse(row.facts).is_some(), "{}", row.name));
+            for row in rows(&text) {
+                assert!(parse(row.facts).is_some(), "{}", row.name);
+            }
         }
     }
 
     #[test]
     fn it_adds_less_than_a_megabyte() {
         let pages = PROVIDERS.iter().flat_map(|provider| provider.pages);
-        let index: usize = pages.map(|page| size_of::<Page>() + page.first.len()).sum();
+        let index: usize = pages.map(|page| size_of::<TablePage>() + page.first.len()).sum();
         assert!(COMPRESSED.len() + index < 950_000, "{}", COMPRESSED.len() + index);
     }
 
@@ -171,6 +182,6 @@ mod tests {
         assert!(field("route").is_set && field("route").is_block && field("spare").is_block);
         assert!(!field("spare").is_set && !field("zone").is_block && root.field("other").is_none());
         assert!(field("spare").element().unwrap().field("port").is_some() && field("tags").field("any").is_some());
-        ["", "(a", "(a:#0)", "(a)x", "(:s)", "é"].iter().for_each(|broken| assert!(parse(broken).is_none()));
+        assert!(["", "(a", "(a:#0)", "(a)x", "(:s)", "é"].iter().all(|broken| parse(broken).is_none()));
     }
 }

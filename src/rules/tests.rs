@@ -99,8 +99,8 @@ fn own_rules_match_where_their_path_exists() {
 }
 
 #[test]
-fn answers_stay_right_once_the_caches_are_full() {
-    // Each set of letters in a name is a state of its own, and there are more than the automaton keeps.
+fn answers_stay_right_once_the_cache_is_full() {
+    // Each set of letters in a name is a state of its own, and there are more than a cache keeps.
     let letters = || ('a'..='o').enumerate();
     let rows: Vec<_> = letters().map(|(_, c)| format!("resource = '*', path = '*{c}*.{c}', mask = true")).collect();
     let known = thing(&rules(&Vec::from_iter(rows.iter().map(String::as_str))), Whose::Everyone);
@@ -124,7 +124,7 @@ fn a_pack_must_agree_with_the_schema_wherever_it_applies() {
     });
     let types = serde_json::json!({"acme_thing": {"block": {"attributes": attributes}}});
     let schema = format!(r#"{{"provider_schemas": {{"acme": {{"resource_schemas": {types}}}}}}}"#);
-    let schemas = [serde_json::from_str(&schema).unwrap()];
+    let schemas = [Schemas::parse(&schema).unwrap()];
     for (fields, faults) in [
         ("path = 'text.**'\norder = 'ignore'", 0),
         ("path = 'text'\norder = 'ignore'\ndocument = 'parsed'", 0),
@@ -136,8 +136,10 @@ fn a_pack_must_agree_with_the_schema_wherever_it_applies() {
         ("path = 'uid'\ncomputed = 'optional'", 0),
         ("path = ['uid', 'text']\ncomputed = 'only'", 2),
     ] {
-        let pack = RuleSet::pack(0, "acme", &format!("[[rule]]\nresource = 'acme_thing'\n{fields}")).unwrap();
-        let found = check::check(&pack.rules[0].0, &catalog::Catalog::new(&schemas)).faults;
+        let mut pack = RuleSet::default();
+        let entries = file::parse(&format!("[[rule]]\nresource = 'acme_thing'\n{fields}")).unwrap();
+        pack.add_entries("acme", entries, Layer::Pack).unwrap();
+        let found = check::check(&pack.rules[0], &catalog::Catalog::new(&schemas)).faults;
         assert_eq!(found.len(), faults, "{fields}: {found:?}");
     }
 }

@@ -1,22 +1,20 @@
 //! All that is known of one resource type. Every plan of a run shares it.
 
-use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use foldhash::HashSet;
-
-use super::automaton::{Automaton, NodeId, Shape, State, StateRef};
 use super::citation::Citation;
 use super::cursor::Cursor;
 use super::fact::Contents;
-use super::schema::{Description, Node};
-use super::set::Trees;
+use super::file::HoldsData;
+use super::matcher::{MatchState, Matcher};
+use super::rule::Rule;
+use super::schema::{Description, SchemaNode};
 use crate::value::{Value, document};
 
 pub(crate) struct TypeRules {
     /// `None` also where only sets are known.
-    pub schema: Option<Node>,
+    pub schema: Option<SchemaNode>,
     description: Option<Description>,
     /// Whether a `mask` rule names this type, so that it may hold secrets though it has no mark.
     pub adds_marks: bool,
@@ -25,62 +23,69 @@ pub(crate) struct TypeRules {
     /// Whether a `loses_data` rule names this type.
     pub knows_losses: bool,
     is_in_table: bool,
-    automaton: Automaton,
-    root: Arc<State>,
-    masks: Arc<State>,
+    matcher: Matcher,
+    root: Arc<MatchState>,
+    masks: Arc<MatchState>,
     /// The root with the user's own rules alone.
-    own_root: Arc<State>,
-    /// How many of the automaton's shapes, from the first, are of the user's own rules.
-    own_shapes: usize,
+    own_root: Arc<MatchState>,
+    has_own_shapes: bool,
     own_sources: Vec<String>,
 }
 
 impl TypeRules {
-    pub(super) fn new(
-        own: &[&Trees],
-        built_in: &[&Trees],
-        description: Option<Description>,
-        is_in_table: bool,
-    ) -> Self {
-        let mut automaton = Automaton::default();
-        let (mut tops, mut masks) = (Vec::new(), Vec::new());
-        for trees in own.iter().chain(built_in) {
-            tops.push(trees.top.as_ref().map(|tree| automaton.add(tree)));
-            masks.extend(trees.masks.as_ref().map(|tree| automaton.add(tree)));
-            for (paths, tree) in &trees.shaped {
-                let tree = automaton.add(tree);
-                automaton.shapes.push(Shape { paths: Arc::clone(paths), tree });
-            }
-        }
-        let own_sources: BTreeSet<_> = own.iter().flat_map(|trees| &trees.own_sources).collect();
+    pub(super) fn new(matcher: Matcher, description: Option<Description>, is_in_table: bool) -> Self {
+        let rules = &matcher.rules;
+        let own = rules.iter().filter(|rule| rule.citation.is_own());
+        let own_sources: BTreeSet<_> = own.clone().map(|rule| &rule.citation.source).collect();
         Self {
-            schema: description.as_ref().filter(|it| !it.is_partial).map(|it| it.root.clone()),
+            schema: description.as_ref().and_then(Description::whole_schema).cloned(),
             description,
-            adds_marks: own.iter().chain(built_in).any(|trees| trees.adds_marks),
-            shows_paths: own.iter().chain(built_in).any(|trees| trees.shows_paths),
-            knows_losses: own.iter().chain(built_in).any(|trees| trees.knows_losses),
+            adds_marks: rules.iter().any(|rule| rule.entry.mask == Some(true)),
+            shows_paths: rules.iter().any(|rule| rule.entry.show == Some(true)),
+            knows_losses: rules.iter().any(|rule| rule.entry.loses_data.is_some()),
             is_in_table,
-            root: automaton.start(tops.iter().flatten().copied()),
-            masks: automaton.start(masks),
-            own_root: automaton.start(tops.iter().take(own.len()).flatten().copied()),
-            own_shapes: own.iter().map(|trees| trees.shaped.len()).sum(),
+            root: matcher.start(|_| true),
+            masks: matcher.start(Rule::bears_on_masks),
+            own_root: matcher.start(|rule| rule.citation.is_own()),
+            has_own_shapes: own.clone().any(|rule| rule.entry.shape.is_some()),
             own_sources: own_sources.into_iter().cloned().collect(),
-            automaton,
+            matcher,
         }
     }
 
     pub fn root(&self) -> Cursor<'_> {
-        Cursor::new(&self.automaton, &self.root, self.description.as_ref())
-    }
-
-    /// What is lost if this resource is destroyed.
-    pub fn contents(&self, resource: &Value) -> Contents {
-        self.root().contents(resource, self.is_in_table)
+        Cursor::new(&self.matcher, &self.root, self.description.as_ref())
     }
 
     /// The root, with only the rules that bear on what is masked. `None` if there are none.
     pub fn masks(&self) -> Option<Cursor<'_>> {
-        (!self.masks.nodes.is_empty()).then(|| Cursor::new(&self.automaton, &self.masks, self.description.as_ref()))
+        if self.masks.is_exhausted() {
+            return None;
+        }
+        Some(Cursor::new(&self.matcher, &self.masks, self.description.as_ref()))
+    }
+
+    /// What is lost if this resource is destroyed. A project's rule can say that it holds data, or judge a type that no
+    /// pack does, but cannot overrule a pack which says that it holds data.
+    pub fn contents(&self, resource: &Value) -> Contents {
+        let mut ranked = Vec::new();
+        for rule in self.root().rules() {
+            let Some(holds_data) = rule.entry.holds_data else { continue };
+            if !rule.holds_in(resource) {
+                continue;
+            }
+            ranked.push(match (holds_data, rule.citation.is_own(), rule.is_fallback()) {
+                (HoldsData::Known(true), true, _) | (HoldsData::Known(true), false, false) => (0, Contents::Data),
+                (HoldsData::Known(false), false, false) => (1, Contents::Nothing),
+                (HoldsData::Known(true), false, true) => (2, Contents::Data),
+                (HoldsData::Known(false), true, _) => (3, Contents::Nothing),
+                (HoldsData::Unknown, ..) => (4, Contents::Unknown),
+                // A pack's fallback covers the types that the table lists. A newer type may hold anything.
+                (HoldsData::Known(false), false, true) if self.is_in_table => (5, Contents::Nothing),
+                (HoldsData::Known(false), false, true) => continue,
+            });
+        }
+        ranked.into_iter().min_by_key(|(precedence, _)| *precedence).map_or(Contents::Unknown, |(_, contents)| contents)
     }
 
     /// The files and flags whose rules name this type, sorted.
@@ -90,26 +95,27 @@ impl TypeRules {
 
     /// The own rules that have a path in this resource or in a document in it, in the order they were given.
     pub fn own_rules_matching(&self, value: &Value) -> Vec<Arc<Citation>> {
-        let mut reached = HashSet::default();
-        self.reach_own_nodes(value, &Cow::Borrowed(&self.own_root), 0, &mut reached);
-        let rules = reached.into_iter().flat_map(|node| &self.automaton.node(node).own_rules);
-        let in_order: BTreeMap<_, _> = rules.map(|(position, citation)| (position, citation)).collect();
-        in_order.into_values().cloned().collect()
+        let mut found = BTreeSet::new();
+        self.find_rules(value, &self.own_root, 0, &mut found);
+        let citations = found.into_iter().map(|rule| &self.matcher.rules[rule].citation);
+        citations.filter(|citation| citation.is_own()).cloned().collect()
     }
 
-    fn reach_own_nodes<'r>(&'r self, value: &Value, state: &StateRef<'r>, nesting: usize, found: &mut HashSet<NodeId>) {
-        let shapes = &self.automaton.shapes[..self.own_shapes];
-        if state.nodes.is_empty() && shapes.is_empty() {
+    fn find_rules(&self, value: &Value, state: &Arc<MatchState>, nesting: usize, found: &mut BTreeSet<usize>) {
+        if state.is_exhausted() && !self.has_own_shapes {
             return;
         }
-        found.extend(&state.nodes);
-        value.elements().iter().for_each(|element| self.reach_own_nodes(element, state, nesting, found));
-        for (name, field) in value.fields() {
-            self.reach_own_nodes(field, &self.automaton.field(state, name), nesting, found);
+        found.extend(&state.rules);
+        for element in value.elements() {
+            self.find_rules(element, state, nesting, found);
         }
-        if let Some(document) = value.as_str().filter(|_| nesting < document::MAX_NESTING).and_then(document::any) {
-            let state = self.automaton.document(state, shapes, &[&document]);
-            self.reach_own_nodes(&document, &state, nesting + 1, found);
+        for (name, field) in value.fields() {
+            self.find_rules(field, &self.matcher.field(state, name), nesting, found);
+        }
+        if nesting < document::MAX_NESTING
+            && let Some(document) = value.as_str().and_then(document::any)
+        {
+            self.find_rules(&document, &self.matcher.document(state, &[&document]), nesting + 1, found);
         }
     }
 }
