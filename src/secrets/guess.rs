@@ -10,6 +10,7 @@ use super::credentials::Suspicion;
 use super::search::{SecretIndex, automaton};
 use super::spellings::{decode_base64, is_base64, is_text, unescaped, unescaped_sources};
 use super::{assignments, shapes};
+use crate::value::encoded::{GZIP_MAGIC, MAX_UNPACKED_RATIO};
 use crate::value::{Value, document};
 
 /// Nothing shorter holds a name and a value.
@@ -18,18 +19,33 @@ const MIN_TEXT: usize = 6;
 const MIN_ENCODED: usize = 16;
 /// Levels of base64 or escapes inside one another that are undone.
 const MAX_DECODINGS: usize = 3;
-const GZIP_MAGIC: [u8; 3] = [0x1f, 0x8b, 0x08];
-/// Gzip is unpacked to this many times its size. Real text packs less well, and a bomb costs no more than that.
-const MAX_UNPACKED_RATIO: usize = 32;
 
 impl SecretIndex<'_> {
     /// The credentials inside `text`, in any order. They may overlap.
     pub fn guesses(&self, text: &str) -> Vec<Range<usize>> {
-        self.guesses_within(text, MAX_DECODINGS)
+        Guesser { index: self, budget: MAX_UNPACKED_RATIO * text.len() }.find(text, MAX_DECODINGS)
     }
 
-    fn guesses_within(&self, text: &str, decodings: usize) -> Vec<Range<usize>> {
-        if text.len() < MIN_TEXT || self.is_public(text) {
+    /// Whether `decoded` can be shown for `text`. What is a secret only in its encoded form would lose its mask, and
+    /// any gzip in `decoded` must fit the budget of `text`.
+    pub fn survive_decoding(&self, text: &str, decoded: &str) -> bool {
+        let mut guesser = Guesser { index: self, budget: MAX_UNPACKED_RATIO * text.len() };
+        guesser.find(decoded, MAX_DECODINGS);
+        let spans = self.spans(text);
+        let is_whole = spans.iter().any(|span| span.range.len() >= text.trim_end_matches('=').len());
+        guesser.budget > 0 && !is_whole && (spans.is_empty() || spans.len() <= self.spans(decoded).len())
+    }
+}
+
+struct Guesser<'g> {
+    index: &'g SecretIndex<'g>,
+    /// The bytes of gzip that may still be unpacked.
+    budget: usize,
+}
+
+impl Guesser<'_> {
+    fn find(&mut self, text: &str, decodings: usize) -> Vec<Range<usize>> {
+        if text.len() < MIN_TEXT || self.index.is_public(text) {
             return Vec::new();
         }
         let assignments = assignments::find(text);
@@ -42,12 +58,12 @@ impl SecretIndex<'_> {
             found.extend(self.in_escaped_strings(text, decodings));
             found.extend(base64_runs(text).filter(|run| self.decodes_to_secret(&text[run.clone()], decodings)));
         }
-        found.retain(|range| !self.is_public(&text[range.clone()]));
+        found.retain(|range| !self.index.is_public(&text[range.clone()]));
         found
     }
 
     /// A quoted string is searched as what it stands for, which may be a script or another document.
-    fn in_escaped_strings(&self, text: &str, decodings: usize) -> Vec<Range<usize>> {
+    fn in_escaped_strings(&mut self, text: &str, decodings: usize) -> Vec<Range<usize>> {
         let (mut found, mut rest) = (Vec::new(), if text.contains('\\') { text } else { "" });
         while let Some(quote) = rest.find('"')
             && let Some(inside) = quoted(&rest[quote..])
@@ -57,7 +73,7 @@ impl SecretIndex<'_> {
             if !written.contains('\\') {
                 continue;
             }
-            let credentials = self.guesses_within(&unescaped(written), decodings - 1);
+            let credentials = self.find(&unescaped(written), decodings - 1);
             let sources = if credentials.is_empty() { Vec::new() } else { unescaped_sources(written) };
             for credential in credentials {
                 if let Some(bytes @ [first, ..]) = sources.get(credential) {
@@ -69,22 +85,22 @@ impl SecretIndex<'_> {
     }
 
     /// Anyone can decode a run of base64, so one that holds a credential is one. Gzip also hides a marked secret from
-    /// the search for copies.
-    fn decodes_to_secret(&self, encoded: &str, decodings: usize) -> bool {
+    /// the search for copies. Gzip past the budget cannot be searched, so it is taken for a credential.
+    fn decodes_to_secret(&mut self, encoded: &str, decodings: usize) -> bool {
         let start = decode_base64(&encoded[..MIN_ENCODED]);
         if start.starts_with(&GZIP_MAGIC) {
             let (packed, mut unpacked) = (decode_base64(encoded), Vec::new());
-            let limit = (packed.len() * MAX_UNPACKED_RATIO) as u64;
             // What was unpacked before an error is searched all the same.
-            let _ = MultiGzDecoder::new(&packed[..]).take(limit).read_to_end(&mut unpacked);
+            let _ = MultiGzDecoder::new(&packed[..]).take(self.budget as u64).read_to_end(&mut unpacked);
+            self.budget -= unpacked.len();
             let text = String::from_utf8_lossy(&unpacked);
-            // One more level is enough for a file in a boot script, and keeps gzip in gzip from multiplying.
-            return !self.spans(&text).is_empty() || !self.guesses_within(&text, 1.min(decodings - 1)).is_empty();
+            return self.budget == 0
+                || !self.index.spans(&text).is_empty()
+                || !self.find(&text, decodings - 1).is_empty();
         }
         // The last character may be cut in two.
         let is_encoded_text = start.utf8_chunks().next().is_some_and(|it| it.valid().len() > 8 && is_text(it.valid()));
-        is_encoded_text
-            && !self.guesses_within(&String::from_utf8_lossy(&decode_base64(encoded)), decodings - 1).is_empty()
+        is_encoded_text && !self.find(&String::from_utf8_lossy(&decode_base64(encoded)), decodings - 1).is_empty()
     }
 }
 

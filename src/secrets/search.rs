@@ -95,13 +95,6 @@ impl<'r> SecretIndex<'r> {
         in_text == 0 || in_text <= self.count_in(document)
     }
 
-    /// Whether `decoded` can be shown for `text`. What is a secret only in its encoded form would lose its mask.
-    pub fn survive_decoding(&self, text: &str, decoded: &str) -> bool {
-        let spans = self.spans(text);
-        let is_whole = spans.iter().any(|span| span.range.len() >= text.trim_end_matches('=').len());
-        !is_whole && spans.len() <= self.spans(decoded).len()
-    }
-
     /// How many copies of secrets a value holds.
     pub fn count_in(&self, value: &Value) -> usize {
         let in_keys = value.fields().iter().map(|(name, _)| self.spans(name).len());

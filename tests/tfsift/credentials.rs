@@ -137,6 +137,19 @@ fn a_marked_secret_is_found_in_gzip() {
 }
 
 #[test]
+fn gzip_that_is_too_large_to_search_is_masked_and_not_decoded() {
+    let bomb = |last: &str| gzipped(&format!("{}export DB_PASSWORD={last}\n", "a\n".repeat(200_000)));
+    // Each level packs by less than the budget, but the two together pack by more.
+    let file = format!("content: {}\n", gzipped(&"a\n".repeat(2_000)));
+    let nested = |last: &str| gzipped(&format!("{}run {last}\n", file.repeat(40)));
+    for (old, new) in [(bomb(OLD), bomb(NEW)), (nested("old"), nested("new"))] {
+        let changed = sift(&update("acme_thing", json!({"user_data": old}), json!({"user_data": new})));
+        changed.is("real").shows("user_data = (sensitive").never_prints("H4sI").never_prints("run new");
+        created(json!({"user_data": new})).never_prints("H4sI");
+    }
+}
+
+#[test]
 fn what_only_speaks_of_a_credential_stays_readable() {
     let key_arn = "arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab";
     let secret_arn = "arn:aws:secretsmanager:eu-west-1:111122223333:secret:prod/db-a1B2c3:password::";
