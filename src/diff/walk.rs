@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::slice;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use serde_json::Value as Json;
 
 use super::difference::{Detail, Diff, Difference, Excused, Nature, Warning};
@@ -61,6 +62,8 @@ pub(super) struct Walk<'v> {
     effects: BTreeSet<Arc<str>>,
     /// How many expressions have turned unknown so far, excused or not.
     waiting_count: usize,
+    /// For each block, by the address of its place, whether it has a write-only argument.
+    has_write_only: HashMap<usize, bool>,
 }
 
 impl<'v> Setting<'v> {
@@ -112,6 +115,7 @@ impl<'v> Walk<'v> {
             is_placed: vec![false; setting.replace_paths.len()],
             effects: diff.root.rules.effects(after, true).into_iter().collect(),
             waiting_count: 0,
+            has_write_only: HashMap::default(),
             diff,
         }
     }
@@ -277,14 +281,12 @@ impl<'v> Walk<'v> {
             return Some(real);
         }
         let written = self.written(place);
-        let has_write_only =
-            |(block, body): (&Place, _)| block.origins(body).have_write_only(block.before, block.after);
         let facts = UnknownFacts {
             written: written.as_ref(),
             is_in_set: std::iter::successors(place.parent, |place| place.parent).any(|place| place.rules.is_set()),
             is_in_list: place.lineage().iter().any(|place| matches!(place.step, Step::Element(..))),
             has_unknown_inputs: self.setting.has_unknown_inputs,
-            is_beside_write_only: place.parent.zip(self.setting.body).is_some_and(has_write_only),
+            is_beside_write_only: self.is_beside_write_only(place),
         };
         if let Some(excuse) = policy::unknown(&self.situation(place), &facts) {
             self.excuse(place, excuse);
@@ -302,6 +304,12 @@ impl<'v> Walk<'v> {
             self.diff.waiting.push(references);
         }
         Some(real)
+    }
+
+    fn is_beside_write_only(&mut self, place: &Place) -> bool {
+        let (Some(block), Some(body)) = (place.parent, self.setting.body) else { return false };
+        let known = self.has_write_only.entry(std::ptr::from_ref(block).addr());
+        *known.or_insert_with(|| block.origins(body).have_write_only(block.before, block.after))
     }
 }
 

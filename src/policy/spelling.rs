@@ -4,7 +4,7 @@
 use crate::rules::Equivalence::{
     self, Case, DnsName, Duration, Empty, FinalNewline, Number, Quantity, Single, Whitespace,
 };
-use crate::value::Value;
+use crate::value::{self, Kind, Value};
 
 /// The decimal places that an amount keeps.
 const SCALE: u32 = 12;
@@ -38,15 +38,21 @@ pub(crate) enum Meaning {
 
 /// Each way in which two different values are the same: `Empty`, then in the order of [`SPELLINGS`].
 pub(crate) fn spellings<'v>(before: &'v Value, after: &'v Value) -> impl Iterator<Item = Equivalence> + use<'v> {
-    let differs = !before.equals(after);
+    // Two different whole numbers are not the same in any way.
+    let is_whole = |value: &Value| matches!(value.kind, Kind::Number(value::Number::Small(_)));
+    let differs = !before.equals(after) && !(is_whole(before) && is_whole(after));
+    // `true` and `"true"` differ in type alone, and only a number may. Comparing the letters first saves copying texts.
+    let may_be_same_text = before.as_str().zip(after.as_str()).is_some_and(|(a, b)| letters(a).eq(letters(b)));
     let is_same = move |kind: &Equivalence| {
-        // `true` and `"true"` differ in type alone, and only a number may.
-        let is_comparable =
-            matches!(kind, Number | Duration | Quantity) || before.as_str().and(after.as_str()).is_some();
+        let is_comparable = may_be_same_text || matches!(kind, Number | Duration | Quantity);
         differs && is_comparable && meaning(*kind, before).is_some_and(|old| Some(old) == meaning(*kind, after))
     };
     let empty = if differs && before.is_empty() && after.is_empty() { Some(Empty) } else { None };
     empty.into_iter().chain(SPELLINGS.into_iter().filter(is_same))
+}
+
+fn letters(text: &str) -> impl Iterator<Item = u8> {
+    text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
 }
 
 pub(crate) fn meaning(kind: Equivalence, value: &Value) -> Option<Meaning> {
@@ -112,12 +118,12 @@ fn signed(text: &str, read: fn(&str) -> Option<i128>) -> Option<i128> {
 
 /// A decimal, which may have an exponent, times ten to the `power`. `010` may be octal, so it is none.
 fn scaled(text: &str, power: i32) -> Option<i128> {
-    if text.len() > MAX_NUMBER_BYTES {
+    if text.len() > MAX_NUMBER_BYTES || !text.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
         return None;
     }
     let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
-    let digits = format!("{whole}{fraction}");
+    let digits = [whole, fraction].concat();
     if (whole.len() > 1 && whole.starts_with('0')) || !digits.bytes().all(|byte| byte.is_ascii_digit()) {
         return None;
     }
@@ -169,7 +175,6 @@ fn quantity(text: &str) -> Option<i128> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::value::Kind;
 
     #[test]
     fn spellings_are_compared_exactly() {

@@ -14,13 +14,13 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::context::ContextLines;
 use super::report::TextLine;
 use crate::align::moves::common_subsequence;
 use crate::policy::unindented;
-use crate::present::mask::{Masked, Masker};
+use crate::present::mask::{MaskedLines, Masker};
 use crate::value::Sides;
 
 /// Up to this many lines that differ only in whitespace are shown. More are counted.
@@ -33,10 +33,30 @@ type Indents<'t> = Sides<&'t str>;
 
 pub(super) struct Texts<'t> {
     lines: Sides<Vec<&'t str>>,
-    masked: Sides<Vec<Masked>>,
+    numbered: Numbered,
+    masked: Sides<MaskedLines<'t>>,
     ends_in_newline: Sides<bool>,
     /// Unchanged lines on each side of a change.
     context: usize,
+}
+
+/// A number for each line, the same for equal lines. The diff compares each many times, which is slow with texts.
+struct Numbered {
+    lines: Sides<Vec<u64>>,
+    distinct: usize,
+}
+
+impl Numbered {
+    /// Only the `part` of each line is compared.
+    fn new(lines: &Sides<Vec<&str>>, part: fn(&str) -> &str) -> Self {
+        let mut seen = IndexSet::<_, RandomState>::default();
+        let lines = lines.as_ref().map(|side| side.iter().map(|line| seen.insert_full(part(line)).0 as u64).collect());
+        Self { lines, distinct: seen.len() }
+    }
+
+    fn pairs(&self) -> Vec<(usize, usize)> {
+        common_subsequence(&self.lines.before, &self.lines.after)
+    }
 }
 
 impl<'t> Texts<'t> {
@@ -44,22 +64,32 @@ impl<'t> Texts<'t> {
         let texts = Sides { before, after };
         let lines = texts.map(|text| text.split_terminator('\n').collect());
         let ends_in_newline = texts.map(|text| text.ends_with('\n'));
-        Self { lines, masked: texts.map(|text| masker.mask_lines(text)), ends_in_newline, context }
+        Self {
+            numbered: Numbered::new(&lines, |line| line),
+            lines,
+            masked: texts.map(|text| masker.mask_lines(text, Vec::new())),
+            ends_in_newline,
+            context,
+        }
     }
 
     /// Every line that differs in any way.
     pub fn exact(&self) -> Vec<TextLine> {
-        self.lay_out(common_subsequence(&self.lines.before, &self.lines.after))
+        self.lay_out(self.numbered.pairs())
     }
 
     /// The same with a count for the lines that differ only in whitespace. `None` if there are few of those.
     pub fn respaced(&self) -> Option<Vec<TextLine>> {
         let Sides { before: old, after: new } = &self.lines;
-        let bare = self.lines.as_ref().map(|lines| lines.iter().map(|line| unindented(line)).collect::<Vec<_>>());
-        let mut pairs = common_subsequence(&bare.before, &bare.after);
+        let bare = Numbered::new(&self.lines, unindented);
+        // No two lines differ only in whitespace, so the second diff would find nothing to count.
+        if bare.distinct == self.numbered.distinct {
+            return None;
+        }
+        let mut pairs = bare.pairs();
         let indent = |line: &'t str| &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         let indents = |&(i, j): &(usize, usize)| Sides::new(old[i], new[j]).map(indent);
-        let is_blank = |&(i, _): &(usize, usize)| bare.before[i].is_empty();
+        let is_blank = |&(i, _): &(usize, usize)| unindented(old[i]).is_empty();
         let levels = consistent(pairs.iter().filter(|pair| !is_blank(pair)).map(indents));
         pairs.retain(|pair| is_blank(pair) || levels.contains(&indents(pair)));
         let count = pairs.iter().filter(|(i, j)| old[*i] != new[*j]).count();
@@ -70,15 +100,15 @@ impl<'t> Texts<'t> {
     }
 
     fn lay_out(&self, pairs: Vec<(usize, usize)>) -> Vec<TextLine> {
-        let Sides { before: old, after: new } = &self.masked;
+        let Sides { before: old, after: new } = &self.lines;
         let mut hunks = Vec::new();
-        let mut context = ContextLines::new(&self.lines.after);
+        let mut context = ContextLines::new(new);
         let (mut i, mut j) = (0, 0);
         for (next_i, next_j) in pairs.into_iter().chain([(old.len(), new.len())]) {
             if (i, j) != (next_i, next_j) {
                 hunks.push((i..next_i, j..next_j));
                 if self.context > 0 {
-                    context.show_around(&self.lines.before[i..next_i], j..next_j, self.context);
+                    context.show_around(&old[i..next_i], j..next_j, self.context);
                 }
             }
             (i, j) = (next_i + 1, next_j + 1);
@@ -87,8 +117,8 @@ impl<'t> Texts<'t> {
         let (mut lines, mut next) = (Vec::new(), 0);
         for (removed, added) in hunks {
             self.push_kept(&mut lines, next..added.start, &context);
-            lines.extend(old[removed].iter().cloned().map(TextLine::Removed));
-            lines.extend(new[added.clone()].iter().cloned().map(TextLine::Added));
+            lines.extend(self.masked.before.get(removed).map(TextLine::Removed));
+            lines.extend(self.masked.after.get(added.clone()).map(TextLine::Added));
             next = added.end;
         }
         self.push_kept(&mut lines, next..new.len(), &context);
@@ -103,7 +133,7 @@ impl<'t> Texts<'t> {
         let mut at = kept.start;
         for run in context.is_shown[kept].chunk_by(|a, b| a == b) {
             if run[0] {
-                lines.extend(self.masked.after[at..at + run.len()].iter().cloned().map(TextLine::Kept));
+                lines.extend(self.masked.after.get(at..at + run.len()).map(TextLine::Kept));
             } else {
                 lines.push(TextLine::Hidden(run.len()));
             }

@@ -31,7 +31,10 @@ impl Planning {
         let messages = Messages::new(secrets, parsed, &self.variables, &self.diagnostics);
         let diagnostic = |each: &Diagnostic| {
             let (text, hidden) = messages.prepare(each);
-            Notice::Diagnostic { is_error: each.is_error, lines: Masker::new(secrets).mask_lines_and(&text, hidden) }
+            Notice::Diagnostic {
+                is_error: each.is_error,
+                lines: Masker::new(secrets).mask_lines(&text, hidden).get(..).collect(),
+            }
         };
         let (mut notices, warnings): (Vec<_>, Vec<_>) =
             self.diagnostics.iter().map(diagnostic).partition(Notice::is_failure);

@@ -30,7 +30,7 @@ pub(crate) fn forget_spellings(value: &mut Value) {
 
 /// A JSON document, or the list of documents in a YAML stream.
 pub(crate) fn any(text: &str) -> Option<Value<'_>> {
-    json(text).or_else(|| yaml::parse(text, MAX_DEPTH).map(yaml::stream))
+    json(text).or_else(|| Some(Value::list(yaml::parse(text, MAX_DEPTH)?.documents)))
 }
 
 /// One JSON or YAML mapping, for a string that is known to hold one, so that it may be a single line. Its keys are
@@ -40,10 +40,11 @@ pub(crate) fn mapping(text: &str) -> Option<Value<'static>> {
         return Some(json.into_owned()).filter(Value::is_object);
     }
     let ended = if text.contains('\n') { text.to_owned() } else { format!("{text}\n") };
-    if yaml::count_documents(&ended) != 1 {
+    let mut stream = yaml::parse(&ended, MAX_DEPTH)?;
+    if stream.documents.len() > 1 || stream.has_empty {
         return None;
     }
-    yaml::with_string_keys(yaml::parse(&ended, MAX_DEPTH)?.pop()?).filter(Value::is_object)
+    yaml::with_string_keys(stream.documents.pop()?).filter(Value::is_object)
 }
 
 /// Both sides of a change, if both are documents of one syntax.
@@ -54,15 +55,15 @@ pub(crate) fn pair<'a>(before: &'a str, after: &'a str) -> Option<(Syntax, Value
         (Some(_), None) | (None, Some(_)) => return None,
         (None, None) => {}
     }
+    let (mut old, mut new) = (yaml::parse(before, MAX_DEPTH)?, yaml::parse(after, MAX_DEPTH)?);
     // Some readers take only the first document, even an empty one.
-    if directive(before) != directive(after) || yaml::starts_empty(before) != yaml::starts_empty(after) {
+    if directive(before) != directive(after) || old.starts_empty != new.starts_empty {
         return None;
     }
-    let (mut before, mut after) = (yaml::parse(before, MAX_DEPTH)?, yaml::parse(after, MAX_DEPTH)?);
-    if before.len() == 1 && after.len() == 1 {
-        return Some((Syntax::Yaml, before.pop()?, after.pop()?));
+    if old.documents.len() == 1 && new.documents.len() == 1 {
+        return Some((Syntax::Yaml, old.documents.pop()?, new.documents.pop()?));
     }
-    Some((Syntax::Yaml, yaml::stream(before), yaml::stream(after)))
+    Some((Syntax::Yaml, Value::list(old.documents), Value::list(new.documents)))
 }
 
 /// A first line such as `#cloud-config` or `## template: jinja`, which is a comment to YAML alone.

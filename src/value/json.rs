@@ -165,7 +165,7 @@ impl<'de> Visitor<'de> for ValueSeed {
         while let Some(element) = list.next_element_seed(inner)? {
             elements.push(element);
         }
-        Ok(Value::new(Kind::List(elements)))
+        Ok(Value::list(elements))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {

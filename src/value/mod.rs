@@ -13,5 +13,6 @@ mod yaml;
 pub(crate) use fingerprint::Fingerprint;
 pub(crate) use json::{MAX_DEPTH, Raw, load, marks_any};
 pub(crate) use layout::Layout;
+pub(crate) use number::Number;
 pub(crate) use sides::Sides;
 pub(crate) use tree::{ABSENT, Field, Kind, PathHash, Value, hash_of, union};

@@ -53,6 +53,10 @@ impl<'a> Value<'a> {
         value
     }
 
+    pub fn list(elements: Vec<Self>) -> Self {
+        Self::new(Kind::List(elements))
+    }
+
     /// `None` if a key repeats, since readers disagree on which one counts.
     pub fn object(mut fields: Vec<Field<'a>>) -> Option<Self> {
         if !fields.is_sorted_by(|a, b| a.0 < b.0) {

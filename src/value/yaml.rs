@@ -12,13 +12,16 @@ use super::tree::{Kind, Value};
 /// Words that YAML 1.1 or 1.2 reads as something other than a string, in some letter case.
 const TYPED_WORDS: [&str; 12] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null", "~", "<<", "="];
 
-/// The documents of a stream. Almost any text is a YAML scalar, so each must be a mapping or a list of mappings.
-pub(super) fn parse(text: &str, depth: usize) -> Option<Vec<Value<'static>>> {
-    // The parser takes a NUL for the end of the text.
-    if !text.contains('\n') || !text.contains(':') || text.starts_with("#!") || text.contains('\0') {
-        return None;
-    }
-    if readers_disagree(text) {
+/// The documents of a stream that are not empty.
+pub(super) struct Stream {
+    pub documents: Vec<Value<'static>>,
+    pub starts_empty: bool,
+    pub has_empty: bool,
+}
+
+/// Almost any text is a YAML scalar, so each document must be a mapping or a list of mappings.
+pub(super) fn parse(text: &str, depth: usize) -> Option<Stream> {
+    if !text.contains('\n') || !text.contains(':') || text.starts_with("#!") || readers_disagree(text) {
         return None;
     }
     let mut parser = Parser::new_from_str(text);
@@ -30,12 +33,18 @@ pub(super) fn parse(text: &str, depth: usize) -> Option<Vec<Value<'static>>> {
             first => documents.push(node(first, &mut parser, depth)?),
         }
     }
+    let (starts_empty, has_empty) = (documents.first()?.is_null(), documents.iter().any(Value::is_null));
     documents.retain(|document| !document.is_null());
     let is_data = |document: &Value| document.is_object() || document.is_blocks();
-    if !documents.is_empty() && documents.iter().all(is_data) { Some(documents) } else { None }
+    if !documents.is_empty() && documents.iter().all(is_data) {
+        Some(Stream { documents, starts_empty, has_empty })
+    } else {
+        None
+    }
 }
 
-/// YAML 1.1 has three more line breaks, and parsers end a block scalar that the text cuts off in different ways.
+/// YAML 1.1 has three more line breaks, this parser takes a NUL for the end of the text, and parsers end a block scalar
+/// that the text cuts off in different ways.
 fn readers_disagree(text: &str) -> bool {
     let has_lone_return = text.split("\r\n").any(|line| line.contains('\r'));
     let ends_in_block = || {
@@ -44,8 +53,8 @@ fn readers_disagree(text: &str) -> bool {
         matches!(styles.last(), Some(TScalarStyle::Literal | TScalarStyle::Folded))
     };
     has_lone_return
-        || text.contains(['\u{85}', '\u{2028}', '\u{2029}', '\u{feff}'])
-        || (!text.ends_with('\n') && ends_in_block())
+        || text.contains(['\0', '\u{85}', '\u{2028}', '\u{2029}', '\u{feff}'])
+        || (!text.ends_with('\n') && text.contains(['|', '>']) && ends_in_block())
 }
 
 /// As far as the text is YAML, each with the number of its line.
@@ -55,21 +64,10 @@ pub(super) fn events(text: &str) -> impl Iterator<Item = (Event, usize)> {
     std::iter::from_fn(next).map(|(event, marker)| (event, marker.line()))
 }
 
-/// Empty ones too.
-pub(super) fn count_documents(text: &str) -> usize {
-    events(text).filter(|(event, _)| *event == Event::DocumentStart).count()
-}
-
-/// Whether the first document is a scalar, which in a text that [`parse`] takes is an empty one.
-pub(super) fn starts_empty(text: &str) -> bool {
-    let first = events(text).find(|(event, _)| !matches!(event, Event::StreamStart | Event::DocumentStart));
-    matches!(first, Some((Event::Scalar(..), _)))
-}
-
 /// Makes `8080` and `"8080"` one key. `None` for any other unquoted key that is no string, such as `on`.
 pub(super) fn with_string_keys(value: Value<'static>) -> Option<Value<'static>> {
     match value.kind {
-        Kind::List(elements) => Some(stream(elements.into_iter().map(with_string_keys).collect::<Option<_>>()?)),
+        Kind::List(elements) => Some(Value::list(elements.into_iter().map(with_string_keys).collect::<Option<_>>()?)),
         Kind::Object(fields) => {
             let mut renamed = Vec::new();
             for (key, field) in fields {
@@ -87,10 +85,6 @@ pub(super) fn with_string_keys(value: Value<'static>) -> Option<Value<'static>> 
     }
 }
 
-pub(super) fn stream(documents: Vec<Value<'_>>) -> Value<'_> {
-    Value::new(Kind::List(documents))
-}
-
 fn next(parser: &mut Parser<Chars>) -> Option<Event> {
     parser.next_token().ok().map(|(event, _)| event)
 }
@@ -102,7 +96,7 @@ fn node(first: Event, parser: &mut Parser<Chars>, depth: usize) -> Option<Value<
             let (mut elements, depth) = (Vec::new(), depth.checked_sub(1)?);
             loop {
                 match next(parser)? {
-                    Event::SequenceEnd => return Some(Value::new(Kind::List(elements))),
+                    Event::SequenceEnd => return Some(Value::list(elements)),
                     first => elements.push(node(first, parser, depth)?),
                 }
             }

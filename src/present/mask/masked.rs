@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ops::{Deref, Range};
+use std::slice::SliceIndex;
 use std::{fmt, slice};
 
 use serde::{Deserialize, Serialize};
@@ -41,6 +42,13 @@ impl fmt::Debug for Unprintable {
     }
 }
 
+/// A text that has been searched. Only the lines that are printed are copied.
+pub(crate) struct MaskedLines<'t> {
+    text: &'t str,
+    lines: Vec<Range<usize>>,
+    hidden: Vec<Range<usize>>,
+}
+
 /// Masks the text of one part of a report, and remembers whose copies it met.
 pub(crate) struct Masker<'s> {
     pub(super) index: &'s SecretIndex<'s>,
@@ -64,7 +72,7 @@ impl Masked {
         &self.text
     }
 
-pub fn hides_something(&self) -> bool {
+    pub fn hides_something(&self) -> bool {
         self.fingerprint.is_some()
     }
 }
@@ -89,9 +97,18 @@ impl From<&Word<'_>> for Masked {
     }
 }
 
+impl MaskedLines<'_> {
+    pub fn get(&self, lines: impl SliceIndex<[Range<usize>], Output = [Range<usize>]>) -> impl Iterator<Item = Masked> {
+        self.lines[lines].iter().map(|line| {
+            let first = self.hidden.partition_point(|span| span.end <= line.start);
+            Masked::new(self.text, line.clone(), &self.hidden[first..])
+        })
+    }
+}
+
 impl MaskedAddress {
     /// Whether one of the patterns covers the true address.
-    pub fn is_covered_by(&self, patterns: &AddressIndex<()>) -> bool {
+    pub fn is_covered_by(&self, patterns: &AddressIndex) -> bool {
         patterns.covers(self.true_text.as_ref().map_or(&self.whole, |text| &text.0))
     }
 
@@ -175,23 +192,15 @@ impl<'s> Masker<'s> {
         suspicion.covers(text) && !self.index.is_public(text)
     }
 
-    /// One masked line for each line of `text`, searched as a whole first, since a secret may span lines.
-    pub fn mask_lines(&self, text: &str) -> Vec<Masked> {
-        self.mask_lines_and(text, Vec::new())
-    }
-
-    /// The same, with `more` hidden too.
-    pub fn mask_lines_and(&self, text: &str, mut more: Vec<Range<usize>>) -> Vec<Masked> {
+    /// Searches `text` as a whole, since a secret may span lines. The ranges in `more` are hidden too.
+    pub fn mask_lines<'t>(&self, text: &'t str, mut more: Vec<Range<usize>>) -> MaskedLines<'t> {
         more.extend(self.hidden(text));
-        let hidden = joined(more);
         let (mut lines, mut start) = (Vec::new(), 0);
-        for line in text.split_inclusive('\n') {
-            let range = start..start + line.strip_suffix('\n').unwrap_or(line).len();
-            let first = hidden.partition_point(|span| span.end <= start);
-            lines.push(Masked::new(text, range, &hidden[first..]));
-            start += line.len();
+        for line in text.split_terminator('\n') {
+            lines.push(start..start + line.len());
+            start += line.len() + 1;
         }
-        lines
+        MaskedLines { text, lines, hidden: joined(more) }
     }
 
     pub fn mask_address(&self, address: &Address) -> MaskedAddress {

@@ -6,7 +6,7 @@ mod packed;
 mod show;
 mod shown;
 
-pub(crate) use masked::{MASK, Masked, MaskedAddress, Masker};
+pub(crate) use masked::{MASK, Masked, MaskedAddress, MaskedLines, Masker};
 pub(crate) use notation::Notation;
 pub(crate) use packed::Packed;
 pub(crate) use shown::{Shape, Shown};
