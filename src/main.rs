@@ -2,6 +2,10 @@
 
 mod cli;
 
+/// Most of a run is making and freeing small values on several threads, which the allocators of glibc and musl do slowly.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> std::process::ExitCode {
     cli::main()
 }

@@ -15,6 +15,9 @@ use super::stream;
 use crate::error::{Error, Problem};
 
 const MAX_BYTES: u64 = 1 << 30;
+/// The bytes of a file that one thread reads at a time.
+#[cfg(unix)]
+const PIECE: usize = 1 << 20;
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 /// Fields that tell a damaged plan from other text.
 const PLAN_TRACES: [&str; 3] = ["\"format_version\"", "\"planned_values\"", "\"resource_changes\""];
@@ -31,16 +34,16 @@ pub struct Input {
 impl Input {
     /// Reads up to 1 GiB. `name` stands for the plan in reports and errors.
     pub fn read(name: &str, reader: impl Read) -> Result<Self, Error> {
-        Self::read_sized(name, reader, 0).map_err(|problem| Error::plan(name, problem))
+        Self::of(name, read_limited(reader))
     }
 
     /// Reads a file, refusing one of over 1 GiB without reading it.
     pub fn open(name: &str, path: &Path) -> Result<Self, Error> {
-        File::open(path)
-            .and_then(|file| Ok((file.metadata()?.len(), file)))
-            .map_err(Problem::Unreadable)
-            .and_then(|(size, file)| Self::read_sized(name, file, size))
-            .map_err(|problem| Error::plan(name, problem))
+        Self::of(name, read_file(path))
+    }
+
+    fn of(name: &str, bytes: Result<Vec<u8>, Problem>) -> Result<Self, Error> {
+        Ok(Self { stack: Stack::named(name), bytes: Arc::new(bytes.map_err(|problem| Error::plan(name, problem))?) })
     }
 
     /// Gives it another name.
@@ -94,26 +97,42 @@ impl Input {
         }
     }
 
-    fn read_sized(name: &str, reader: impl Read, size: u64) -> Result<Self, Problem> {
-        if size > MAX_BYTES {
-            return Err(Problem::TooLarge);
-        }
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(size as usize).map_err(|error| Problem::Unreadable(error.into()))?;
-        let mut limited = reader.take(MAX_BYTES);
-        limited.read_to_end(&mut bytes).map_err(Problem::Unreadable)?;
-        if limited.limit() == 0 && limited.into_inner().read_exact(&mut [0]).is_ok() {
-            return Err(Problem::TooLarge);
-        }
-        Ok(Self { stack: Stack::named(name), bytes: Arc::new(bytes) })
-    }
-
     pub(crate) fn text(&self) -> Result<Cow<'_, str>, Problem> {
         if self.is_binary_plan() {
             return Err(Problem::Binary);
         }
         decode(&self.bytes).ok_or(Problem::Encoding)
     }
+}
+
+fn read_limited(reader: impl Read) -> Result<Vec<u8>, Problem> {
+    let (mut bytes, mut limited) = (Vec::new(), reader.take(MAX_BYTES));
+    limited.read_to_end(&mut bytes).map_err(Problem::Unreadable)?;
+    let has_more = limited.limit() == 0 && limited.into_inner().read_exact(&mut [0]).is_ok();
+    if has_more { Err(Problem::TooLarge) } else { Ok(bytes) }
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>, Problem> {
+    let file = File::open(path).map_err(Problem::Unreadable)?;
+    let size = file.metadata().map_err(Problem::Unreadable)?.len();
+    if size > MAX_BYTES {
+        return Err(Problem::TooLarge);
+    }
+    // On one core, reading takes a third of the time of a large plan with few changes.
+    #[cfg(unix)]
+    if size > PIECE as u64 {
+        use std::os::unix::fs::FileExt;
+
+        use rayon::prelude::*;
+
+        let mut bytes = vec![0; size as usize];
+        let pieces = bytes.par_chunks_mut(PIECE).enumerate();
+        pieces
+            .try_for_each(|(at, piece)| file.read_exact_at(piece, (at * PIECE) as u64))
+            .map_err(Problem::Unreadable)?;
+        return Ok(bytes);
+    }
+    read_limited(file)
 }
 
 /// A field that a plan has both in its JSON and in the protobuf of its binary file.

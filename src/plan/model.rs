@@ -218,7 +218,7 @@ pub(crate) struct RawChange<'a> {
     pub after_identity: Raw<'a>,
     #[serde(deserialize_with = "or_default")]
     pub replace_paths: Vec<Vec<serde_json::Value>>,
-    pub importing: Option<Importing<'a>>,
+    pub importing: Option<Box<Importing<'a>>>,
     pub generated_config: Option<IgnoredAny>,
 }
 

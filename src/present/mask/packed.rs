@@ -1,5 +1,7 @@
 //! Masked values as one run of bytes. A plan of creates is nearly all whole values, which as trees would take about
-//! six times the memory.
+//! ten times the memory.
+
+use lz4_flex::block::{compress_prepend_size, decompress_size_prepended};
 
 use super::masked::Masked;
 use super::shown::Shown;
@@ -9,21 +11,18 @@ use super::shown::Shown;
 pub(crate) struct Packed(Box<[u8]>);
 
 impl Packed {
+    /// Compressed too, since the blocks of a list repeat their names.
     pub fn new(fields: &[(Masked, Shown)]) -> Self {
-        Self::of(&fields)
+        Self(compress_prepend_size(&postcard::to_allocvec(fields).unwrap_or_default()).as_slice().into())
+    }
+
+    pub fn unpack(&self) -> Vec<(Masked, Shown)> {
+        postcard::from_bytes(&decompress_size_prepended(&self.0).unwrap_or_default()).unwrap_or_default()
     }
 
     /// A value before and after.
     pub fn pair(sides: [&Shown; 2]) -> Self {
-        Self::of(&sides)
-    }
-
-    fn of(value: &impl serde::Serialize) -> Self {
-        Self(postcard::to_allocvec(value).unwrap_or_default().as_slice().into())
-    }
-
-    pub fn unpack(&self) -> Vec<(Masked, Shown)> {
-        postcard::from_bytes(&self.0).unwrap_or_default()
+        Self(postcard::to_allocvec(&sides).unwrap_or_default().as_slice().into())
     }
 
     pub fn unpack_pair(&self) -> [Shown; 2] {
