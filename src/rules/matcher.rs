@@ -12,7 +12,7 @@ use foldhash::HashMap;
 
 use super::pattern::Segment;
 use super::rule::Rule;
-use super::wildcard::matches;
+use super::wildcard::{letters, matches};
 use crate::value::Value;
 
 /// A thread's cache is emptied at about this size, as the keys of maps are data and have no limit.
@@ -86,7 +86,7 @@ impl Matcher {
                 ranked.push((rank, RulePath { rule: number, segments: Arc::clone(&path.segments) }));
             }
         }
-        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.sort_unstable_by_key(|(rank, _)| *rank);
         Self {
             id: new_id(),
             rules: rules.iter().map(|(rule, _)| Arc::clone(rule)).collect(),
@@ -107,7 +107,11 @@ impl Matcher {
             if let Some(known) = cache.next.get(&from.id).and_then(|by_name| by_name.get(name)) {
                 return Arc::clone(known);
             }
-            let state = self.shared_state(cache, self.follow(from, name));
+            if cache.bytes > MAX_CACHE_BYTES {
+                *cache = MatchCache::default();
+            }
+            let prefixes = self.follow(from, name);
+            let state = if prefixes == from.prefixes { Arc::clone(from) } else { self.shared_state(cache, prefixes) };
             cache.next.entry(from.id).or_default().insert(name.into(), Arc::clone(&state));
             cache.bytes += ITEM_BYTES + name.len();
             state
@@ -131,15 +135,16 @@ impl Matcher {
     }
 
     fn follow(&self, from: &MatchState, name: &str) -> Vec<MatchedPrefix> {
+        let lacking = !letters(name);
         let mut prefixes = Vec::with_capacity(from.prefixes.len());
         for &MatchedPrefix { path, segments } in &from.prefixes {
             for (at, segment) in self.paths[path].segments.iter().enumerate().skip(segments) {
-                let Segment::Name(pattern) = segment else {
+                let Segment::Name(pattern, needed) = segment else {
                     // `**` takes this name and stays open. It may also take none, so the next segment is tried too.
                     prefixes.push(MatchedPrefix { path, segments: at });
                     continue;
                 };
-                if matches(pattern, name) {
+                if needed & lacking == 0 && matches(pattern, name) {
                     prefixes.push(MatchedPrefix { path, segments: at + 1 });
                 }
                 break;
@@ -149,9 +154,6 @@ impl Matcher {
     }
 
     fn shared_state(&self, cache: &mut MatchCache, mut prefixes: Vec<MatchedPrefix>) -> Arc<MatchState> {
-        if cache.bytes > MAX_CACHE_BYTES {
-            *cache = MatchCache::default();
-        }
         prefixes.sort_unstable();
         prefixes.dedup();
         let state = cache.states.entry((self.id, prefixes)).or_insert_with_key(|(_, prefixes)| {

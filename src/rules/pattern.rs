@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::wildcard::WILDCARDS;
+use super::wildcard::{WILDCARDS, letters};
 
 const MAX_SEGMENTS: usize = 60;
 
 pub(super) enum Segment {
-    /// One name, which may hold wildcards.
-    Name(String),
+    /// One name, which may hold wildcards, and its `letters`.
+    Name(String, u64),
     /// `**`: any number of names, or none.
     AnyNames,
 }
@@ -35,7 +35,7 @@ impl Pattern {
             let (segment, cost) = match name {
                 "" => return Err("has an empty name"),
                 "**" => (Segment::AnyNames, 2),
-                name => (Segment::Name(name.to_owned()), usize::from(name.contains(WILDCARDS))),
+                name => (Segment::Name(name.to_owned(), letters(name)), usize::from(name.contains(WILDCARDS))),
             };
             segments.push(segment);
             looseness += cost;

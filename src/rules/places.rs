@@ -52,7 +52,7 @@ impl<'n: 's, 's> SchemaSearch<'n, 's> {
             (SchemaKind::String | SchemaKind::Dynamic | SchemaKind::Map, _) if is_lenient => self.add(None),
             (SchemaKind::String | SchemaKind::Dynamic, _) if !by_wildcard => return self.add(None),
             (SchemaKind::Map, Segment::AnyNames) if !by_wildcard && holds_strings => return self.add(None),
-            (SchemaKind::Map, Segment::Name(key)) => {
+            (SchemaKind::Map, Segment::Name(key, _)) => {
                 // `*` cannot be misspelt.
                 if (!by_wildcard || key == "*")
                     && let Some(value) = inner.element()
@@ -60,7 +60,7 @@ impl<'n: 's, 's> SchemaSearch<'n, 's> {
                     self.descend(key, value, rest, by_wildcard);
                 }
             }
-            (_, Segment::Name(pattern)) => {
+            (_, Segment::Name(pattern, _)) => {
                 for (name, field) in inner.fields().filter(|(name, _)| matches(pattern, name)) {
                     self.descend(name, field, rest, pattern == "*");
                 }

@@ -19,12 +19,14 @@ pub(super) struct RuleSet {
     /// The files with rules that bear on what is masked.
     pub mask_sources: BTreeSet<String>,
     pub addresses: AddressIndex,
-    /// By the number of a pattern in `addresses`, or `None` for the rules without an `address`.
-    index: HashMap<Option<usize>, RulesByType>,
+    /// The patterns in any `resource` that have a wildcard.
+    type_wildcards: BTreeSet<String>,
+    /// The index of each rule, and how loosely it names the resource.
+    by_selector: HashMap<Selector, Vec<(usize, usize)>>,
 }
 
-/// By a pattern in their `resource`: the index of each rule, and how loosely it names the resource.
-type RulesByType = HashMap<String, Vec<(usize, usize)>>;
+/// The number of a pattern in `addresses`, if the rule has an `address`, and a pattern from its `resource`.
+type Selector = (Option<usize>, String);
 
 impl RuleSet {
     /// Each entry comes with its line.
@@ -46,11 +48,13 @@ impl RuleSet {
             self.mask_sources.insert(source.to_owned());
         }
         for name in &rule.types {
+            if name.contains(WILDCARDS) {
+                self.type_wildcards.insert(name.clone());
+            }
             // Of `resource` and `address`, one that is left out counts as no wildcard.
             let of_type = if rule.entry.resource.is_some() { looseness(name) } else { 0 };
             let mut file = |address, looseness| {
-                let named = self.index.entry(address).or_default().entry(name.clone()).or_default();
-                named.push((self.rules.len(), looseness));
+                self.by_selector.entry((address, name.clone())).or_default().push((self.rules.len(), looseness));
             };
             if rule.entry.address.is_none() {
                 file(None, of_type);
@@ -65,11 +69,11 @@ impl RuleSet {
 
     /// The rules that name a type, everywhere or in this scope, in order, each with how loosely it does so.
     pub fn matching(&self, type_name: &str, scope: &AddressScope) -> Vec<(&Arc<Rule>, usize)> {
-        let addresses = scope.iter().copied().map(Some).chain([None]);
+        let wildcards = self.type_wildcards.iter().filter(|pattern| matches(pattern, type_name));
         let mut found: Vec<(usize, usize)> = Vec::new();
-        for (pattern, rules) in addresses.filter_map(|address| self.index.get(&address)).flatten() {
-            if matches(pattern, type_name) {
-                found.extend(rules);
+        for pattern in wildcards.map(String::as_str).chain([type_name]) {
+            for address in scope.iter().copied().map(Some).chain([None]) {
+                found.extend(self.by_selector.get(&(address, pattern.to_owned())).into_iter().flatten());
             }
         }
         // A rule that matches in several ways counts by the tightest.

@@ -20,10 +20,16 @@ pub(crate) fn matches(pattern: &str, name: &str) -> bool {
     }
 }
 
+/// A bit for each byte that is no wildcard. A name can match a pattern only if it has all of the pattern's bits.
+pub(super) fn letters(text: &str) -> u64 {
+    text.bytes().filter(|byte| !matches!(byte, b'*' | b'?')).fold(0, |bits, byte| bits | 1 << (byte % 64))
+}
+
 #[cfg(test)]
 proptest::proptest! {
     #[test]
     fn the_simple_forms_agree_with_the_general_one(pattern in "[aé*?]{0,4}", name in "[aé*]{0,4}") {
         proptest::prop_assert_eq!(matches(&pattern, &name), WildMatch::new(&pattern).matches(&name));
+        proptest::prop_assert!(!matches(&pattern, &name) || letters(&pattern) & !letters(&name) == 0);
     }
 }
