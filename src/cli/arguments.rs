@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ColorChoice, Parser, Subcommand, ValueEnum, ValueHint};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ColorChoice, Parser, Subcommand, ValueHint};
+use tfsift::{Deny, Format, Trust};
 
+use super::ci_files::CiFiles;
 #[cfg(feature = "comment")]
 use super::comment::flags::{CommentFlags, token_help};
 
@@ -34,8 +37,8 @@ pub struct Arguments {
     pub plans: PlanArguments,
 
     /// What to print
-    #[arg(long, value_enum, default_value_t = Format::Text)]
-    pub format: Format,
+    #[arg(long, value_parser = one_of(FORMATS), default_value = "text")]
+    pub format: OutputFormat,
 
     /// Print one entry for each resource, with whole values
     #[arg(long, global = true)]
@@ -90,7 +93,7 @@ pub struct Arguments {
     pub schema: Vec<PathBuf>,
 
     /// Which verdicts count as no change
-    #[arg(long, global = true, value_enum, default_value_t = Trust::Proven)]
+    #[arg(long, global = true, value_parser = one_of(TRUSTS), default_value = "proven")]
     pub trust: Trust,
 
     /// Exit with 2 when something counts as a change; with --since, one that the earlier plan lacks
@@ -101,13 +104,8 @@ pub struct Arguments {
     #[arg(long, global = true, value_name = "N", value_parser = size)]
     pub max_bytes: Option<usize>,
 
-    /// Also add the report, as Markdown, to this file
-    #[arg(long, global = true, value_name = "FILE")]
-    pub summary: Option<PathBuf>,
-
-    /// Also add the totals, as NAME=VALUE lines, to this file
-    #[arg(long, global = true, value_name = "FILE")]
-    pub outputs: Option<PathBuf>,
+    #[command(flatten)]
+    pub ci_files: CiFiles,
 
     /// The program that plans, and reads a binary plan file [default: terraform, else tofu]
     #[arg(long, global = true, value_name = "PROGRAM", env = "TFSIFT_TERRAFORM", value_hint = ValueHint::CommandName)]
@@ -122,7 +120,7 @@ pub struct PlanArguments {
     pub paths: Vec<PathBuf>,
 
     /// Exit with 3 if the plan does this; may be repeated
-    #[arg(long, value_enum, value_name = "KIND", value_delimiter = ',')]
+    #[arg(long, value_parser = one_of(DENIALS), value_name = "KIND", value_delimiter = ',')]
     pub deny: Vec<Deny>,
 
     /// Let this resource or module pass --deny; takes * and ?, and may be repeated
@@ -162,27 +160,30 @@ pub enum Command {
     Man,
 }
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
-    Text,
-    Markdown,
-    Json,
-    Atlantis,
+/// The value of `--format`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OutputFormat {
+    Report(Format),
     PlanJson,
-    Moved,
-    Since,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Deny {
-    Destroy,
-    DataLoss,
-}
+const FORMATS: &[(&str, OutputFormat)] = &[
+    ("text", OutputFormat::Report(Format::Text)),
+    ("markdown", OutputFormat::Report(Format::Markdown)),
+    ("json", OutputFormat::Report(Format::Json)),
+    ("atlantis", OutputFormat::Report(Format::Atlantis)),
+    ("plan-json", OutputFormat::PlanJson),
+    ("moved", OutputFormat::Report(Format::Moved)),
+    ("since", OutputFormat::Report(Format::Since)),
+];
+const DENIALS: &[(&str, Deny)] = &[("destroy", Deny::Destroy), ("data-loss", Deny::DataLoss)];
+const TRUSTS: &[(&str, Trust)] = &[("proven", Trust::Proven), ("likely", Trust::Likely)];
 
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Trust {
-    Proven,
-    Likely,
+/// Reads a choice by its name. The library's enums do not derive `ValueEnum`, which would tie its API to clap.
+fn one_of<T: Copy + Send + Sync>(choices: &'static [(&str, T)]) -> impl TypedValueParser<Value = T> {
+    let value_of =
+        |given: String| choices.iter().find(|(name, _)| *name == given).map(|(_, value)| *value).ok_or(given);
+    PossibleValuesParser::new(choices.iter().map(|(name, _)| *name)).try_map(value_of)
 }
 
 /// A smaller `--max-bytes` would not hold the verdict, the counts and the note on what was cut.

@@ -30,14 +30,8 @@ impl Base {
 
     /// `None` outside a pull request.
     pub fn of_pull_request() -> Option<Self> {
-        for read in [in_atlantis, in_actions, in_gitlab, in_azure_pipelines] {
-            if let Some(base) = read()
-                && base.name().is_some()
-            {
-                return Some(base);
-            }
-        }
-        None
+        let readers = [in_atlantis, in_actions, in_gitlab, in_azure_pipelines];
+        readers.into_iter().filter_map(|read| read()).find(|base| base.name().is_some())
     }
 
     /// The newest commit of the base that the clone has.

@@ -13,8 +13,14 @@ use super::terminal::{Pipe, shown};
 const SUMMARY_BYTES: usize = 1_000_000;
 const NO_REPORT: &str = "### The plan failed: do not approve\n\nIt could not be read. The log of this step says why.\n";
 
+#[derive(clap::Args, Clone)]
 pub struct CiFiles {
+    /// Also add the report, as Markdown, to this file
+    #[arg(long, global = true, value_name = "FILE")]
     pub summary: Option<PathBuf>,
+
+    /// Also add the totals, as NAME=VALUE lines, to this file
+    #[arg(long, global = true, value_name = "FILE")]
     pub outputs: Option<PathBuf>,
 }
 

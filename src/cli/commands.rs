@@ -1,41 +1,53 @@
-//! Does what the settings ask.
+//! Does what the subcommand asks.
 
 use clap::CommandFactory;
 use tfsift::{Format, Options, Report, Rules, Run};
 
-use super::arguments::Arguments;
+use super::arguments::{Arguments, Command, OutputFormat};
 #[cfg(feature = "comment")]
 use super::comment::Commenter;
-use super::exit::{Failure, Outcome};
+use super::exit::{Exit, Failure};
 use super::project::ReadFile;
-use super::settings::{Settings, Task};
+use super::settings::Settings;
 use super::terminal::{Pipe, print};
 
-pub fn run(settings: &Settings) -> Result<Outcome, Failure> {
-    match &settings.task {
-        Task::Report(format) => return report(settings, *format),
-        Task::Rewrite => return rewrite(settings),
+pub fn run(mut arguments: Arguments) -> Result<Exit, Failure> {
+    let settings = Settings::resolve(&mut arguments)?;
+    match arguments.command {
+        None => match arguments.format {
+            OutputFormat::Report(format) => report(&settings, format),
+            OutputFormat::PlanJson => rewrite(&settings),
+        },
+        Some(Command::Explain(_)) => report(&settings, Format::Explanation),
+        Some(Command::Suggest(_)) => report(&settings, Format::Suggestions),
         #[cfg(feature = "comment")]
-        Task::Comment(commenter) => return comment(settings, commenter),
-        Task::ListRules { resource_type } => {
-            let rules = settings.rules.load(None)?;
-            print(|out| rules.list(resource_type.as_deref(), out))?;
+        Some(Command::Comment { flags, .. }) => {
+            comment(Commenter::resolve(flags, &settings.plans, arguments.max_bytes), settings)
         }
-        Task::CheckRules { with_packs } => {
+        Some(Command::Rules { check: true, .. }) => {
             let rules = settings.rules.load(None)?;
-            if print(|out| rules.check(*with_packs, out))? > 0 {
+            if print(|out| rules.check(arguments.no_config, out))? > 0 {
                 return Err("a rule does not fit the schema; correct it, or mark it `older_versions = true`".into());
             }
+            Ok(Exit::Done)
         }
-        Task::Completions(shell) => {
+        Some(Command::Rules { resource_type, .. }) => {
+            let rules = settings.rules.load(None)?;
+            print(|out| rules.list(resource_type.as_deref(), out))?;
+            Ok(Exit::Done)
+        }
+        Some(Command::Completions { shell }) => {
             // clap_complete panics if a write fails, so it writes to memory.
             let mut script = Vec::new();
-            clap_complete::generate(*shell, &mut Arguments::command(), "tfsift", &mut script);
+            clap_complete::generate(shell, &mut Arguments::command(), "tfsift", &mut script);
             print(|out| Ok(out.write_all(&script)?))?;
+            Ok(Exit::Done)
         }
-        Task::Man => print(|out| Ok(clap_mangen::Man::new(Arguments::command()).render(out)?))?,
+        Some(Command::Man) => {
+            print(|out| Ok(clap_mangen::Man::new(Arguments::command()).render(out)?))?;
+            Ok(Exit::Done)
+        }
     }
-    Ok(Outcome::Done)
 }
 
 /// Gives the result of sifting to the CI's files and to `publish`. A failure of one does not stop the other.
@@ -43,7 +55,7 @@ fn deliver(
     settings: &Settings,
     mut sifted: Result<Report, Failure>,
     publish: impl FnOnce(Result<&Report, &Failure>) -> Result<(), Failure>,
-) -> Result<Outcome, Failure> {
+) -> Result<Exit, Failure> {
     if let Ok(report) = &mut sifted {
         report.deny(&settings.gate.denied, &settings.gate.allowed);
     }
@@ -51,7 +63,7 @@ fn deliver(
     publish(sifted.as_ref())?;
     let report = sifted?;
     written?;
-    Ok(settings.gate.judge(&report))
+    settings.gate.judge(&report)
 }
 
 /// `from_forge` reads the base's rules where the clone lacks them.
@@ -60,15 +72,15 @@ fn sift(settings: &Settings, from_forge: Option<&ReadFile>) -> Result<Report, Fa
     settings.plans.run(rules, &settings.rules, Run::sift)
 }
 
-fn report(settings: &Settings, format: Format) -> Result<Outcome, Failure> {
+fn report(settings: &Settings, format: Format) -> Result<Exit, Failure> {
     deliver(settings, sift(settings, None), |sifted| match sifted {
-        Ok(report) if report.has_errors() && is_silent(format) && settings.plans.is_planned() => log_report(report),
+        Ok(report) if report.has_errors() && is_silent(format) && settings.plans.is_planned => log_report(report),
         Ok(report) => Ok(print(|out| report.render(format, &settings.options, out))?),
         Err(_) => Ok(()),
     })
 }
 
-fn rewrite(settings: &Settings) -> Result<Outcome, Failure> {
+fn rewrite(settings: &Settings) -> Result<Exit, Failure> {
     let write = |run: &Run, rules: &Rules| print(|out| run.rewrite(rules, settings.options.trust, out));
     let sifted = settings.rules.load(None).and_then(|rules| settings.plans.run(rules, &settings.rules, write));
     deliver(settings, sifted, |sifted| match sifted {
@@ -88,12 +100,15 @@ fn log_report(report: &Report) -> Result<(), Failure> {
 }
 
 #[cfg(feature = "comment")]
-fn comment(settings: &Settings, commenter: &Commenter) -> Result<Outcome, Failure> {
+fn comment(commenter: Commenter, mut settings: Settings) -> Result<Exit, Failure> {
+    if settings.rules.base.is_none() {
+        settings.rules.base = commenter.base();
+    }
     // With no file to write, sifting would only delay the failure.
     if settings.ci_files.summary.is_none() && settings.ci_files.outputs.is_none() {
         commenter.check()?;
     }
-    deliver(settings, sift(settings, Some(&|path| commenter.base_file(path))), |sifted| match sifted {
+    deliver(&settings, sift(&settings, Some(&|path| commenter.base_file(path))), |sifted| match sifted {
         Ok(report) => commenter.post(report, &settings.options),
         // This is posted too, or the earlier comment would stand for this plan.
         Err(failure) => commenter.post(&Report::unreadable("plan", &failure.to_string()), &settings.options),

@@ -27,38 +27,16 @@ const OTHER_JSON: [&str; 10] = [
     ".hcl.json",
 ];
 
-pub struct Folder {
-    /// Every JSON file but the strays of hidden directories, and every binary plan that has no JSON beside it.
-    pub plans: Vec<PathBuf>,
-    pub rule_files: Vec<PathBuf>,
+/// Every JSON file among a folder's `files`, and every binary plan that has no JSON beside it.
+pub fn plans_among(files: &[PathBuf]) -> Vec<&PathBuf> {
+    let with_json: HashSet<_> =
+        files.iter().filter(|path| is_json(path)).flat_map(|it| binary_plans_beside(it)).collect();
+    let is_plan = |path: &&PathBuf| is_json(path) || (!with_json.contains(*path) && is_binary_plan(path));
+    files.iter().filter(|path| !path.ends_with(RULE_FILE)).filter(is_plan).collect()
 }
 
-impl Folder {
-    pub fn read(folder: &Path) -> Result<Self, Failure> {
-        let files = files_in(folder)?;
-        let mut with_json = HashSet::new();
-        for path in &files {
-            if is_json(path) {
-                with_json.extend(binary_plans_beside(path));
-            }
-        }
-        let mut found = Self { plans: Vec::new(), rule_files: Vec::new() };
-        for path in files {
-            if path.ends_with(RULE_FILE) {
-                found.rule_files.push(path);
-            } else if is_json(&path) || (!with_json.contains(&path) && is_binary_plan(&path)) {
-                found.plans.push(path);
-            }
-        }
-        if found.plans.is_empty() {
-            let advice = "save `terraform show -json tfplan` in it, or name a plan file";
-            return Err(format!("{}: this folder holds no plan, in JSON or binary; {advice}", shown(folder)).into());
-        }
-        Ok(found)
-    }
-}
-
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+/// At any depth, without the stray JSON of hidden directories.
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let is_skipped = |entry: &DirEntry| entry.depth() > 0 && SKIPPED.iter().any(|name| entry.file_name() == *name);
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
     let mut files = Vec::new();

@@ -4,32 +4,26 @@
 //! that read the work tree, such as `git diff` and `git status`, would run the filters that the checkout names.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use super::terminal::one_line;
 
 pub struct Repository {
-    root: PathBuf,
+    /// The directory that holds `.git`, or else the working directory.
+    pub root: PathBuf,
+    pub working_directory: PathBuf,
 }
 
 /// The full id of a commit that is in the clone.
 #[derive(Clone, PartialEq)]
 pub struct Commit(String);
 
-/// The directory that holds `.git`, or else the working directory.
-pub fn root(working_directory: &Path) -> &Path {
-    for directory in working_directory.ancestors() {
-        if directory.join(".git").exists() {
-            return directory;
-        }
-    }
-    working_directory
-}
-
 impl Repository {
-    pub fn at(root: &Path) -> Self {
-        Self { root: root.to_owned() }
+    pub fn of_working_directory() -> Self {
+        let here = std::env::current_dir().unwrap_or_default();
+        let root = here.ancestors().find(|directory| directory.join(".git").exists()).unwrap_or(&here);
+        Self { root: root.to_owned(), working_directory: here }
     }
 
     /// Whether it is a submodule or a linked work tree, whose `.git` is a file that points elsewhere.

@@ -6,45 +6,35 @@ use tfsift::{Input, Report, Rules, Run, Stack};
 
 use super::exit::Failure;
 use super::planner::{self, PlanFlags};
-use super::project::RuleSources;
-use super::sources::{self, AllRead, Purpose, Read, Source};
+use super::project::{self, RuleSources};
+use super::sources::{self, AllRead, LoadedPlan, PlanSource, ReadFor};
 use super::terminal::{one_line, shown};
 use super::terraform::Launcher;
 use super::{known_secrets, schemas, stack};
 
 pub struct Plans {
-    pub origin: Origin,
+    /// `--plan`: tfsift makes the plan, and so is the only one to see Terraform's errors.
+    pub is_planned: bool,
+    /// Otherwise, the PLAN arguments, with the exit status and the output of the command that planned.
+    pub paths: Vec<PathBuf>,
+    pub status: Option<i32>,
+    pub log: Option<PathBuf>,
     /// Those of `--plan`, or without it those of the environment alone.
     pub flags: PlanFlags,
     /// `--since`.
     pub earlier: Option<PathBuf>,
     pub is_same_source: bool,
-    pub purpose: Purpose,
+    pub purpose: ReadFor,
     pub launcher: Launcher,
     /// Why there is no plan to read, if the caller knows.
     pub failure: Option<String>,
-}
-
-pub enum Origin {
-    /// The PLAN arguments, with the exit status and the output of the command that planned.
-    Files { paths: Vec<PathBuf>, status: Option<i32>, log: Option<PathBuf> },
-    /// `--plan`.
-    Plan,
 }
 
 impl Plans {
     /// What stands for the plans in the id of a comment.
     #[cfg(feature = "comment")]
     pub fn places(&self) -> &[PathBuf] {
-        match &self.origin {
-            Origin::Files { paths, .. } => paths,
-            Origin::Plan => self.flags.place().map_or(&[], std::slice::from_ref),
-        }
-    }
-
-    /// Whether tfsift makes the plan, and so is the only one to see Terraform's errors.
-    pub fn is_planned(&self) -> bool {
-        matches!(self.origin, Origin::Plan)
+        if self.is_planned { self.flags.place().map_or(&[], std::slice::from_ref) } else { &self.paths }
     }
 
     /// The configuration that is planned, or else the one in the working directory.
@@ -65,15 +55,10 @@ impl Plans {
         }
         let mut run = Run::default();
         run.set_same_source(self.is_same_source);
-        // First, as a long plan should not end in this failure, and may write over the earlier one.
+        // Read these first: planning takes long, so a failure should come before it, and it may write over their file.
         let earlier = self.read_earlier()?;
-        let all_read = match &self.origin {
-            Origin::Files { paths, status, log } => {
-                add_plan_step(&mut run, *status, log.as_deref())?;
-                self.read_files(paths, *status, rule_sources, &mut rules)?
-            }
-            Origin::Plan => self.plan(&mut run)?,
-        };
+        let all_read =
+            if self.is_planned { self.plan(&mut run)? } else { self.read_files(&mut run, rule_sources, &mut rules)? };
         add_earlier(&mut run, earlier, &all_read);
 
         let mut sources = Vec::new();
@@ -89,12 +74,12 @@ impl Plans {
     }
 
     /// Adds what only the command knows of a plan: its providers' schemas, and its stack.
-    fn complete(&self, read: Read, source: &Source, rules: &mut Rules) -> Input {
-        let Read { mut input, terraform } = read;
+    fn complete(&self, read: LoadedPlan, source: &PlanSource, rules: &mut Rules) -> Input {
+        let LoadedPlan { mut input, terraform } = read;
         if let Some(terraform) = terraform {
             schemas::add_missing(rules, &input, &terraform);
         }
-        if self.is_planned() {
+        if self.is_planned {
             input.stack = self.stack();
             input.rename(&source.name);
         }
@@ -102,7 +87,7 @@ impl Plans {
     }
 
     /// The library knows a plan by its name, and the user by its path.
-    fn with_path(&self, error: tfsift::Error, sources: &[Source]) -> Failure {
+    fn with_path(&self, error: tfsift::Error, sources: &[PlanSource]) -> Failure {
         match (&error, sources, &self.earlier) {
             (tfsift::Error::Plan { problem, .. }, [only], _) => only.failure(problem),
             (tfsift::Error::Earlier { name, problem, .. }, _, Some(path)) => earlier_failure(path, name, problem),
@@ -110,17 +95,17 @@ impl Plans {
         }
     }
 
-    fn read_files(
-        &self,
-        paths: &[PathBuf],
-        status: Option<i32>,
-        rule_sources: &RuleSources,
-        rules: &mut Rules,
-    ) -> Result<AllRead, Failure> {
-        let found = match sources::find(paths) {
+    fn read_files(&self, run: &mut Run, rule_sources: &RuleSources, rules: &mut Rules) -> Result<AllRead, Failure> {
+        if let Some(status) = self.status {
+            run.set_plan_status(status);
+        }
+        if let Some(path) = &self.log {
+            run.set_plan_log(&encoding_rs::UTF_8.decode(&project::read(path)?).0);
+        }
+        let found = match sources::find(&self.paths) {
             Ok(found) => found,
             // A command that failed may have written no plan at all, and that is the better message.
-            Err(_) if status.is_some_and(planner::is_failure) => return Ok(Vec::new()),
+            Err(_) if self.status.is_some_and(planner::is_failure) => return Ok(Vec::new()),
             Err(failure) => return Err(failure),
         };
         if found.sources.iter().any(|source| source.is_in_folder) {
@@ -133,37 +118,22 @@ impl Plans {
         let planned = planner::plan(&self.flags, &self.launcher)?;
         run.set_plan_status(planned.status);
         run.set_plan_log(&planned.log);
-        match planned.plan {
-            Some(plan) => Ok(vec![Source::planned(self.flags.place(), plan)]),
-            None => Ok(Vec::new()),
-        }
+        Ok(Vec::from_iter(planned.plan.map(|plan| PlanSource::planned(self.flags.place(), plan))))
     }
 
-    fn read_earlier(&self) -> Result<Vec<(Source, Input)>, Failure> {
+    fn read_earlier(&self) -> Result<Vec<(PlanSource, Input)>, Failure> {
         let Some(path) = &self.earlier else { return Ok(Vec::new()) };
         let found = sources::find(std::slice::from_ref(path)).map_err(|failure| format!("--since {failure}"))?;
         let mut inputs = Vec::new();
-        for (source, read) in sources::read_all(found.sources, &self.launcher, Purpose::Earlier) {
-            let Read { input, .. } = read.map_err(|problem| earlier_failure(path, &source.name, &problem))?;
+        for (source, read) in sources::read_all(found.sources, &self.launcher, ReadFor::Earlier) {
+            let LoadedPlan { input, .. } = read.map_err(|problem| earlier_failure(path, &source.name, &problem))?;
             inputs.push((source, input));
         }
         Ok(inputs)
     }
 }
 
-/// `--plan-status` and `--plan-log`.
-fn add_plan_step(run: &mut Run, status: Option<i32>, log: Option<&Path>) -> Result<(), Failure> {
-    if let Some(status) = status {
-        run.set_plan_status(status);
-    }
-    if let Some(path) = log {
-        let bytes = std::fs::read(path).map_err(|error| format!("{}: cannot be read: {error}", shown(path)))?;
-        run.set_plan_log(&encoding_rs::UTF_8.decode(&bytes).0);
-    }
-    Ok(())
-}
-
-fn add_earlier(run: &mut Run, mut earlier: Vec<(Source, Input)>, later: &AllRead) {
+fn add_earlier(run: &mut Run, mut earlier: Vec<(PlanSource, Input)>, later: &AllRead) {
     // Plans are paired by their stack's name, but a file is meant for a lone plan whatever the two are called.
     if let ([(old, input)], [(new, _)]) = (earlier.as_mut_slice(), later.as_slice())
         && !(old.is_in_folder && new.is_in_folder)

@@ -2,7 +2,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `commands` | Does what the settings ask |
+//! | `commands` | Does what the subcommand asks |
 //! | `settings` | Resolves the flags, once |
 //! | `arguments` | The flags as they are typed |
 //! | `comment` | Keeps one comment on a pull request |
@@ -15,7 +15,7 @@
 //! | `project` | Finds the rules in force |
 //! | `base`, `git` | Find a pull request's base, and read its files |
 //! | `ci_files` | Writes `--summary` and `--outputs` |
-//! | `exit` | Turns a result into the exit status |
+//! | `exit` | The exit status that a report earns |
 //! | `terminal` | Standard output and the log |
 //! | `environment` | Reads variables |
 
@@ -48,16 +48,19 @@ use std::process::ExitCode;
 use arguments::Arguments;
 use clap::Parser;
 use clap::error::{ContextKind, ErrorKind};
-use exit::{Failure, Outcome};
-use settings::Settings;
+use exit::{Exit, Failure};
 
 pub fn main() -> ExitCode {
-    exit::status(run())
+    let exit = run().unwrap_or_else(|failure| {
+        terminal::log(failure);
+        Exit::Failed
+    });
+    ExitCode::from(exit as u8)
 }
 
-fn run() -> Result<Outcome, Failure> {
+fn run() -> Result<Exit, Failure> {
     let usage = match Arguments::try_parse() {
-        Ok(arguments) => return commands::run(&Settings::resolve(arguments)?),
+        Ok(arguments) => return commands::run(arguments),
         Err(usage) => usage,
     };
     if let Some(sentence) = unknown_choice(&usage) {
@@ -67,7 +70,7 @@ fn run() -> Result<Outcome, Failure> {
         return Err("Terraform's flags go after `--`, as in `tfsift --plan -- -var-file=prod.tfvars`".into());
     }
     let _ = usage.print();
-    Ok(if usage.use_stderr() { Outcome::BadUsage } else { Outcome::Done })
+    Ok(if usage.use_stderr() { Exit::Failed } else { Exit::Done })
 }
 
 /// One sentence for a value that is not among a flag's choices, where clap would print a paragraph.

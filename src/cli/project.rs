@@ -11,7 +11,6 @@ use tfsift::Rules;
 use super::base::Base;
 use super::exit::Failure;
 use super::git::Repository;
-pub use super::git::root;
 use super::terminal::{log, shown, with_slashes};
 
 pub const RULE_FILE: &str = ".tfsift.toml";
@@ -21,16 +20,17 @@ pub type ReadFile<'r> = dyn Fn(&str) -> Result<Option<Vec<u8>>, String> + 'r;
 
 /// What is added to the built-in rules.
 pub struct RuleSources {
-    pub file: RuleFile,
+    pub file: RuleFileChoice,
     pub base: Option<Base>,
     pub unordered: Vec<String>,
     pub schemas: Vec<PathBuf>,
 }
 
-pub enum RuleFile {
-    Nearest,
-    /// Of the nearest, only what shows, masks or guards more.
-    NearestWithoutHiding,
+pub enum RuleFileChoice {
+    /// Without `may_hide`, only what shows, masks or guards more is taken from it.
+    Nearest {
+        may_hide: bool,
+    },
     /// It is trusted, whether or not there is a base.
     Given(PathBuf),
     None,
@@ -39,20 +39,21 @@ pub enum RuleFile {
 }
 
 /// Where a rule file may be.
-struct Place {
+struct RuleFilePath {
     /// From the working directory. The report calls the file by this.
     relative: PathBuf,
     from_root: String,
 }
 
-struct Content {
+struct RuleText {
     name: String,
     bytes: Vec<u8>,
 }
 
 /// One rule file as the base has it.
+#[derive(Default)]
 struct InBase {
-    now: Option<Content>,
+    now: Option<RuleText>,
     /// As it was when the branch left the base, or else as it is now. Empty if there was none.
     at_branching: Vec<u8>,
 }
@@ -62,13 +63,10 @@ impl RuleSources {
     pub fn load(&self, from_forge: Option<&ReadFile>) -> Result<Rules, Failure> {
         let mut rules = Rules::builtin()?;
         match &self.file {
-            RuleFile::Conflict => return Err("--config and --no-config exclude each other; give one".into()),
-            RuleFile::None => {}
-            RuleFile::Given(path) => rules.add_file(&path.display().to_string(), &read(path)?)?,
-            RuleFile::Nearest | RuleFile::NearestWithoutHiding => {
-                let here = std::env::current_dir().unwrap_or_default();
-                self.add_first(&mut rules, root(&here), &places_upwards(&here), from_forge)?;
-            }
+            RuleFileChoice::Conflict => return Err("--config and --no-config exclude each other; give one".into()),
+            RuleFileChoice::None => {}
+            RuleFileChoice::Given(path) => rules.add_file(&path.display().to_string(), &read(path)?)?,
+            RuleFileChoice::Nearest { may_hide } => self.add_nearest(&mut rules, *may_hide, from_forge)?,
         }
         for list in &self.unordered {
             rules.add_unordered(list)?;
@@ -79,30 +77,26 @@ impl RuleSources {
         Ok(rules)
     }
 
-    /// Adds the file in the first of `places` that has one. The base and the checkout are searched each on its own, so a
-    /// branch cannot put the base's file out of force by deleting it or by adding a nearer one.
-    fn add_first(
-        &self,
-        rules: &mut Rules,
-        root: &Path,
-        places: &[Place],
-        from_forge: Option<&ReadFile>,
-    ) -> Result<(), Failure> {
-        let own = self.read_checkout(root, places)?;
+    /// The base and the checkout are searched each on its own, so a branch cannot put the base's file out of force by
+    /// deleting it or by adding a nearer one.
+    fn add_nearest(&self, rules: &mut Rules, may_hide: bool, from_forge: Option<&ReadFile>) -> Result<(), Failure> {
+        let add_trusted = if may_hide { Rules::add_file } else { Rules::add_file_without_hiding };
+        let repository = Repository::of_working_directory();
+        let own = nearest_in_checkout(&repository).map(|path| self.read_found(&repository.root, &path)).transpose()?;
         let Some(base) = &self.base else {
             if let Some(own) = &own {
-                self.add_trusted(rules, own)?;
+                add_trusted(rules, &own.name, &own.bytes)?;
             }
             return Ok(());
         };
 
-        let mut in_base = InBase { now: None, at_branching: Vec::new() };
-        match read_base(base, root, places, from_forge) {
+        let mut in_base = InBase::default();
+        match read_base(base, &repository, from_forge) {
             Ok(found) => in_base = found,
             Err(advice) => rules.set_base_unread(&advice),
         }
         if let Some(file) = &in_base.now {
-            self.add_trusted(rules, file)?;
+            add_trusted(rules, &file.name, &file.bytes)?;
         }
         match (&own, &in_base.now) {
             (Some(own), _) => rules.add_branch_file(&own.name, &in_base.at_branching, &own.bytes)?,
@@ -112,48 +106,36 @@ impl RuleSources {
         Ok(())
     }
 
-    fn add_trusted(&self, rules: &mut Rules, file: &Content) -> Result<(), tfsift::Error> {
-        if matches!(self.file, RuleFile::NearestWithoutHiding) {
-            rules.add_file_without_hiding(&file.name, &file.bytes)
-        } else {
-            rules.add_file(&file.name, &file.bytes)
-        }
-    }
-
-    fn read_checkout(&self, root: &Path, places: &[Place]) -> Result<Option<Content>, Failure> {
-        match first_in_checkout(places) {
-            Some(place) => Ok(Some(self.read_found(root, &place.relative)?)),
-            None => Ok(None),
-        }
-    }
-
-    fn read_found(&self, root: &Path, path: &Path) -> Result<Content, Failure> {
+    fn read_found(&self, root: &Path, path: &Path) -> Result<RuleText, Failure> {
         if self.base.is_some() && !is_file_of_checkout(path, root) {
             let advice = "make it one, or name the rules with --config";
             return Err(format!("{}: this is no file within the repository; {advice}", shown(path)).into());
         }
-        Ok(Content { name: path.display().to_string(), bytes: read(path)? })
+        Ok(RuleText { name: path.display().to_string(), bytes: read(path)? })
     }
 
     /// For a folder of plans, with these rule files in it. One file serves all plans, which a user with a file beside
     /// each plan would not expect. So this names that file, and takes from the others what cannot hide anything.
     pub fn add_from_folder(&self, rules: &mut Rules, files: &[PathBuf]) -> Result<(), Failure> {
-        let is_searched = matches!(self.file, RuleFile::Nearest | RuleFile::NearestWithoutHiding);
-        let used = self.path();
+        let repository = Repository::of_working_directory();
+        let (used, is_searched) = match &self.file {
+            RuleFileChoice::Nearest { .. } => (nearest_in_checkout(&repository), true),
+            RuleFileChoice::Given(path) => (Some(path.clone()), false),
+            RuleFileChoice::None | RuleFileChoice::Conflict => (None, false),
+        };
         if is_searched && self.base.is_some() {
             log("using the base's rules for every plan");
         } else if let Some(path) = &used {
             log(format_args!("using the rules in {} for every plan", shown(path)));
         }
 
-        let here = std::env::current_dir().unwrap_or_default();
         let used = used.and_then(|path| path.canonicalize().ok());
         for path in files {
             if path.canonicalize().ok() == used {
                 continue;
             }
             if is_searched {
-                let file = self.read_found(root(&here), path)?;
+                let file = self.read_found(&repository.root, path)?;
                 rules.add_file_without_hiding(&file.name, &file.bytes)?;
                 log(format_args!("{} only shows, masks and guards; one rule file serves all plans", shown(path)));
             } else {
@@ -162,32 +144,21 @@ impl RuleSources {
         }
         Ok(())
     }
-
-    fn path(&self) -> Option<PathBuf> {
-        match &self.file {
-            RuleFile::Nearest | RuleFile::NearestWithoutHiding => {
-                let places = places_upwards(&std::env::current_dir().ok()?);
-                first_in_checkout(&places).map(|place| place.relative.clone())
-            }
-            RuleFile::Given(path) => Some(path.clone()),
-            RuleFile::None | RuleFile::Conflict => None,
-        }
-    }
 }
 
 /// From the working directory as far as the repository's root.
-fn places_upwards(here: &Path) -> Vec<Place> {
-    let within = here.strip_prefix(root(here)).unwrap_or(Path::new(""));
-    let mut places = Vec::new();
+fn paths_upwards(repository: &Repository) -> Vec<RuleFilePath> {
+    let within = repository.working_directory.strip_prefix(&repository.root).unwrap_or(Path::new(""));
+    let mut paths = Vec::new();
     for (levels_up, directory) in within.ancestors().enumerate() {
         let relative = PathBuf::from("../".repeat(levels_up) + RULE_FILE);
-        places.push(Place { relative, from_root: with_slashes(&directory.join(RULE_FILE)) });
+        paths.push(RuleFilePath { relative, from_root: with_slashes(&directory.join(RULE_FILE)) });
     }
-    places
+    paths
 }
 
-fn first_in_checkout(places: &[Place]) -> Option<&Place> {
-    places.iter().find(|place| place.relative.exists())
+fn nearest_in_checkout(repository: &Repository) -> Option<PathBuf> {
+    paths_upwards(repository).into_iter().map(|path| path.relative).find(|path| path.exists())
 }
 
 /// A link could lead to a secret of the runner or of `.git`, which an error would then quote.
@@ -197,17 +168,16 @@ fn is_file_of_checkout(path: &Path, root: &Path) -> bool {
 }
 
 /// The error says what to do.
-fn read_base(base: &Base, root: &Path, places: &[Place], from_forge: Option<&ReadFile>) -> Result<InBase, String> {
-    let repository = Repository::at(root);
-    let commit = base.find(&repository);
+fn read_base(base: &Base, repository: &Repository, from_forge: Option<&ReadFile>) -> Result<InBase, String> {
+    let commit = base.find(repository);
     let mut now = match &commit {
-        Some(commit) => read_first(places, &|path| repository.file(commit, path)),
+        Some(commit) => read_nearest(repository, &|path| repository.file(commit, path)),
         None => Err(base.how_to_fetch()),
     };
     if now.is_err()
         && let Some(from_forge) = from_forge
     {
-        match read_first(places, from_forge) {
+        match read_nearest(repository, from_forge) {
             Ok(found) => now = Ok(found),
             Err(problem) => log(format_args!("the forge did not give the base's rules: {problem}")),
         }
@@ -224,22 +194,22 @@ fn read_base(base: &Base, root: &Path, places: &[Place], from_forge: Option<&Rea
     if let (Some(commit), Some(head)) = (commit, repository.commit("HEAD"))
         && let Some(branching) = repository.merge_base(&commit, &head)
         && branching != commit
-        && let Ok(then) = read_first(places, &|path| repository.file(&branching, path))
+        && let Ok(then) = read_nearest(repository, &|path| repository.file(&branching, path))
     {
         at_branching = then.map(|file| file.bytes);
     }
     Ok(InBase { now, at_branching: at_branching.unwrap_or_default() })
 }
 
-fn read_first(places: &[Place], read_file: &ReadFile) -> Result<Option<Content>, String> {
-    for place in places {
-        if let Some(bytes) = read_file(&place.from_root)? {
-            return Ok(Some(Content { name: place.relative.display().to_string(), bytes }));
+fn read_nearest(repository: &Repository, read_file: &ReadFile) -> Result<Option<RuleText>, String> {
+    for path in paths_upwards(repository) {
+        if let Some(bytes) = read_file(&path.from_root)? {
+            return Ok(Some(RuleText { name: path.relative.display().to_string(), bytes }));
         }
     }
     Ok(None)
 }
 
-fn read(path: &Path) -> Result<Vec<u8>, Failure> {
+pub fn read(path: &Path) -> Result<Vec<u8>, Failure> {
     fs::read(path).map_err(|error| format!("{}: cannot be read: {error}", shown(path)).into())
 }

@@ -1,27 +1,24 @@
-//! Resolves the flags and the environment into what the run is to do. Nothing later reads a flag.
+//! Resolves the flags that all subcommands share, and the environment.
 
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use clap::ColorChoice;
-use tfsift::{Deny, Format, Options, Trust};
+use tfsift::{Format, Options};
 
-use super::arguments::{self, Arguments, Command, PlanArguments};
+use super::arguments::{Arguments, Command, OutputFormat, PlanArguments};
 use super::base::Base;
 use super::ci_files::CiFiles;
-#[cfg(feature = "comment")]
-use super::comment::Commenter;
 use super::environment::is_atlantis;
 use super::exit::{Failure, Gate};
-use super::inputs::{Origin, Plans};
+use super::inputs::Plans;
 use super::planner::PlanFlags;
-use super::project::{RuleFile, RuleSources};
-use super::sources::Purpose;
+use super::project::{RuleFileChoice, RuleSources};
+use super::sources::ReadFor;
 use super::terminal::DEFAULT_MAX_BYTES;
 use super::terraform::Launcher;
 
 pub struct Settings {
-    pub task: Task,
     pub plans: Plans,
     pub rules: RuleSources,
     pub options: Options,
@@ -29,72 +26,22 @@ pub struct Settings {
     pub gate: Gate,
 }
 
-pub enum Task {
-    Report(Format),
-    /// `--format plan-json`.
-    Rewrite,
-    #[cfg(feature = "comment")]
-    Comment(Box<Commenter>),
-    ListRules {
-        resource_type: Option<String>,
-    },
-    CheckRules {
-        with_packs: bool,
-    },
-    Completions(clap_complete::Shell),
-    Man,
-}
-
 impl Settings {
-    pub fn resolve(mut arguments: Arguments) -> Result<Self, Failure> {
-        let has_own_arguments = !arguments.plans.paths.is_empty() || arguments.format != arguments::Format::Text;
-        if arguments.command.is_some() && has_own_arguments {
+    pub fn resolve(arguments: &mut Arguments) -> Result<Self, Failure> {
+        let is_text = arguments.format == OutputFormat::Report(Format::Text);
+        if arguments.command.is_some() && !(arguments.plans.paths.is_empty() && is_text) {
             return Err("a subcommand comes before its plans, and takes no --format; see `tfsift --help`".into());
         }
-        let given = take_plan_arguments(&mut arguments)?;
-        let options = options(&arguments);
-        let gate = gate(&arguments, &given, options.trust);
-        let plans = plans(&arguments, given.paths, &gate)?;
-        let file = rule_file(&arguments);
-        let base = base(&arguments);
-        let task = match arguments.command {
-            None => task_of(arguments.format),
-            Some(Command::Explain(_)) => Task::Report(Format::Explanation),
-            Some(Command::Suggest(_)) => Task::Report(Format::Suggestions),
-            #[cfg(feature = "comment")]
-            Some(Command::Comment { flags, .. }) => {
-                Task::Comment(Box::new(Commenter::resolve(&flags, &plans, arguments.max_bytes)))
-            }
-            Some(Command::Rules { check: true, .. }) => Task::CheckRules { with_packs: arguments.no_config },
-            Some(Command::Rules { resource_type, .. }) => Task::ListRules { resource_type },
-            Some(Command::Completions { shell }) => Task::Completions(shell),
-            Some(Command::Man) => Task::Man,
-        };
-        #[cfg(feature = "comment")]
-        let base = match (base, &task) {
-            (None, Task::Comment(commenter)) => commenter.base_commit().as_deref().map(Base::given),
-            (base, _) => base,
-        };
+        let PlanArguments { paths, deny: denied, allow: allowed } = take_plan_arguments(arguments)?;
+        let gate = Gate { detailed_exitcode: arguments.detailed_exitcode, trust: arguments.trust, denied, allowed };
         Ok(Self {
-            task,
-            plans,
-            rules: RuleSources { file, base, unordered: arguments.unordered, schemas: arguments.schema },
-            options,
-            ci_files: CiFiles { summary: arguments.summary, outputs: arguments.outputs },
+            plans: plans(arguments, paths, &gate)?,
+            rules: rule_sources(arguments),
+            options: options(arguments),
+            ci_files: arguments.ci_files.clone(),
             gate,
         })
     }
-}
-
-fn gate(arguments: &Arguments, given: &PlanArguments, trust: Trust) -> Gate {
-    let mut denied = Vec::new();
-    for kind in &given.deny {
-        denied.push(match kind {
-            arguments::Deny::Destroy => Deny::Destroy,
-            arguments::Deny::DataLoss => Deny::DataLoss,
-        });
-    }
-    Gate { detailed_exitcode: arguments.detailed_exitcode, trust, denied, allowed: given.allow.clone() }
 }
 
 /// Those before the subcommand and those after it.
@@ -117,28 +64,27 @@ fn take_plan_arguments(arguments: &mut Arguments) -> Result<PlanArguments, Failu
 
 fn plans(arguments: &Arguments, paths: Vec<PathBuf>, gate: &Gate) -> Result<Plans, Failure> {
     check_plan_flags(arguments, &paths)?;
-    let origin;
-    let flags;
-    if arguments.plan {
-        origin = Origin::Plan;
-        flags = PlanFlags::read(paths)?;
+    let (paths, flags) = if arguments.plan {
+        (Vec::new(), PlanFlags::read(paths)?)
     } else {
-        origin = Origin::Files { paths, status: arguments.plan_status, log: arguments.plan_log.clone() };
         // The command that planned most likely had this environment too.
-        flags = PlanFlags::read(Vec::new()).unwrap_or_default();
-    }
+        (paths, PlanFlags::read(Vec::new()).unwrap_or_default())
+    };
     let launcher = Launcher {
         chosen: arguments.terraform.clone(),
         variable_flags: flags.variable_flags.clone(),
-        is_log_posted: is_atlantis() || arguments.format == arguments::Format::Atlantis,
+        is_log_posted: is_atlantis() || arguments.format == OutputFormat::Report(Format::Atlantis),
     };
     let is_gate = gate.detailed_exitcode || !gate.denied.is_empty();
     Ok(Plans {
-        origin,
+        is_planned: arguments.plan,
+        paths,
+        status: arguments.plan_status,
+        log: arguments.plan_log.clone(),
         flags,
         earlier: arguments.since.clone(),
         is_same_source: arguments.same_source,
-        purpose: if is_gate { Purpose::Gate } else { Purpose::Report },
+        purpose: if is_gate { ReadFor::Gate } else { ReadFor::Report },
         launcher,
         failure: arguments.failure.clone(),
     })
@@ -147,10 +93,10 @@ fn plans(arguments: &Arguments, paths: Vec<PathBuf>, gate: &Gate) -> Result<Plan
 fn check_plan_flags(arguments: &Arguments, paths: &[PathBuf]) -> Result<(), Failure> {
     let is_stdin = |path: &PathBuf| path.as_os_str() == "-";
     let reads_stdin = !arguments.plan && (paths.is_empty() || paths.iter().any(is_stdin));
-    if arguments.since.is_some() && arguments.format == arguments::Format::PlanJson {
+    if arguments.since.is_some() && arguments.format == OutputFormat::PlanJson {
         return Err("--format plan-json prints the whole plan, so it takes no --since".into());
     }
-    if arguments.since.is_none() && arguments.format == arguments::Format::Since {
+    if arguments.since.is_none() && arguments.format == OutputFormat::Report(Format::Since) {
         return Err("--format since needs the earlier plan; give it with --since".into());
     }
     if reads_stdin && arguments.since.as_ref().is_some_and(is_stdin) {
@@ -162,39 +108,22 @@ fn check_plan_flags(arguments: &Arguments, paths: &[PathBuf]) -> Result<(), Fail
     Ok(())
 }
 
-fn task_of(format: arguments::Format) -> Task {
-    match format {
-        arguments::Format::Text => Task::Report(Format::Text),
-        arguments::Format::Markdown => Task::Report(Format::Markdown),
-        arguments::Format::Json => Task::Report(Format::Json),
-        arguments::Format::Atlantis => Task::Report(Format::Atlantis),
-        arguments::Format::PlanJson => Task::Rewrite,
-        arguments::Format::Moved => Task::Report(Format::Moved),
-        arguments::Format::Since => Task::Report(Format::Since),
-    }
-}
-
-fn rule_file(arguments: &Arguments) -> RuleFile {
-    match (&arguments.config, arguments.no_config) {
+fn rule_sources(arguments: &Arguments) -> RuleSources {
+    let file = match (&arguments.config, arguments.no_config) {
         // clap misses this when the two stand on either side of a subcommand.
-        (Some(_), true) => RuleFile::Conflict,
-        (Some(path), false) => RuleFile::Given(path.clone()),
-        (None, true) => RuleFile::None,
+        (Some(_), true) => RuleFileChoice::Conflict,
+        (Some(path), false) => RuleFileChoice::Given(path.clone()),
+        (None, true) => RuleFileChoice::None,
         // plan-json cannot say whose rule hid what, so only rules that are named can hide anything in it.
-        (None, false) if arguments.format == arguments::Format::PlanJson => RuleFile::NearestWithoutHiding,
-        (None, false) => RuleFile::Nearest,
-    }
-}
-
-fn base(arguments: &Arguments) -> Option<Base> {
-    // What needs checking in a pull request is the branch's own file.
-    if matches!(arguments.command, Some(Command::Rules { check: true, .. })) {
-        return None;
-    }
-    match &arguments.base {
-        Some(revision) => Some(Base::given(revision)),
-        None => Base::of_pull_request(),
-    }
+        (None, false) => RuleFileChoice::Nearest { may_hide: arguments.format != OutputFormat::PlanJson },
+    };
+    let base = match (&arguments.command, &arguments.base) {
+        // What needs checking in a pull request is the branch's own file.
+        (Some(Command::Rules { check: true, .. }), _) => None,
+        (_, Some(revision)) => Some(Base::given(revision)),
+        (_, None) => Base::of_pull_request(),
+    };
+    RuleSources { file, base, unordered: arguments.unordered.clone(), schemas: arguments.schema.clone() }
 }
 
 fn options(arguments: &Arguments) -> Options {
@@ -202,15 +131,14 @@ fn options(arguments: &Arguments) -> Options {
     let mut options = Options::default();
     options.max_bytes = Some(arguments.max_bytes.unwrap_or(DEFAULT_MAX_BYTES));
     options.full = arguments.full;
-    options.trust = match arguments.trust {
-        arguments::Trust::Proven => Trust::Proven,
-        arguments::Trust::Likely => Trust::Likely,
-    };
+    options.trust = arguments.trust;
     options.color = match arguments.color {
         ColorChoice::Auto => io::stdout().is_terminal() && !is_set("NO_COLOR"),
         choice => choice == ColorChoice::Always,
     };
     #[cfg(windows)]
-    let _ = colored::control::set_virtual_terminal(options.color);
+    if options.color {
+        anstyle_query::windows::enable_ansi_colors();
+    }
     options
 }

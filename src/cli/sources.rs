@@ -9,24 +9,24 @@ use rayon::prelude::*;
 use tfsift::Input;
 
 use super::exit::Failure;
-use super::folder::Folder;
-pub use super::terminal::with_slashes;
-use super::terminal::{log, show_progress, shown};
-use super::terraform::{Launcher, Shown, Terraform};
+use super::folder;
+use super::project::RULE_FILE;
+use super::terminal::{log, show_progress, shown, with_slashes};
+use super::terraform::{Launcher, ShowOutput, Terraform};
 use super::twins::{self, COMMON_NAMES};
 
 /// A run that ends sooner shows no progress.
 const PROGRESS_DELAY: Duration = Duration::from_millis(300);
 
 /// One file, or standard input.
-pub struct Source {
+pub struct PlanSource {
     pub name: String,
     /// `None` for standard input.
     path: Option<PathBuf>,
     pub is_in_folder: bool,
 }
 
-pub struct Read {
+pub struct LoadedPlan {
     pub input: Input,
     /// What turned it into JSON, if it was binary.
     pub terraform: Option<Terraform>,
@@ -34,7 +34,7 @@ pub struct Read {
 
 /// What plans are read for.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Purpose {
+pub enum ReadFor {
     Report,
     /// The exit status may decide whether the binary plan is applied.
     Gate,
@@ -42,42 +42,47 @@ pub enum Purpose {
     Earlier,
 }
 
-/// An error does not name its source; [`Source::failure`] adds that.
-pub type AllRead = Vec<(Source, Result<Read, String>)>;
+/// An error does not name its source; [`PlanSource::failure`] adds that.
+pub type AllRead = Vec<(PlanSource, Result<LoadedPlan, String>)>;
 
-pub struct Found {
-    pub sources: Vec<Source>,
+pub struct FoundPlans {
+    pub sources: Vec<PlanSource>,
     /// Those in the folders.
     pub rule_files: Vec<PathBuf>,
 }
 
-pub fn find(paths: &[PathBuf]) -> Result<Found, Failure> {
+pub fn find(paths: &[PathBuf]) -> Result<FoundPlans, Failure> {
     if paths.is_empty() {
         if io::stdin().is_terminal() {
             let advice = "run `terraform show -json tfplan | tfsift`";
             return Err(format!("no plan was given, and standard input is a terminal; {advice}").into());
         }
-        return Ok(Found { sources: vec![Source::stdin()], rule_files: Vec::new() });
+        return Ok(FoundPlans { sources: vec![PlanSource::stdin()], rule_files: Vec::new() });
     }
     let is_alone = paths.len() == 1;
     let mut sources = Vec::new();
     let mut rule_files = Vec::new();
     for path in paths {
         if path.as_os_str() == "-" {
-            sources.push(Source::stdin());
+            sources.push(PlanSource::stdin());
         } else if path.is_dir() {
-            let folder = Folder::read(path)?;
-            for plan in folder.plans {
-                let within = if is_alone { plan.strip_prefix(path).unwrap_or(&plan) } else { &plan };
-                let name = with_slashes(&stack_name(within));
-                sources.push(Source { name, path: Some(plan), is_in_folder: true });
+            let files = folder::files_in(path)?;
+            let plans = folder::plans_among(&files);
+            if plans.is_empty() {
+                let advice = "save `terraform show -json tfplan` in it, or name a plan file";
+                return Err(format!("{}: this folder holds no plan, in JSON or binary; {advice}", shown(path)).into());
             }
-            rule_files.extend(folder.rule_files);
+            for plan in plans {
+                let within = if is_alone { plan.strip_prefix(path).unwrap_or(plan) } else { plan };
+                let name = with_slashes(&stack_name(within));
+                sources.push(PlanSource { name, path: Some(plan.clone()), is_in_folder: true });
+            }
+            rule_files.extend(files.into_iter().filter(|file| file.ends_with(RULE_FILE)));
         } else {
-            sources.push(Source::file(path, is_alone));
+            sources.push(PlanSource::file(path, is_alone));
         }
     }
-    Ok(Found { sources, rule_files })
+    Ok(FoundPlans { sources, rule_files })
 }
 
 fn stack_name(path: &Path) -> PathBuf {
@@ -94,7 +99,7 @@ fn stack_name(path: &Path) -> PathBuf {
     path.to_owned()
 }
 
-impl Source {
+impl PlanSource {
     fn stdin() -> Self {
         Self { name: "stdin".to_owned(), path: None, is_in_folder: false }
     }
@@ -109,36 +114,39 @@ impl Source {
     }
 
     /// The plan that `--plan` has made.
-    pub fn planned(place: Option<&PathBuf>, plan: Shown) -> (Self, Result<Read, String>) {
+    pub fn planned(place: Option<&PathBuf>, plan: ShowOutput) -> (Self, Result<LoadedPlan, String>) {
         let source = Self::file(place.map_or(Path::new("plan"), PathBuf::as_path), true);
         let read = source.read_shown(plan);
         (source, read)
     }
 
-    fn read(&self, launcher: &Launcher, purpose: Purpose) -> Result<Read, String> {
+    fn read(&self, launcher: &Launcher, purpose: ReadFor) -> Result<LoadedPlan, String> {
         let Some(path) = &self.path else {
-            return Ok(Read { input: Input::read(&self.name, io::stdin().lock()).map_err(problem)?, terraform: None });
+            return Ok(LoadedPlan {
+                input: Input::read(&self.name, io::stdin().lock()).map_err(problem)?,
+                terraform: None,
+            });
         };
         let input = Input::open(&self.name, path).map_err(problem)?;
         if input.is_binary_plan() {
             return self.read_shown(launcher.show(path)?);
         }
-        if purpose != Purpose::Earlier {
+        if purpose != ReadFor::Earlier {
             for binary in twins::binary_plans_beside(path) {
                 self.check_twin(&input, &binary, launcher, purpose)?;
             }
         }
-        Ok(Read { input, terraform: None })
+        Ok(LoadedPlan { input, terraform: None })
     }
 
     /// In a folder the JSON takes the binary plan's place, so it must be of that plan. One that is named may be meant
     /// as it is.
-    fn check_twin(&self, json: &Input, binary: &Path, launcher: &Launcher, purpose: Purpose) -> Result<(), String> {
+    fn check_twin(&self, json: &Input, binary: &Path, launcher: &Launcher, purpose: ReadFor) -> Result<(), String> {
         if self.is_in_folder {
             return twins::check_same(json, binary, launcher);
         }
         match twins::check_not_older(json, binary) {
-            Err(problem) if purpose == Purpose::Report => {
+            Err(problem) if purpose == ReadFor::Report => {
                 log(self.failure(&problem));
                 Ok(())
             }
@@ -146,9 +154,9 @@ impl Source {
         }
     }
 
-    fn read_shown(&self, plan: Shown) -> Result<Read, String> {
+    fn read_shown(&self, plan: ShowOutput) -> Result<LoadedPlan, String> {
         let input = Input::read(&self.name, plan.json.as_slice()).map_err(problem)?;
-        Ok(Read { input, terraform: Some(plan.terraform) })
+        Ok(LoadedPlan { input, terraform: Some(plan.terraform) })
     }
 
     pub fn failure(&self, problem: &str) -> Failure {
@@ -164,7 +172,7 @@ fn problem(error: tfsift::Error) -> String {
     }
 }
 
-pub fn read_all(sources: Vec<Source>, launcher: &Launcher, purpose: Purpose) -> AllRead {
+pub fn read_all(sources: Vec<PlanSource>, launcher: &Launcher, purpose: ReadFor) -> AllRead {
     let started = Instant::now();
     let done = AtomicUsize::new(0);
     let count = sources.len();
@@ -173,7 +181,7 @@ pub fn read_all(sources: Vec<Source>, launcher: &Launcher, purpose: Purpose) -> 
             show_progress(line);
         }
     };
-    let read_one = |source: Source| {
+    let read_one = |source: PlanSource| {
         let read = source.read(launcher, purpose);
         show(&format!("Read {} of {count} plans", done.fetch_add(1, Ordering::Relaxed) + 1));
         (source, read)

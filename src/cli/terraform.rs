@@ -44,7 +44,7 @@ pub struct Terraform {
 }
 
 /// A binary plan as JSON, and what read it.
-pub struct Shown {
+pub struct ShowOutput {
     pub json: Vec<u8>,
     pub terraform: Terraform,
 }
@@ -65,7 +65,7 @@ impl Launcher {
 
     /// Terraform and OpenTofu refuse each other's plans, so each is tried. `show` needs the providers, so it runs beside
     /// the plan if that directory is initialised.
-    pub fn show(&self, plan: &Path) -> Result<Shown, String> {
+    pub fn show(&self, plan: &Path) -> Result<ShowOutput, String> {
         let plan = path::absolute(plan).map_err(|error| error.to_string())?;
         let directory = match plan.parent() {
             Some(beside) if beside.join(".terraform").is_dir() => beside,
@@ -74,13 +74,13 @@ impl Launcher {
         self.show_with(&self.programs(), directory, &plan)
     }
 
-    pub fn show_with(&self, programs: &[&Path], directory: &Path, plan: &Path) -> Result<Shown, String> {
+    pub fn show_with(&self, programs: &[&Path], directory: &Path, plan: &Path) -> Result<ShowOutput, String> {
         let plan = path::absolute(plan).map_err(|error| error.to_string())?;
         let mut refusals = Vec::new();
         for &program in programs {
             let terraform = Terraform { program: program.to_owned(), directory: directory.to_owned() };
             match self.run_show(&terraform, &plan) {
-                Ok(output) if output.status.success() => return Ok(Shown { json: output.stdout, terraform }),
+                Ok(output) if output.status.success() => return Ok(ShowOutput { json: output.stdout, terraform }),
                 Ok(output) => refusals.push((program, String::from_utf8_lossy(&output.stderr).into_owned())),
                 Err(error) if self.may_skip(&error) => {}
                 Err(error) => return Err(cannot_run(program, &error)),

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use tfsift::{Format, History, Options, Report};
 
-use super::commit::Position;
+use super::commit::CommitPosition;
 use super::id::Id;
 use super::label_names::Finding;
 use super::posted::{self, Posted};
@@ -18,7 +18,7 @@ const MAX_TITLE_CHARS: usize = 120;
 const USUAL_ID_PARTS: [&str; 5] = [".", "default", "stdin", "tfplan", "plan.json"];
 
 /// All that goes into a comment, but for what the pull request holds.
-pub struct Draft<'a> {
+pub struct CommentDraft<'a> {
     pub id: &'a Id,
     pub report: &'a Report,
     pub options: &'a Options,
@@ -28,15 +28,20 @@ pub struct Draft<'a> {
     pub run_url: Option<&'a str>,
 }
 
-pub struct Body {
+pub struct CommentText {
     pub text: String,
     /// What it warns of, beside the report.
     pub warnings: Vec<String>,
 }
 
-impl Draft<'_> {
+impl CommentDraft<'_> {
     /// `earlier` holds the comments that this one replaces.
-    pub fn write(&self, position: &Position, earlier: &[Posted], max_bytes: usize) -> Result<Body, Failure> {
+    pub fn write(
+        &self,
+        position: &CommitPosition,
+        earlier: &[Posted],
+        max_bytes: usize,
+    ) -> Result<CommentText, Failure> {
         let marker = posted::marker(&self.id.current);
         let mut history = History::of(self.report, self.id.is_one_stack);
         let mut others = BTreeSet::new();
@@ -77,7 +82,7 @@ impl Draft<'_> {
         self.report.render(Format::Markdown, &options, &mut markdown)?;
         let digests = digest_lines.into_iter().find(|line| markdown.len() + line.len() <= room).unwrap_or_default();
         let titled = String::from_utf8(markdown)?.replacen('\n', &format!("{title}\n"), 1);
-        Ok(Body { text: format!("{marker}\n{digests}{run_line}\n{titled}{footer}"), warnings: options.warnings })
+        Ok(CommentText { text: format!("{marker}\n{digests}{run_line}\n{titled}{footer}"), warnings: options.warnings })
     }
 
     /// Follows the verdict, so that a reviewer sees which of several comments this is.
@@ -88,7 +93,7 @@ impl Draft<'_> {
     }
 }
 
-fn behind(position: &Position) -> Option<String> {
+fn behind(position: &CommitPosition) -> Option<String> {
     let (commit, head) = (position.commit.as_ref()?, position.newer_head()?);
     Some(format!("This plan is behind: it is of commit {commit}, and the pull request's head is {head}."))
 }

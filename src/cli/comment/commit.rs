@@ -2,10 +2,10 @@
 
 use crate::cli::forge::api::Commits;
 use crate::cli::forge::ci::Ci;
-use crate::cli::git::{self, Repository};
+use crate::cli::git::Repository;
 
 /// What the CI and the checkout say of the commit.
-pub struct Commit {
+pub struct RunCommit {
     /// The pull request's head when the run began. Where the CI gives it, nothing else counts.
     of_pull_request: Option<String>,
     repository: Repository,
@@ -16,14 +16,14 @@ pub struct Commit {
 
 /// The commit, seen beside the pull request's head.
 #[derive(Clone, Default)]
-pub struct Position {
+pub struct CommitPosition {
     pub commit: Option<String>,
     pub head: Option<String>,
 }
 
-impl Commit {
+impl RunCommit {
     pub fn new(ci: &Ci) -> Self {
-        let repository = Repository::at(git::root(&std::env::current_dir().unwrap_or_default()));
+        let repository = Repository::of_working_directory();
         Self {
             of_pull_request: ci.pull_request_head.as_deref().and_then(hash),
             checked_out: repository.line(&["rev-parse", "--verify", "HEAD"]).as_deref().and_then(hash),
@@ -37,18 +37,17 @@ impl Commit {
     }
 
     /// Without the pull request's commits, the run is not known to be behind.
-    pub fn position(&self, pull: &Commits) -> Position {
+    pub fn position(&self, pull: &Commits) -> CommitPosition {
         let head = pull.head.as_deref().and_then(hash);
         if self.of_pull_request.is_some() {
-            return Position { commit: self.of_pull_request.clone(), head };
+            return CommitPosition { commit: self.of_pull_request.clone(), head };
         }
         if head.as_ref().is_some_and(|head| self.of_run.as_ref() == Some(head) || self.builds_on(head)) {
-            return Position { commit: head.clone(), head };
+            return CommitPosition { commit: head.clone(), head };
         }
-        let mut commit = self.checked_out.clone().or_else(|| self.of_run.clone());
+        let commit = self.checked_out.clone().or_else(|| self.of_run.clone());
         // A job that checks out the base and posts another job's plan does not know the plan's commit.
-        commit.take_if(|commit| pull.base.as_ref() == Some(commit));
-        Position { commit, head }
+        CommitPosition { commit: if commit == pull.base { None } else { commit }, head }
     }
 
     /// Whether the checkout is `head`, or a merge or another commit on top of it.
@@ -62,7 +61,7 @@ impl Commit {
     }
 }
 
-impl Position {
+impl CommitPosition {
     /// The head, if it is known to be another commit than the run's.
     pub fn newer_head(&self) -> Option<&str> {
         let (commit, head) = (self.commit.as_ref()?, self.head.as_ref()?);

@@ -4,7 +4,7 @@ use crate::cli::forge::http::{RequestError, SetupError};
 use crate::cli::terminal::one_line;
 
 #[derive(Clone, Debug, thiserror::Error)]
-pub enum Error {
+pub enum CommentError {
     #[error(
         "this is no CI that tfsift knows, or it builds a repository of another forge; give --forge, --api-url, --repo and --pr"
     )]

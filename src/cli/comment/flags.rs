@@ -2,7 +2,7 @@
 
 use clap::{Args, ValueEnum};
 
-use crate::cli::forge;
+use crate::cli::forge::FORGES;
 
 #[derive(Args)]
 pub struct CommentFlags {
@@ -51,10 +51,10 @@ pub enum SkipIf {
 }
 
 fn forge_names() -> Vec<&'static str> {
-    forge::all().flat_map(|forge| forge.names()).copied().collect()
+    FORGES.iter().flat_map(|forge| forge.profile().names).copied().collect()
 }
 
 pub fn token_help() -> String {
-    let variables: Vec<_> = forge::all().flat_map(|forge| forge.token_variables()).copied().collect();
+    let variables: Vec<_> = FORGES.iter().flat_map(|forge| forge.profile().token_variables).copied().collect();
     format!("The token is read from TFSIFT_TOKEN, or else from the forge's own variable: {}.", variables.join(", "))
 }

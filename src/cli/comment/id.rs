@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use tfsift::Stack;
 
 use super::temporary;
+use crate::cli::git::Repository;
 use crate::cli::inputs::Plans;
-use crate::cli::sources::with_slashes;
-use crate::cli::{git, stack};
+use crate::cli::stack;
+use crate::cli::terminal::with_slashes;
 
 /// Names of a plan's file that say nothing of its stack.
 const USUAL_NAMES: [&str; 3] = ["plan.json", "tfplan", "-"];
@@ -31,15 +32,14 @@ impl Id {
     /// `given` is `--id`.
     pub fn new(given: Option<&str>, plans: &Plans) -> Self {
         let is_file = |path: &PathBuf| !path.is_dir() && path.as_os_str() != "-";
-        let is_one_stack = plans.is_planned() || matches!(plans.places(), [only] if is_file(only));
+        let is_one_stack = plans.is_planned || matches!(plans.places(), [only] if is_file(only));
         if let Some(id) = given.filter(|id| !id.is_empty()).map(str::to_owned) {
             return Self { current: id.clone(), stack: id.clone(), former: id.clone(), former_stack: id, is_one_stack };
         }
-        let here = std::env::current_dir().unwrap_or_default();
-        let checkout = Checkout { root: git::root(&here), here: &here };
-        let now = checkout.parts(&plans.stack(), plans.places());
+        let repository = Repository::of_working_directory();
+        let now = IdParts::new(&repository, &plans.stack(), plans.places());
         // Release 0.1.0 knew only the working directory and its workspace.
-        let former = checkout.parts(&stack::in_directory(Path::new(""), &[]), plans.places());
+        let former = IdParts::new(&repository, &stack::in_directory(Path::new(""), &[]), plans.places());
         Self {
             current: now.id(),
             stack: now.label(|name| USUAL_NAMES.contains(&name) || (name.contains('*') && has_usual_words(name))),
@@ -55,7 +55,7 @@ fn has_usual_words(name: &str) -> bool {
 }
 
 /// What a default id is made of, spelled alike on every runner.
-struct Parts {
+struct IdParts {
     /// Empty for the repository's root.
     directory: String,
     workspace: String,
@@ -65,7 +65,21 @@ struct Parts {
     variable_files: Vec<String>,
 }
 
-impl Parts {
+impl IdParts {
+    fn new(repository: &Repository, stack: &Stack, plans: &[PathBuf]) -> Self {
+        let Repository { root, working_directory: here } = repository;
+        let planned = stack.directory.as_deref().unwrap_or(here);
+        // The plan's path starts with that of `-chdir`, unless `-out` is absolute.
+        let is_in_plans = plans.iter().all(|plan| here.join(plan).starts_with(planned));
+        Self {
+            directory: spell(root, if is_in_plans { here } else { planned }),
+            workspace: stack.workspace.clone().unwrap_or_default(),
+            plans: plans.iter().map(|plan| spell(root, plan)).collect(),
+            plans_from_here: plans.iter().map(|plan| spell(root, plan.strip_prefix(here).unwrap_or(plan))).collect(),
+            variable_files: stack.variable_files.iter().map(|file| spell(root, file)).collect(),
+        }
+    }
+
     /// `DIRECTORY:WORKSPACE:PLANS`, and `:FILES` if there are variable files. Posted markers hold this form.
     fn id(&self) -> String {
         let directory = if self.directory.is_empty() { "." } else { &self.directory };
@@ -93,31 +107,8 @@ fn join(parts: impl IntoIterator<Item = String>, separator: &str) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(separator)
 }
 
-struct Checkout<'a> {
-    root: &'a Path,
-    here: &'a Path,
-}
-
-impl Checkout<'_> {
-    fn parts(&self, stack: &Stack, plans: &[PathBuf]) -> Parts {
-        let planned = stack.directory.as_deref().unwrap_or(self.here);
-        // The plan's path starts with that of `-chdir`, unless `-out` is absolute.
-        let is_in_plans = plans.iter().all(|plan| self.here.join(plan).starts_with(planned));
-        Parts {
-            directory: self.spell(if is_in_plans { self.here } else { planned }),
-            workspace: stack.workspace.clone().unwrap_or_default(),
-            plans: plans.iter().map(|plan| self.spell(plan)).collect(),
-            plans_from_here: plans
-                .iter()
-                .map(|plan| self.spell(plan.strip_prefix(self.here).unwrap_or(plan)))
-                .collect(),
-            variable_files: stack.variable_files.iter().map(|file| self.spell(file)).collect(),
-        }
-    }
-
-    /// A relative path stays so, and an absolute one starts at the repository's root if it lies there.
-    fn spell(&self, path: &Path) -> String {
-        let path = path.strip_prefix(self.root).unwrap_or(path);
-        if path.is_absolute() { temporary::steady(path) } else { temporary::without_run(&with_slashes(path)) }
-    }
+/// A relative path stays so, and an absolute one starts at the repository's root if it lies there.
+fn spell(root: &Path, path: &Path) -> String {
+    let path = path.strip_prefix(root).unwrap_or(path);
+    if path.is_absolute() { temporary::steady(path) } else { temporary::without_run(&with_slashes(path)) }
 }

@@ -1,6 +1,5 @@
 //! `tfsift comment`: keeps one comment on a pull request for each id, and with `--labels` one label.
 
-mod base_files;
 mod body;
 mod commit;
 mod destination;
@@ -10,75 +9,71 @@ mod id;
 mod label_names;
 mod posted;
 mod relabel;
-mod skip;
 mod temporary;
 mod thread;
 mod upsert;
 
 use std::fmt::Display;
 
-use base_files::BaseFiles;
-use body::Draft;
-use commit::Commit;
+use body::CommentDraft;
+use commit::RunCommit;
 use destination::Destination;
-use error::Error;
-use flags::CommentFlags;
+use error::CommentError;
+use flags::{CommentFlags, SkipIf};
 use id::Id;
 use label_names::{Finding, LabelNames};
 use relabel::Relabel;
-use skip::Skips;
 use tfsift::{Format, Options, Report};
 use upsert::{Done, Upsert};
 
+use super::base::Base;
 use super::exit::Failure;
 use super::forge;
 use super::forge::api::Commits;
+use super::forge::ci::Annotations;
+use super::forge::http::RequestError;
 use super::inputs::Plans;
 use super::terminal::{DEFAULT_MAX_BYTES, log, log_with_prefix, one_line, print};
 
 /// The flags of `comment`, completed from the CI's environment.
 pub struct Commenter {
     id: Id,
-    commit: Commit,
+    commit: RunCommit,
     run_url: Option<String>,
     max_bytes: usize,
     /// `None` in a dry run.
-    destination: Option<Result<Destination, Error>>,
-    base_files: BaseFiles,
-    label_prefix: Option<String>,
-    skip_empty: bool,
-    skips: Skips,
+    destination: Option<Result<Destination, CommentError>>,
+    annotations: Annotations,
+    flags: CommentFlags,
 }
 
 impl Commenter {
-    pub fn resolve(flags: &CommentFlags, plans: &Plans, max_bytes: Option<usize>) -> Self {
+    pub fn resolve(flags: CommentFlags, plans: &Plans, max_bytes: Option<usize>) -> Self {
         let (forge, ci) = forge::detect(flags.forge.as_deref());
-        let limit = forge.map_or(Some(DEFAULT_MAX_BYTES), |forge| forge.max_bytes());
+        let limit = forge.map_or(Some(DEFAULT_MAX_BYTES), |forge| forge.profile().max_bytes);
         Self {
             id: Id::new(flags.id.as_deref(), plans),
-            commit: Commit::new(&ci),
+            commit: RunCommit::new(&ci),
             run_url: ci.run_url.clone().filter(|url| is_linkable(url)),
             max_bytes: limit.into_iter().chain(max_bytes).min().unwrap_or(DEFAULT_MAX_BYTES),
-            destination: if flags.dry_run { None } else { Some(Destination::resolve(forge, flags, &ci)) },
-            base_files: BaseFiles::default(),
-            label_prefix: flags.labels.clone(),
-            skip_empty: flags.skip_empty,
-            skips: Skips { cases: flags.skip_if.clone(), annotations: ci.annotations },
+            destination: if flags.dry_run { None } else { Some(Destination::resolve(forge, &flags, &ci)) },
+            annotations: ci.annotations,
+            flags,
         }
     }
 
     /// Fails if it is already known that `post` will.
-    pub fn check(&self) -> Result<(), Error> {
+    pub fn check(&self) -> Result<(), CommentError> {
         match &self.destination {
-            Some(Err(error)) => self.skips.case_of(error).map(drop),
+            Some(Err(error)) if self.skip_case(error).is_none() => Err(error.clone()),
             _ => Ok(()),
         }
     }
 
-    /// The commit of the pull request's base, for a checkout in a CI that does not name it.
-    pub fn base_commit(&self) -> Option<String> {
+    /// The pull request's base as the forge gives it, for a checkout in a CI that does not name it.
+    pub fn base(&self) -> Option<Base> {
         match &self.destination {
-            Some(Ok(to)) if self.commit.is_checked_out() => to.commits().ok()?.base,
+            Some(Ok(to)) if self.commit.is_checked_out() => Some(Base::given(&to.commits().ok()?.base?)),
             _ => None,
         }
     }
@@ -86,7 +81,7 @@ impl Commenter {
     /// A file of the pull request's base, by its path from the repository's root. `None` if there is no such file.
     pub fn base_file(&self, path: &str) -> Result<Option<Vec<u8>>, String> {
         match &self.destination {
-            Some(Ok(from)) => self.base_files.read(from, path).map_err(|cause| from.explain_read(&cause)),
+            Some(Ok(from)) => from.base_file(path).map_err(|cause| from.explain_read(&cause)),
             Some(Err(error)) => Err(error.to_string()),
             None => Err("a dry run asks it nothing".to_owned()),
         }
@@ -96,7 +91,7 @@ impl Commenter {
     pub fn post(&self, report: &Report, options: &Options) -> Result<(), Failure> {
         self.check()?;
         let labels = self.labels(&self.id.stack);
-        let draft = Draft {
+        let draft = CommentDraft {
             id: &self.id,
             report,
             options,
@@ -118,15 +113,15 @@ impl Commenter {
             Err(error) => Err(error.clone()),
         };
         if let Err(error) = sent {
-            self.skips.log(self.skips.case_of(&error)?);
+            self.log_skipped(self.skip_case(&error).ok_or(error)?);
         }
         Ok(printed?)
     }
 
     /// The label comes second, as it may set off a merge. A failed comment must not leave it stale.
-    fn send(&self, to: &Destination, draft: &Draft, labels: Option<&LabelNames>) -> Result<(), Error> {
+    fn send(&self, to: &Destination, draft: &CommentDraft, labels: Option<&LabelNames>) -> Result<(), CommentError> {
         let relabel = labels.map(|names| Relabel::begin(to, names));
-        let only_update = self.skip_empty && draft.report.is_empty();
+        let only_update = self.flags.skip_empty && draft.report.is_empty();
         let mut upsert = Upsert::new(to, draft, &self.commit, self.max_bytes, only_update);
         let commented = upsert.run();
         if let Ok(done) = commented {
@@ -135,20 +130,43 @@ impl Commenter {
 
         let mut labelled = Ok(());
         if let (Some(relabel), Some(finding)) = (relabel, upsert.label(commented.is_ok())) {
-            let mut former = self.labels(&self.id.former_stack);
-            former.take_if(|names| Some(names.stem()) == draft.labels || !upsert.took_over_labels(names.stem()));
+            let is_replaced =
+                |old: &LabelNames| Some(old.stem()) != draft.labels && upsert.took_over_labels(old.stem());
+            let former = self.labels(&self.id.former_stack).filter(is_replaced);
             match relabel.finish(finding, former.as_ref()) {
                 Ok(name) => log(format_args!("set the label {}", one_line(&name))),
-                Err(error @ Error::FalseLabel { .. }) if commented.is_ok() => labelled = Err(error),
+                Err(error @ CommentError::FalseLabel { .. }) if commented.is_ok() => labelled = Err(error),
                 Err(error) => self.warn(error),
             }
         }
-        commented.map_err(|cause| Error::Request { cause, permission: to.forge.permission() })?;
+        commented.map_err(|cause| CommentError::Request { cause, permission: to.forge.profile().permission })?;
         labelled
     }
 
     fn labels(&self, stack: &str) -> Option<LabelNames> {
-        Some(LabelNames::new(self.label_prefix.as_ref()?, stack))
+        Some(LabelNames::new(self.flags.labels.as_ref()?, stack))
+    }
+
+    /// The case of `--skip-if` under which `error` only earns a line in the log.
+    fn skip_case(&self, error: &CommentError) -> Option<SkipIf> {
+        let case = match error {
+            CommentError::NoPullRequest => SkipIf::NoPr,
+            CommentError::NoToken { .. } => SkipIf::NoToken,
+            CommentError::Request { cause: RequestError::Refused(403, _), .. }
+            | CommentError::FalseLabel { cause: RequestError::Refused(403, _), .. } => SkipIf::ReadOnly,
+            _ => return None,
+        };
+        if self.flags.skip_if.contains(&case) { Some(case) } else { None }
+    }
+
+    fn log_skipped(&self, case: SkipIf) {
+        let Annotations { notice, warning } = self.annotations;
+        let (prefix, message) = match case {
+            SkipIf::NoPr => (notice, "this run is not for a pull request, so no comment was posted"),
+            SkipIf::NoToken => (warning, "this run has no token, so no comment was posted or updated"),
+            SkipIf::ReadOnly => (warning, "this run's token is read-only, so no comment was posted or updated"),
+        };
+        log_with_prefix(prefix, message);
     }
 
     fn log_done(&self, done: Done, warnings: &[String]) {
@@ -168,7 +186,7 @@ impl Commenter {
     }
 
     fn warn(&self, warning: impl Display) {
-        log_with_prefix(self.skips.annotations.warning, format_args!("warning: {warning}"));
+        log_with_prefix(self.annotations.warning, format_args!("warning: {warning}"));
     }
 }
 

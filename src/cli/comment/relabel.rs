@@ -1,10 +1,10 @@
 //! Leaves one label of a stack on the pull request. It counts as done only if the forge then lists it alone.
 
 use super::destination::Destination;
-use super::error::Error;
+use super::error::CommentError;
 use super::label_names::{Finding, LabelNames};
+use crate::cli::forge::api::{ForgeLabel, Operation};
 use crate::cli::forge::http::RequestError;
-use crate::cli::forge::labels::Label;
 
 /// A later round mends what a lost reply or another run left.
 const MAX_ROUNDS: usize = 3;
@@ -16,7 +16,7 @@ pub struct Relabel<'a> {
     /// gives way to a graver one.
     outdated: Vec<Finding>,
     /// The stack's labels, as last listed.
-    standing: Vec<(Finding, Label)>,
+    standing: Vec<(Finding, ForgeLabel)>,
 }
 
 impl<'a> Relabel<'a> {
@@ -29,15 +29,15 @@ impl<'a> Relabel<'a> {
     }
 
     /// Sets the label of `finding` or a graver one, and gives its name. Labels with the `former` names go.
-    pub fn finish(mut self, mut finding: Finding, former: Option<&LabelNames>) -> Result<String, Error> {
+    pub fn finish(mut self, mut finding: Finding, former: Option<&LabelNames>) -> Result<String, CommentError> {
         let result = self.run(&mut finding, former);
         let name = self.names.of(finding);
         let Err(cause) = result else { return Ok(name) };
-        let permission = self.to.forge.label_permission();
+        let permission = self.to.forge.profile().label_permission;
         if finding != Finding::NoChanges && self.has(Finding::NoChanges) {
-            return Err(Error::FalseLabel { name: self.names.of(Finding::NoChanges), cause, permission });
+            return Err(CommentError::FalseLabel { name: self.names.of(Finding::NoChanges), cause, permission });
         }
-        Err(Error::Label { name, cause, permission })
+        Err(CommentError::Label { name, cause, permission })
     }
 
     fn run(&mut self, wanted: &mut Finding, former: Option<&LabelNames>) -> Result<(), RequestError> {
@@ -68,7 +68,7 @@ impl<'a> Relabel<'a> {
 
     /// Stale labels go first, as a merge may be waiting on one. If one stays, the wanted one is still added, as
     /// `no-changes` is less harmful beside `destroy` than alone; but `no-changes` is never added beside another.
-    fn replace(&mut self, stale: &[(Finding, Label)], wanted: Finding) -> Result<(), RequestError> {
+    fn replace(&mut self, stale: &[(Finding, ForgeLabel)], wanted: Finding) -> Result<(), RequestError> {
         let mut removed = Ok(());
         for (finding, label) in stale {
             match self.remove(label) {
@@ -82,38 +82,37 @@ impl<'a> Relabel<'a> {
         removed
     }
 
-    fn remove(&self, label: &Label) -> Result<(), RequestError> {
-        let Destination { forge, pull, .. } = self.to;
-        let remove = forge.remove_label(pull, label);
-        if !forge.may_fail_to_remove_labels() {
-            return self.to.send(&remove);
-        }
-        match self.to.send_once(&remove) {
-            Err(RequestError::MaybeDone(..)) => {
-                let mut others = self.list()?;
-                others.retain(|other| other.id != label.id);
-                self.to.send(&forge.set_labels(pull, &others))
+    fn remove(&self, label: &ForgeLabel) -> Result<(), RequestError> {
+        let Destination { forge, pull, client, .. } = self.to;
+        let mut request = self.to.request(Operation::RemoveLabel(label));
+        if forge.profile().may_fail_to_remove_labels {
+            match client.send(&request) {
+                Err(RequestError::MaybeDone(..)) => {
+                    let mut others = self.list()?;
+                    others.retain(|other| other.id != label.id);
+                    request = self.to.in_api(forge.set_labels(pull, &others));
+                }
+                Err(RequestError::NotDone(..)) => {}
+                result => return result.map(drop),
             }
-            Err(RequestError::NotDone(..)) => self.to.send(&remove),
-            result => result,
         }
+        client.send_with_retries(&request).map(drop)
     }
 
     /// Adding comes before defining, so that a label of the repository or its organisation is used if there is one.
     fn add(&self, finding: Finding) -> Result<(), RequestError> {
-        let Destination { forge, pull, .. } = self.to;
+        let Destination { forge, pull, client, .. } = self.to;
         let name = self.names.of(finding);
-        let add = forge.add_label(pull, &name);
         let mut attempt = 0;
         loop {
-            self.to.send(&add)?;
+            self.to.send(Operation::AddLabel(&name))?;
             let Some(define) = forge.define_label(pull, &name, finding.color()) else { return Ok(()) };
             if self.list()?.iter().any(|label| forge.is_same_label(&label.name, &name)) {
                 return Ok(());
             }
             // Repeated blindly, this would define it twice.
-            match self.to.send_once(&define) {
-                Ok(()) => return self.to.send(&add),
+            match client.send(&self.to.in_api(define)) {
+                Ok(_) => return self.to.send(Operation::AddLabel(&name)).map(drop),
                 Err(error) => error.wait_to_retry(attempt)?,
             }
             attempt += 1;
@@ -121,7 +120,7 @@ impl<'a> Relabel<'a> {
     }
 
     /// Notes the stack's labels, and gives all.
-    fn read(&mut self) -> Result<Vec<Label>, RequestError> {
+    fn read(&mut self) -> Result<Vec<ForgeLabel>, RequestError> {
         let all = self.list()?;
         self.standing = self.named(&all, self.names);
         self.outdated.retain(|outdated| self.standing.iter().any(|(finding, _)| finding == outdated));
@@ -133,7 +132,7 @@ impl<'a> Relabel<'a> {
     }
 
     /// Those of `labels` that have one of the names.
-    fn named(&self, labels: &[Label], names: &LabelNames) -> Vec<(Finding, Label)> {
+    fn named(&self, labels: &[ForgeLabel], names: &LabelNames) -> Vec<(Finding, ForgeLabel)> {
         let mut found = Vec::new();
         for finding in Finding::ALL {
             let name = names.of(finding);
@@ -143,8 +142,7 @@ impl<'a> Relabel<'a> {
         found
     }
 
-    fn list(&self) -> Result<Vec<Label>, RequestError> {
-        let Destination { forge, pull, .. } = self.to;
-        self.to.list(&forge.labels_path(pull), |reply| forge.read_labels(reply))
+    fn list(&self) -> Result<Vec<ForgeLabel>, RequestError> {
+        self.to.list(Operation::ListLabels, |reply| self.to.forge.read_labels(reply))
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use regex_lite::{Captures, Regex};
 
 use crate::cli::forge::ci::variable;
-use crate::cli::sources::with_slashes;
+use crate::cli::terminal::with_slashes;
 
 /// Each names a directory that may differ from one runner or job to the next.
 const TEMP_VARIABLES: [&str; 5] = ["RUNNER_TEMP", "AGENT_TEMPDIRECTORY", "WORKSPACE_TMP", "TMPDIR", "TEMP"];

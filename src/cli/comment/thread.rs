@@ -2,21 +2,14 @@
 
 use super::destination::Destination;
 use super::posted::MARKER_START;
-use crate::cli::forge::api::{Comment, User};
+use crate::cli::forge::api::{Comment, Operation, User};
 use crate::cli::forge::http::RequestError;
 
-/// The comments of tfsift, whatever their id and whoever wrote them.
-pub struct Thread<'a> {
-    pub to: &'a Destination,
-}
-
-impl Thread<'_> {
-    /// The oldest first.
-    pub fn list(&self) -> Result<Vec<Comment>, RequestError> {
-        let Destination { forge, pull, .. } = self.to;
-        let mut comments = self.to.list(&forge.list_path(pull), |reply| {
-            Ok(forge.read_list(reply)?.into_iter().filter(is_marked).collect())
-        })?;
+impl Destination {
+    /// The comments of tfsift, whatever their id and whoever wrote them. The oldest is first.
+    pub fn comments(&self) -> Result<Vec<Comment>, RequestError> {
+        let read = |reply: &str| Ok(self.forge.read_list(reply)?.into_iter().filter(is_marked).collect());
+        let mut comments = self.list(Operation::ListComments, read)?;
         // Ids are numbers that count up.
         comments.sort_by_key(|comment| (comment.id.len(), comment.id.clone()));
         // A post between two pages can put a comment on both.
@@ -26,34 +19,29 @@ impl Thread<'_> {
 
     /// `None` if the forge will not say.
     pub fn who_am_i(&self) -> Result<Option<User>, RequestError> {
-        let Destination { forge, client, .. } = self.to;
-        match client.send_with_retries("GET", &client.path(forge.user_path()), None) {
+        match self.send(Operation::GetUser) {
             // The token has just listed the comments, so a 401 is for want of a scope.
             Err(RequestError::Refused(401 | 403 | 404, refusal)) => {
-                Ok(forge.refused_user(&refusal).or_else(|| self.ask_another_way()))
+                Ok(self.forge.refused_user(&refusal).or_else(|| self.ask_another_way()))
             }
-            reply => forge.read_user(&reply?.body).map(Some).map_err(|_| self.to.wrong_api()),
+            reply => self.forge.read_user(&reply?.body).map(Some).map_err(|_| self.wrong_api()),
         }
     }
 
     fn ask_another_way(&self) -> Option<User> {
-        let Destination { forge, client, .. } = self.to;
-        let query = forge.other_user_query(&client.path(""))?;
-        forge.read_other_user(&client.send(query.method, &query.path, query.body.as_ref()).ok()?.body)
+        let query = self.forge.other_user_query(self.client.api_path())?;
+        self.forge.read_other_user(&self.client.send(&query).ok()?.body)
     }
 
     /// Makes one attempt, as a post is not safe to repeat.
-    pub fn create(&self, text: &str) -> Result<Comment, RequestError> {
-        let Destination { forge, pull, client } = self.to;
-        let reply = client.send("POST", &client.path(&forge.create_path(pull)), Some(&forge.create_body(text)))?;
-        forge.read_created(&reply.body).filter(is_marked).ok_or_else(not_the_comment)
+    pub fn create_comment(&self, text: &str) -> Result<Comment, RequestError> {
+        let reply = self.client.send(&self.request(Operation::CreateComment(text)))?;
+        self.forge.read_created(&reply.body).filter(is_marked).ok_or_else(not_the_comment)
     }
 
     /// The comment as it is now, or `None` if it has been deleted since it was listed.
-    pub fn update(&self, comment: &Comment, text: &str) -> Result<Option<Comment>, RequestError> {
-        let Destination { forge, client, .. } = self.to;
-        let body = forge.update_body(text);
-        let reply = match client.send_with_retries(forge.update_method(), &self.path(comment), Some(&body)) {
+    pub fn update_comment(&self, comment: &Comment, text: &str) -> Result<Option<Comment>, RequestError> {
+        let reply = match self.send(Operation::UpdateComment(comment, text)) {
             Err(RequestError::Refused(400 | 404 | 410, _)) if self.is_gone(comment)? => return Ok(None),
             reply => reply?,
         };
@@ -61,7 +49,7 @@ impl Thread<'_> {
         let is_edited = |now: &Comment| {
             now.id == comment.id && is_marked(now) && (now.has_text(text) || !now.has_text(&comment.body))
         };
-        match forge.read_updated(&reply.body, &comment.id).filter(is_edited) {
+        match self.forge.read_updated(&reply.body, &comment.id).filter(is_edited) {
             Some(edited) => Ok(Some(edited)),
             // Azure DevOps only marks a comment as deleted, so an edit can still find it.
             None if self.is_gone(comment).unwrap_or(false) => Ok(None),
@@ -69,10 +57,10 @@ impl Thread<'_> {
         }
     }
 
-    pub fn delete(&self, comment: &Comment) -> Result<(), RequestError> {
-        let cause = match self.to.client.send_with_retries("DELETE", &self.path(comment), None) {
+    pub fn delete_comment(&self, comment: &Comment) -> Result<(), RequestError> {
+        let cause = match self.send(Operation::DeleteComment(comment)) {
             Ok(reply) if reply.status == 204 => return Ok(()),
-            Ok(_) => self.to.wrong_api(),
+            Ok(_) => self.wrong_api(),
             Err(error) => error,
         };
         // After a lost reply, the next attempt finds nothing to delete.
@@ -84,11 +72,7 @@ impl Thread<'_> {
 
     /// A 404 alone does not show it, as forges also answer so to a token without rights.
     fn is_gone(&self, comment: &Comment) -> Result<bool, RequestError> {
-        Ok(self.list()?.iter().all(|listed| listed.id != comment.id))
-    }
-
-    fn path(&self, comment: &Comment) -> String {
-        self.to.client.path(&self.to.forge.comment_path(&self.to.pull, &comment.id))
+        Ok(self.comments()?.iter().all(|listed| listed.id != comment.id))
     }
 }
 

@@ -6,16 +6,15 @@
 
 use std::time::{Duration, Instant};
 
-use super::body::{Body, Draft};
-use super::commit::{Commit, Position};
+use super::body::{CommentDraft, CommentText};
+use super::commit::{CommitPosition, RunCommit};
 use super::destination::Destination;
 use super::label_names::Finding;
 use super::posted::{self, Posted};
-use super::thread::Thread;
 use crate::cli::forge::api::{Comment, User};
 use crate::cli::forge::http::RequestError;
 
-/// Two runs of equal rank overwrite each other, and each takes in what the other found. This ends that.
+/// Two runs of equal rank would overwrite each other for ever, each adding what the other found.
 const MAX_ROUNDS: usize = 4;
 const MAX_WAIT: Duration = Duration::from_secs(3);
 /// A comment of this size is not refused for its length.
@@ -35,13 +34,13 @@ pub enum Done {
 
 /// One run's work on its comment, and what it has learnt of the pull request.
 pub struct Upsert<'a> {
-    thread: Thread<'a>,
-    draft: &'a Draft<'a>,
-    commit: &'a Commit,
+    to: &'a Destination,
+    draft: &'a CommentDraft<'a>,
+    commit: &'a RunCommit,
     max_bytes: usize,
     only_update: bool,
     me: Option<User>,
-    position: Option<Position>,
+    position: Option<CommitPosition>,
     /// Every comment of tfsift, as last listed.
     listed: Vec<Comment>,
     /// Each text that other runs wrote for this id, in the order in which they were seen.
@@ -59,9 +58,15 @@ pub struct Upsert<'a> {
 }
 
 impl<'a> Upsert<'a> {
-    pub fn new(to: &'a Destination, draft: &'a Draft, commit: &'a Commit, max_bytes: usize, only_update: bool) -> Self {
+    pub fn new(
+        to: &'a Destination,
+        draft: &'a CommentDraft,
+        commit: &'a RunCommit,
+        max_bytes: usize,
+        only_update: bool,
+    ) -> Self {
         Self {
-            thread: Thread { to },
+            to,
             draft,
             commit,
             max_bytes,
@@ -88,17 +93,17 @@ impl<'a> Upsert<'a> {
                 Ok(false) => return Ok(self.done),
                 Ok(true) => rounds += 1,
                 // Servers can be set to take less than the usual size, and each says so in its own words.
-                Err(Failed::Text { cause: RequestError::Refused(400 | 413 | 422, _), bytes })
+                Err(WriteFailure::Text { cause: RequestError::Refused(400 | 413 | 422, _), bytes })
                     if bytes.min(self.max_bytes) > MIN_BYTES =>
                 {
                     self.max_bytes = bytes.min(self.max_bytes) / 2;
                 }
                 // A post whose reply was lost may have landed, which the next round finds out.
-                Err(Failed::Text { cause, .. }) if self.ours().is_empty() => {
+                Err(WriteFailure::Text { cause, .. }) if self.ours().is_empty() => {
                     cause.wait_to_retry(failed_posts)?;
                     failed_posts += 1;
                 }
-                Err(Failed::Text { cause, .. } | Failed::Other(cause)) => return Err(cause),
+                Err(WriteFailure::Text { cause, .. } | WriteFailure::Other(cause)) => return Err(cause),
             }
             // Another run that read before this one wrote takes about as long to write.
             std::thread::sleep(started.elapsed().min(MAX_WAIT));
@@ -108,7 +113,7 @@ impl<'a> Upsert<'a> {
 
     /// Whether another run has written since the last round.
     fn read(&mut self) -> Result<bool, RequestError> {
-        self.listed = self.thread.list()?;
+        self.listed = self.to.comments()?;
         let known = self.earlier.len();
         for comment in self.marked() {
             let is_own = self.own_texts.iter().any(|text| comment.has_text(text));
@@ -118,18 +123,18 @@ impl<'a> Upsert<'a> {
         }
         self.first_seen.get_or_insert(self.earlier.len());
         if self.me.is_none() && !self.marked().is_empty() {
-            self.me = self.thread.who_am_i()?;
+            self.me = self.to.who_am_i()?;
         }
         let has_news = self.earlier.len() > known;
         // The head is read last, so that it is no older than any commit that a comment speaks of.
         if has_news || self.position.is_none() {
-            self.position = Some(self.thread.to.position(self.commit));
+            self.position = Some(self.to.position(self.commit));
         }
         Ok(has_news)
     }
 
     /// Whether it wrote anything.
-    fn write(&mut self, has_news: bool) -> Result<bool, Failed> {
+    fn write(&mut self, has_news: bool) -> Result<bool, WriteFailure> {
         let ours = self.ours();
         if let Some(written) = &self.written
             && !has_news
@@ -155,9 +160,9 @@ impl<'a> Upsert<'a> {
         }
 
         let text = self.choose_text(&ours)?;
-        let failed = |cause| Failed::Text { cause, bytes: text.len() };
+        let failed = |cause| WriteFailure::Text { cause, bytes: text.len() };
         let Some((oldest, spare)) = ours.split_first() else {
-            let created = self.thread.create(&text).map_err(failed)?;
+            let created = self.to.create_comment(&text).map_err(failed)?;
             self.me = created.author.clone().or(self.me.take());
             self.own_ids.push(created.id.clone());
             self.remember(created);
@@ -165,7 +170,7 @@ impl<'a> Upsert<'a> {
         };
         let is_right = oldest.has_text(&text);
         if !is_right {
-            let Some(updated) = self.thread.update(oldest, &text).map_err(failed)? else { return Ok(true) };
+            let Some(updated) = self.to.update_comment(oldest, &text).map_err(failed)? else { return Ok(true) };
             self.remember(updated);
         }
         self.delete(spare)?;
@@ -173,7 +178,7 @@ impl<'a> Upsert<'a> {
     }
 
     /// That of another run if it outranks this one, or else this run's.
-    fn choose_text(&mut self, ours: &[Comment]) -> Result<String, Failed> {
+    fn choose_text(&mut self, ours: &[Comment]) -> Result<String, WriteFailure> {
         let rivals = &self.earlier[self.first_seen.unwrap_or_default()..];
         let is_rival = |comment: &Comment| rivals.iter().any(|rival| rival.body == comment.body);
         for comment in ours {
@@ -190,7 +195,7 @@ impl<'a> Upsert<'a> {
         }
         let replaced: Vec<_> = self.replaced().map(|comment| Posted(&comment.body)).collect();
         let written = self.draft.write(&self.position(), &replaced, self.max_bytes);
-        let Body { text, warnings } = written.map_err(|failure| RequestError::Fatal(failure.to_string()))?;
+        let CommentText { text, warnings } = written.map_err(|failure| RequestError::Fatal(failure.to_string()))?;
         let is_update = ours.first().is_some_and(|oldest| self.earlier.iter().any(|old| old.id == oldest.id));
         self.done = if is_update { Done::Updated } else { Done::Posted };
         self.warnings = warnings;
@@ -207,7 +212,7 @@ impl<'a> Upsert<'a> {
 
     fn delete(&self, comments: &[Comment]) -> Result<(), RequestError> {
         for comment in comments {
-            self.thread.delete(comment)?;
+            self.to.delete_comment(comment)?;
         }
         Ok(())
     }
@@ -239,8 +244,8 @@ impl<'a> Upsert<'a> {
         self.earlier.iter().filter(|comment| self.is_ours(comment))
     }
 
-    fn position(&self) -> Position {
-        self.position.clone().unwrap_or_else(|| self.thread.to.position(self.commit))
+    fn position(&self) -> CommitPosition {
+        self.position.clone().unwrap_or_else(|| self.to.position(self.commit))
     }
 
     /// Whether it speaks of the head, and this run does not.
@@ -298,7 +303,7 @@ impl<'a> Upsert<'a> {
     }
 }
 
-enum Failed {
+enum WriteFailure {
     /// A post or an edit of this size.
     Text {
         cause: RequestError,
@@ -307,7 +312,7 @@ enum Failed {
     Other(RequestError),
 }
 
-impl From<RequestError> for Failed {
+impl From<RequestError> for WriteFailure {
     fn from(cause: RequestError) -> Self {
         Self::Other(cause)
     }

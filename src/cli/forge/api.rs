@@ -2,11 +2,12 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
+use self::Operation::*;
 use super::ci::Ci;
-use super::labels::Labels;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'/');
 
@@ -29,10 +30,44 @@ impl Commits {
     }
 }
 
-pub struct Call {
-    pub method: &'static str,
+/// What every forge can be asked about a pull request.
+#[derive(Clone, Copy)]
+pub enum Operation<'a> {
+    /// Whose token this is.
+    GetUser,
+    GetPull,
+    /// Lists the root folder of this commit.
+    ListRoot(&'a str),
+    /// By its commit and its path.
+    GetFile(&'a str, &'a str),
+    /// The first page.
+    ListComments,
+    /// With this text.
+    CreateComment(&'a str),
+    UpdateComment(&'a Comment, &'a str),
+    DeleteComment(&'a Comment),
+    /// The first page.
+    ListLabels,
+    /// By its name. Must be safe to repeat, and leave other labels alone.
+    AddLabel(&'a str),
+    RemoveLabel(&'a ForgeLabel),
+}
+
+pub struct Request {
+    pub method: Method,
+    /// A forge gives it from the API's URL, and a `Client` takes it from the server's root.
     pub path: String,
     pub body: Option<Json>,
+}
+
+impl Request {
+    pub fn new(method: Method, path: String, body: impl Into<Option<Json>>) -> Self {
+        Self { method, path, body: body.into() }
+    }
+
+    pub fn get(path: String) -> Self {
+        Self::new(Method::GET, path, None)
+    }
 }
 
 #[derive(Clone)]
@@ -50,132 +85,134 @@ impl Comment {
     }
 }
 
-#[derive(Clone)]
+#[derive(Deserialize, Clone, Default)]
 pub struct User {
-    pub id: Option<String>,
-    pub name: Option<String>,
+    /// A number, or on Azure DevOps a string.
+    pub id: Option<Json>,
+    pub login: Option<String>,
+    /// What GitLab has in place of `login`.
+    pub username: Option<String>,
 }
 
 impl User {
     pub fn is(&self, other: &Self) -> bool {
         match (&self.id, &other.id) {
             (Some(a), Some(b)) => a == b,
-            _ => self.name.is_some() && self.name == other.name,
+            _ => self.name().is_some() && self.name() == other.name(),
         }
+    }
+
+    fn name(&self) -> Option<&String> {
+        self.login.as_ref().or(self.username.as_ref())
     }
 }
 
-/// The defaults are GitHub's API, which Gitea copies and GitLab resembles. Paths follow the API's URL.
-pub trait Forge: Labels {
+/// A label on a pull request.
+#[derive(Clone)]
+pub struct ForgeLabel {
+    pub name: String,
+    /// What the forge takes it off by, as a part of a path.
+    pub id: String,
+}
+
+/// What never changes about a forge.
+pub struct ForgeProfile {
     /// The values of `--forge` that choose it.
-    fn names(&self) -> &'static [&'static str];
+    pub names: &'static [&'static str],
+    /// The API of the hosted service, if there is one obvious one.
+    pub public_api: Option<&'static str>,
+    /// What `--api-url` looks like.
+    pub api_example: &'static str,
+    pub token_variables: &'static [&'static str],
+    /// Completes the advice "use a token with ...".
+    pub permission: &'static str,
+    /// The same, to read the pull request's commits and the repository's files.
+    pub read_permission: &'static str,
+    /// The same, to set labels.
+    pub label_permission: &'static str,
+    /// The limit on a comment, if one is known.
+    pub max_bytes: Option<usize>,
+    /// Sent with every request.
+    pub headers: &'static [(&'static str, &'static str)],
+    /// Those with which the forge shows its sign-in page to a token that it does not accept.
+    pub sign_in_statuses: &'static [u16],
+    /// Whether a server error on `RemoveLabel` is a reason to use `Forge::set_labels`.
+    pub may_fail_to_remove_labels: bool,
+}
+
+/// The defaults are GitHub's API, which Gitea copies and GitLab resembles.
+pub trait Forge {
+    fn profile(&self) -> &'static ForgeProfile;
 
     /// What the forge's own CI says, if tfsift runs in it.
     fn detect_ci(&self) -> Option<Ci>;
-
-    /// The API of the hosted service, if there is one obvious one.
-    fn public_api(&self) -> Option<&'static str>;
-
-    /// What `--api-url` looks like.
-    fn api_example(&self) -> &'static str;
-
-    fn token_variables(&self) -> &'static [&'static str];
-
-    /// Completes the advice "use a token with ...".
-    fn permission(&self) -> &'static str;
-
-    /// What a token needs to read the pull request's commits and the repository's files.
-    fn read_permission(&self) -> &'static str;
-
-    /// The limit on a comment, if one is known.
-    fn max_bytes(&self) -> Option<usize>;
 
     /// The scheme and the credentials of the `Authorization` header.
     fn authorization(&self, token: &str) -> (&'static str, String) {
         ("Bearer", token.to_owned())
     }
 
-    /// Sent with every request.
-    fn headers(&self) -> &'static [(&'static str, &'static str)] {
-        &[]
+    fn request(&self, pull: &PullRequest, operation: Operation) -> Request {
+        let repo = format!("/repos/{}", encode(&pull.repo));
+        let issue = format!("{repo}/issues/{}", pull.number);
+        let path_of = |comment: &Comment| format!("{repo}/issues/comments/{}", comment.id);
+        match operation {
+            GetUser => Request::get("/user".to_owned()),
+            GetPull => Request::get(format!("{repo}/pulls/{}", pull.number)),
+            ListRoot(commit) => Request::get(format!("{repo}/contents?ref={}", encode(commit))),
+            GetFile(commit, path) => Request::get(format!("{repo}/contents/{}?ref={}", encode(path), encode(commit))),
+            ListComments => Request::get(issue + "/comments?per_page=100"),
+            CreateComment(text) => Request::new(Method::POST, issue + "/comments", json!({"body": text})),
+            UpdateComment(comment, text) => Request::new(Method::PATCH, path_of(comment), json!({"body": text})),
+            DeleteComment(comment) => Request::new(Method::DELETE, path_of(comment), None),
+            ListLabels => Request::get(issue + "/labels?per_page=100"),
+            AddLabel(name) => Request::new(Method::POST, issue + "/labels", json!({"labels": [name]})),
+            RemoveLabel(label) => Request::new(Method::DELETE, format!("{issue}/labels/{}", label.id), None),
+        }
     }
 
-    /// Those with which the forge shows its sign-in page to a token that it does not accept.
-    fn sign_in_statuses(&self) -> &'static [u16] {
-        &[]
+    /// Replaces all labels, so it can undo what another run has done since they were listed.
+    fn set_labels(&self, pull: &PullRequest, labels: &[ForgeLabel]) -> Request {
+        let ids: Vec<u64> = labels.iter().filter_map(|label| label.id.parse().ok()).collect();
+        let path = format!("/repos/{}/issues/{}/labels", encode(&pull.repo), pull.number);
+        Request::new(Method::PUT, path, json!({"labels": ids}))
     }
 
-    /// Where to ask whose token this is.
-    fn user_path(&self) -> &'static str {
-        "/user"
+    /// Makes the label in the repository, on a forge where adding an unknown one does nothing.
+    fn define_label(&self, _pull: &PullRequest, _name: &str, _color: &str) -> Option<Request> {
+        None
     }
 
-    /// Whose token it is, if the message with which `user_path` refuses it shows that.
+    fn is_same_label(&self, a: &str, b: &str) -> bool {
+        a.to_lowercase() == b.to_lowercase()
+    }
+
+    /// Whose token it is, if the message with which `GetUser` is refused shows that.
     fn refused_user(&self, _refusal: &str) -> Option<User> {
         None
     }
 
-    /// Another way to ask, if `user_path` refuses. Its path is from the server's root.
-    fn other_user_query(&self, _api_path: &str) -> Option<Call> {
+    /// Another way to ask, if `GetUser` is refused. Its path is from the server's root.
+    fn other_user_query(&self, _api_path: &str) -> Option<Request> {
         None
     }
 
-    fn read_other_user(&self, _reply: &str) -> Option<User> {
-        None
+    fn read_other_user(&self, reply: &str) -> Option<User> {
+        self.read_user(reply).ok()
     }
 
-    fn pull_path(&self, pull: &PullRequest) -> String {
-        format!("/repos/{}/pulls/{}", encode(&pull.repo), pull.number)
-    }
-
-    /// Reads the reply from `pull_path`.
+    /// Reads the reply to `GetPull`.
     fn read_commits(&self, reply: &Json) -> Commits {
         Commits::new(&reply["head"]["sha"], &reply["base"]["sha"])
     }
 
-    /// Lists the root folder of a commit.
-    fn root_path(&self, pull: &PullRequest, commit: &str) -> String {
-        format!("/repos/{}/contents?ref={}", encode(&pull.repo), encode(commit))
-    }
-
-    fn file_path(&self, pull: &PullRequest, commit: &str, file: &str) -> String {
-        format!("/repos/{}/contents/{}?ref={}", encode(&pull.repo), encode(file), encode(commit))
-    }
-
-    /// `None` if the reply from `file_path` holds no content.
+    /// `None` if the reply to `GetFile` holds no content.
     fn read_file(&self, reply: &Json) -> Option<Vec<u8>> {
         if reply["encoding"] != "base64" {
             return None;
         }
         // GitHub breaks it into lines.
         BASE64_STANDARD.decode(reply["content"].as_str()?.replace('\n', "")).ok()
-    }
-
-    /// Where a new comment is posted.
-    fn create_path(&self, pull: &PullRequest) -> String {
-        format!("/repos/{}/issues/{}/comments", encode(&pull.repo), pull.number)
-    }
-
-    /// The first page of comments.
-    fn list_path(&self, pull: &PullRequest) -> String {
-        format!("{}?per_page=100", self.create_path(pull))
-    }
-
-    /// Where one comment is updated or deleted.
-    fn comment_path(&self, pull: &PullRequest, id: &str) -> String {
-        format!("/repos/{}/issues/comments/{id}", encode(&pull.repo))
-    }
-
-    fn update_method(&self) -> &'static str {
-        "PATCH"
-    }
-
-    fn create_body(&self, text: &str) -> Json {
-        json!({"body": text})
-    }
-
-    fn update_body(&self, text: &str) -> Json {
-        json!({"body": text})
     }
 
     fn read_list(&self, reply: &str) -> serde_json::Result<Vec<Comment>> {
@@ -192,7 +229,12 @@ pub trait Forge: Labels {
     }
 
     fn read_user(&self, reply: &str) -> serde_json::Result<User> {
-        serde_json::from_str::<JsonUser>(reply).map(User::from)
+        serde_json::from_str(reply)
+    }
+
+    fn read_labels(&self, reply: &str) -> serde_json::Result<Vec<ForgeLabel>> {
+        let labels = serde_json::from_str::<Vec<JsonLabel>>(reply)?.into_iter();
+        Ok(labels.map(|JsonLabel { name }| ForgeLabel { id: encode_segment(&name), name }).collect())
     }
 }
 
@@ -211,28 +253,16 @@ struct JsonComment {
     id: u64,
     body: Option<String>,
     #[serde(alias = "author")]
-    user: Option<JsonUser>,
+    user: Option<User>,
 }
 
 #[derive(Deserialize)]
-struct JsonUser {
-    id: Option<i64>,
-    login: Option<String>,
-    username: Option<String>,
+struct JsonLabel {
+    name: String,
 }
 
 impl From<JsonComment> for Comment {
     fn from(comment: JsonComment) -> Self {
-        Self {
-            id: comment.id.to_string(),
-            body: comment.body.unwrap_or_default(),
-            author: comment.user.map(User::from),
-        }
-    }
-}
-
-impl From<JsonUser> for User {
-    fn from(user: JsonUser) -> Self {
-        Self { id: user.id.map(|id| id.to_string()), name: user.login.or(user.username) }
+        Self { id: comment.id.to_string(), body: comment.body.unwrap_or_default(), author: comment.user }
     }
 }

@@ -1,12 +1,13 @@
 //! Azure DevOps, where a comment stands in a thread. The API's URL is the organisation's, or a collection's.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::api::{Call, Comment, Commits, Forge, PullRequest, User, encode_segment};
+use super::api::Operation::{self, *};
+use super::api::{Comment, Commits, Forge, ForgeLabel, ForgeProfile, PullRequest, Request, User, encode_segment};
 use super::ci::{Ci, variable};
-use super::labels::{Label, Labels};
 use super::pipelines::{self, JOB_TOKEN};
 
 /// Azure DevOps Server 2020 has no later one.
@@ -20,37 +21,27 @@ const USER_PATH: &str = "/_apis/connectionData";
 pub struct Azure;
 
 impl Forge for Azure {
-    fn names(&self) -> &'static [&'static str] {
-        &["azure"]
+    fn profile(&self) -> &'static ForgeProfile {
+        &ForgeProfile {
+            names: &["azure"],
+            public_api: None,
+            api_example: "https://dev.azure.com/ORGANIZATION",
+            token_variables: &["AZURE_DEVOPS_EXT_PAT", JOB_TOKEN],
+            permission: "the scopes `Pull Request Threads (Read & write)` and `Code (Read)`; or map SYSTEM_ACCESSTOKEN \
+                under the step's `env:`, and allow the build service `Contribute to pull requests`",
+            read_permission: "the scope `Code (Read)`",
+            label_permission: "the scope `Code (Read & write)`, or a build service that may `Contribute to pull requests`",
+            // Microsoft documents no limit. This is the figure that Atlantis uses.
+            max_bytes: Some(150_000),
+            // Asks for a 401 in place of the sign-in page.
+            headers: &[("x-tfs-fedauthredirect", "Suppress")],
+            sign_in_statuses: &[203, 302],
+            may_fail_to_remove_labels: false,
+        }
     }
 
     fn detect_ci(&self) -> Option<Ci> {
         pipelines::on_azure_repos()
-    }
-
-    fn public_api(&self) -> Option<&'static str> {
-        None
-    }
-
-    fn api_example(&self) -> &'static str {
-        "https://dev.azure.com/ORGANIZATION"
-    }
-
-    fn token_variables(&self) -> &'static [&'static str] {
-        &["AZURE_DEVOPS_EXT_PAT", JOB_TOKEN]
-    }
-
-    fn permission(&self) -> &'static str {
-        "the scopes `Pull Request Threads (Read & write)` and `Code (Read)`; or map SYSTEM_ACCESSTOKEN under the step's `env:`, and allow the build service `Contribute to pull requests`"
-    }
-
-    fn read_permission(&self) -> &'static str {
-        "the scope `Code (Read)`"
-    }
-
-    /// Microsoft documents no limit. This is the figure that Atlantis uses.
-    fn max_bytes(&self) -> Option<usize> {
-        Some(150_000)
     }
 
     /// A personal access token is a password. A job's token and one from Entra are JWTs, which have dots.
@@ -62,43 +53,46 @@ impl Forge for Azure {
         }
     }
 
-    /// Asks for a 401 in place of the sign-in page.
-    fn headers(&self) -> &'static [(&'static str, &'static str)] {
-        &[("x-tfs-fedauthredirect", "Suppress")]
-    }
-
-    fn sign_in_statuses(&self) -> &'static [u16] {
-        &[203, 302]
-    }
-
-    fn user_path(&self) -> &'static str {
-        USER_PATH
+    fn request(&self, pull: &PullRequest, operation: Operation) -> Request {
+        let repository = repository(pull);
+        let path = |within: &str, version| format!("{repository}/pullRequests/{}{within}?{version}", pull.number);
+        let path_of = |comment: &Comment| path(&format!("/threads/{}", comment.id), VERSION);
+        let items = |commit| {
+            let version = "versionDescriptor.versionType=commit&versionDescriptor.version";
+            format!("{repository}/items?{VERSION}&$format=json&{version}={}", encode_segment(commit))
+        };
+        match operation {
+            GetUser => Request::get(USER_PATH.to_owned()),
+            GetPull => Request::get(path("", VERSION)),
+            ListRoot(commit) => Request::get(items(commit) + "&scopePath=%2F"),
+            GetFile(commit, path) => {
+                Request::get(format!("{}&includeContent=true&path=%2F{}", items(commit), encode_segment(path)))
+            }
+            ListComments => Request::get(path("/threads", VERSION)),
+            CreateComment(text) => {
+                let comment = json!({"parentCommentId": 0, "content": text, "commentType": "text"});
+                // An active thread would block the merge under the policy that all comments be resolved.
+                let thread = json!({"comments": [comment], "status": "closed"});
+                Request::new(Method::POST, path("/threads", VERSION), thread)
+            }
+            UpdateComment(comment, text) => Request::new(Method::PATCH, path_of(comment), json!({"content": text})),
+            DeleteComment(comment) => Request::new(Method::DELETE, path_of(comment), None),
+            ListLabels => Request::get(path("/labels", LABELS_VERSION)),
+            AddLabel(name) => Request::new(Method::POST, path("/labels", LABELS_VERSION), json!({"name": name})),
+            RemoveLabel(label) => {
+                Request::new(Method::DELETE, path(&format!("/labels/{}", label.id), LABELS_VERSION), None)
+            }
+        }
     }
 
     /// The API's URL may end in the project, which is one level too deep to ask.
-    fn other_user_query(&self, api_path: &str) -> Option<Call> {
+    fn other_user_query(&self, api_path: &str) -> Option<Request> {
         let (organization, _) = api_path.rsplit_once('/')?;
-        Some(Call { method: "GET", path: format!("{organization}{USER_PATH}"), body: None })
-    }
-
-    fn read_other_user(&self, reply: &str) -> Option<User> {
-        self.read_user(reply).ok()
-    }
-
-    fn pull_path(&self, pull: &PullRequest) -> String {
-        path(pull, "", VERSION)
+        Some(Request::get(format!("{organization}{USER_PATH}")))
     }
 
     fn read_commits(&self, reply: &Json) -> Commits {
         Commits::new(&reply["lastMergeSourceCommit"]["commitId"], &reply["lastMergeTargetCommit"]["commitId"])
-    }
-
-    fn root_path(&self, pull: &PullRequest, commit: &str) -> String {
-        format!("{}&scopePath=%2F", items(pull, commit))
-    }
-
-    fn file_path(&self, pull: &PullRequest, commit: &str, file: &str) -> String {
-        format!("{}&includeContent=true&path=%2F{}", items(pull, commit), encode_segment(file))
     }
 
     fn read_file(&self, reply: &Json) -> Option<Vec<u8>> {
@@ -113,66 +107,32 @@ impl Forge for Azure {
         }
     }
 
-    fn create_path(&self, pull: &PullRequest) -> String {
-        path(pull, "/threads", VERSION)
-    }
-
-    fn list_path(&self, pull: &PullRequest) -> String {
-        self.create_path(pull)
-    }
-
-    fn comment_path(&self, pull: &PullRequest, id: &str) -> String {
-        path(pull, &format!("/threads/{id}"), VERSION)
-    }
-
-    /// An active thread would block the merge under the policy that all comments be resolved.
-    fn create_body(&self, text: &str) -> Json {
-        json!({"comments": [{"parentCommentId": 0, "content": text, "commentType": "text"}], "status": "closed"})
-    }
-
-    fn update_body(&self, text: &str) -> Json {
-        json!({"content": text})
-    }
-
     fn read_list(&self, reply: &str) -> serde_json::Result<Vec<Comment>> {
-        Ok(serde_json::from_str::<List<Thread>>(reply)?.value.into_iter().flat_map(Thread::standing).collect())
+        Ok(serde_json::from_str::<AzureList<Thread>>(reply)?
+            .value
+            .into_iter()
+            .flat_map(Thread::undeleted_comments)
+            .collect())
     }
 
     fn read_created(&self, reply: &str) -> Option<Comment> {
-        serde_json::from_str::<Thread>(reply).ok()?.standing().next()
+        serde_json::from_str::<Thread>(reply).ok()?.undeleted_comments().next()
     }
 
     /// The reply does not name its thread.
     fn read_updated(&self, reply: &str, id: &str) -> Option<Comment> {
-        serde_json::from_str::<ThreadComment>(reply).ok()?.standing_in(id.split('/').next()?)
+        serde_json::from_str::<ThreadComment>(reply).ok()?.unless_deleted(id.split('/').next()?)
     }
 
     fn read_user(&self, reply: &str) -> serde_json::Result<User> {
-        serde_json::from_str::<Connection>(reply).map(|connection| connection.authenticated_user.into())
-    }
-}
-
-impl Labels for Azure {
-    fn label_permission(&self) -> &'static str {
-        "the scope `Code (Read & write)`, or a build service that may `Contribute to pull requests`"
-    }
-
-    fn labels_path(&self, pull: &PullRequest) -> String {
-        path(pull, "/labels", LABELS_VERSION)
+        serde_json::from_str::<Connection>(reply).map(|connection| connection.authenticated_user)
     }
 
     /// A label goes by its id, as the server refuses a colon in a path.
-    fn read_labels(&self, reply: &str) -> serde_json::Result<Vec<Label>> {
-        let tags = serde_json::from_str::<List<Tag>>(reply)?.value.into_iter().filter(|tag| tag.active != Some(false));
-        Ok(tags.map(|tag| Label { name: tag.name, id: encode_segment(&tag.id) }).collect())
-    }
-
-    fn add_label(&self, pull: &PullRequest, name: &str) -> Call {
-        Call { method: "POST", path: self.labels_path(pull), body: Some(json!({"name": name})) }
-    }
-
-    fn remove_label(&self, pull: &PullRequest, label: &Label) -> Call {
-        Call { method: "DELETE", path: path(pull, &format!("/labels/{}", label.id), LABELS_VERSION), body: None }
+    fn read_labels(&self, reply: &str) -> serde_json::Result<Vec<ForgeLabel>> {
+        let tags =
+            serde_json::from_str::<AzureList<Tag>>(reply)?.value.into_iter().filter(|tag| tag.active != Some(false));
+        Ok(tags.map(|tag| ForgeLabel { name: tag.name, id: encode_segment(&tag.id) }).collect())
     }
 }
 
@@ -183,18 +143,8 @@ fn repository(pull: &PullRequest) -> String {
     format!("/{}", parts.join("/"))
 }
 
-fn path(pull: &PullRequest, within: &str, version: &str) -> String {
-    format!("{}/pullRequests/{}{within}?{version}", repository(pull), pull.number)
-}
-
-/// The files and folders of a commit.
-fn items(pull: &PullRequest, commit: &str) -> String {
-    let version = format!("versionDescriptor.versionType=commit&versionDescriptor.version={}", encode_segment(commit));
-    format!("{}/items?{VERSION}&$format=json&{version}", repository(pull))
-}
-
 #[derive(Deserialize)]
-struct List<T> {
+struct AzureList<T> {
     value: Vec<T>,
 }
 
@@ -212,19 +162,14 @@ struct ThreadComment {
     /// Each thread counts from 1.
     id: u64,
     content: Option<String>,
-    author: Option<Identity>,
+    author: Option<User>,
     is_deleted: Option<bool>,
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Connection {
-    authenticated_user: Identity,
-}
-
-#[derive(Deserialize)]
-struct Identity {
-    id: Option<String>,
+    authenticated_user: User,
 }
 
 #[derive(Deserialize)]
@@ -236,27 +181,18 @@ struct Tag {
 
 impl Thread {
     /// Deleted threads and comments are still listed.
-    fn standing(self) -> impl Iterator<Item = Comment> {
+    fn undeleted_comments(self) -> impl Iterator<Item = Comment> {
         let comments = if self.is_deleted == Some(true) { Vec::new() } else { self.comments.unwrap_or_default() };
-        comments.into_iter().filter_map(move |comment| comment.standing_in(&self.id.to_string()))
+        comments.into_iter().filter_map(move |comment| comment.unless_deleted(&self.id.to_string()))
     }
 }
 
 impl ThreadComment {
-    fn standing_in(self, thread: &str) -> Option<Comment> {
+    fn unless_deleted(self, thread: &str) -> Option<Comment> {
         if self.is_deleted == Some(true) {
             return None;
         }
-        Some(Comment {
-            id: format!("{thread}/comments/{}", self.id),
-            body: self.content.unwrap_or_default(),
-            author: self.author.map(User::from),
-        })
-    }
-}
-
-impl From<Identity> for User {
-    fn from(identity: Identity) -> Self {
-        Self { id: identity.id, name: None }
+        let id = format!("{thread}/comments/{}", self.id);
+        Some(Comment { id, body: self.content.unwrap_or_default(), author: self.author })
     }
 }

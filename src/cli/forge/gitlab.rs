@@ -1,17 +1,31 @@
 //! GitLab, where a comment is a note on a merge request.
 
+use reqwest::Method;
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
-use super::api::{Call, Commits, Forge, PullRequest, encode_segment};
+use super::api::Operation::{self, *};
+use super::api::{Comment, Commits, Forge, ForgeLabel, ForgeProfile, PullRequest, Request, encode_segment};
 use super::ci::{Ci, is_on, variable};
-use super::labels::{Label, Labels};
 
 pub struct GitLab;
 
 impl Forge for GitLab {
-    fn names(&self) -> &'static [&'static str] {
-        &["gitlab"]
+    fn profile(&self) -> &'static ForgeProfile {
+        &ForgeProfile {
+            names: &["gitlab"],
+            public_api: Some("https://gitlab.com/api/v4"),
+            api_example: "https://git.example.com/api/v4",
+            token_variables: &["GITLAB_TOKEN"],
+            permission: "the scope `api` and the Reporter role; CI_JOB_TOKEN cannot post notes",
+            read_permission: "the scope `api` and the Reporter role",
+            label_permission: "the scope `api` and the Developer role",
+            // Older versions take 1,000,000 characters, and newer ones 1 MiB unless they are set otherwise.
+            max_bytes: Some(1_000_000),
+            headers: &[],
+            sign_in_statuses: &[],
+            may_fail_to_remove_labels: false,
+        }
     }
 
     fn detect_ci(&self) -> Option<Ci> {
@@ -34,96 +48,42 @@ impl Forge for GitLab {
         })
     }
 
-    fn public_api(&self) -> Option<&'static str> {
-        Some("https://gitlab.com/api/v4")
-    }
-
-    fn api_example(&self) -> &'static str {
-        "https://git.example.com/api/v4"
-    }
-
-    fn token_variables(&self) -> &'static [&'static str] {
-        &["GITLAB_TOKEN"]
-    }
-
-    fn permission(&self) -> &'static str {
-        "the scope `api` and the Reporter role; CI_JOB_TOKEN cannot post notes"
-    }
-
-    fn read_permission(&self) -> &'static str {
-        "the scope `api` and the Reporter role"
-    }
-
-    /// Older versions take 1,000,000 characters, and newer ones 1 MiB unless they are set otherwise.
-    fn max_bytes(&self) -> Option<usize> {
-        Some(1_000_000)
-    }
-
-    fn pull_path(&self, pull: &PullRequest) -> String {
-        merge_request(pull)
-    }
-
-    fn read_commits(&self, reply: &Json) -> Commits {
-        Commits::new(&reply["sha"], &reply["diff_refs"]["start_sha"])
-    }
-
-    fn root_path(&self, pull: &PullRequest, commit: &str) -> String {
-        format!("{}/repository/tree?ref={}", project(pull), encode_segment(commit))
-    }
-
-    fn file_path(&self, pull: &PullRequest, commit: &str, file: &str) -> String {
-        format!("{}/repository/files/{}?ref={}", project(pull), encode_segment(file), encode_segment(commit))
-    }
-
-    fn create_path(&self, pull: &PullRequest) -> String {
-        format!("{}/notes", merge_request(pull))
-    }
-
-    fn comment_path(&self, pull: &PullRequest, id: &str) -> String {
-        format!("{}/{id}", self.create_path(pull))
-    }
-
-    fn update_method(&self) -> &'static str {
-        "PUT"
-    }
-}
-
-/// Labels are a field of the merge request, and go by name.
-impl Labels for GitLab {
-    fn label_permission(&self) -> &'static str {
-        "the scope `api` and the Developer role"
+    fn request(&self, pull: &PullRequest, operation: Operation) -> Request {
+        let project = format!("/projects/{}", encode_segment(&pull.repo));
+        let merge_request = format!("{project}/merge_requests/{}", pull.number);
+        let path_of = |comment: &Comment| format!("{merge_request}/notes/{}", comment.id);
+        match operation {
+            GetUser => Request::get("/user".to_owned()),
+            // Labels are a field of the merge request, and go by name.
+            GetPull | ListLabels => Request::get(merge_request),
+            ListRoot(commit) => Request::get(format!("{project}/repository/tree?ref={}", encode_segment(commit))),
+            GetFile(commit, path) => {
+                let (path, commit) = (encode_segment(path), encode_segment(commit));
+                Request::get(format!("{project}/repository/files/{path}?ref={commit}"))
+            }
+            ListComments => Request::get(merge_request + "/notes?per_page=100"),
+            CreateComment(text) => Request::new(Method::POST, merge_request + "/notes", json!({"body": text})),
+            UpdateComment(comment, text) => Request::new(Method::PUT, path_of(comment), json!({"body": text})),
+            DeleteComment(comment) => Request::new(Method::DELETE, path_of(comment), None),
+            AddLabel(name) => Request::new(Method::PUT, merge_request, json!({"add_labels": name})),
+            RemoveLabel(label) => Request::new(Method::PUT, merge_request, json!({"remove_labels": label.name})),
+        }
     }
 
     fn is_same_label(&self, a: &str, b: &str) -> bool {
         a == b
     }
 
-    fn labels_path(&self, pull: &PullRequest) -> String {
-        merge_request(pull)
+    fn read_commits(&self, reply: &Json) -> Commits {
+        Commits::new(&reply["sha"], &reply["diff_refs"]["start_sha"])
     }
 
-    fn read_labels(&self, reply: &str) -> serde_json::Result<Vec<Label>> {
+    fn read_labels(&self, reply: &str) -> serde_json::Result<Vec<ForgeLabel>> {
         #[derive(Deserialize)]
         struct MergeRequest {
             labels: Vec<String>,
         }
         let names = serde_json::from_str::<MergeRequest>(reply)?.labels.into_iter();
-        Ok(names.map(|name| Label { id: encode_segment(&name), name }).collect())
+        Ok(names.map(|name| ForgeLabel { id: encode_segment(&name), name }).collect())
     }
-
-    fn add_label(&self, pull: &PullRequest, name: &str) -> Call {
-        Call { method: "PUT", path: merge_request(pull), body: Some(json!({"add_labels": name})) }
-    }
-
-    fn remove_label(&self, pull: &PullRequest, label: &Label) -> Call {
-        Call { method: "PUT", path: merge_request(pull), body: Some(json!({"remove_labels": label.name})) }
-    }
-}
-
-fn merge_request(pull: &PullRequest) -> String {
-    format!("{}/merge_requests/{}", project(pull), pull.number)
-}
-
-fn project(pull: &PullRequest) -> String {
-    format!("/projects/{}", encode_segment(&pull.repo))
 }

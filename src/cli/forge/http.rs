@@ -4,11 +4,11 @@ use std::io::Read;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use reqwest::header::HeaderMap;
-use reqwest::{Method, NoProxy, Proxy, Url, blocking, redirect};
+use reqwest::{NoProxy, Proxy, Url, blocking, redirect};
 use serde_json::Value as Json;
 
-use super::api::{Forge, encode_segment};
-use super::ci::variable;
+use super::api::{Forge, ForgeProfile, Request, encode_segment};
+use super::ci::{Ci, variable};
 use super::{certificates, link};
 use crate::cli::terminal::one_line;
 
@@ -27,7 +27,7 @@ const MAX_MESSAGE_CHARS: usize = 200;
 
 pub struct Client {
     http: blocking::Client,
-    forge: &'static dyn Forge,
+    profile: &'static ForgeProfile,
     api: Url,
     /// Names the proxy, if there is one, in messages.
     route: String,
@@ -82,10 +82,8 @@ impl RequestError {
         let (Self::NotDone(cause, asked) | Self::MaybeDone(cause, asked)) = &self else { return Err(self) };
         let pause = asked.unwrap_or_default().max(FIRST_PAUSE * 2_u32.pow(attempt));
         if pause > MAX_PAUSE {
-            return Err(Self::Fatal(format!(
-                "{cause} and asks for a pause of {} s; run the job again then",
-                pause.as_secs()
-            )));
+            let seconds = pause.as_secs();
+            return Err(Self::Fatal(format!("{cause} and asks for a pause of {seconds} s; run the job again then")));
         }
         if attempt + 1 >= ATTEMPTS {
             return Err(self);
@@ -96,19 +94,16 @@ impl RequestError {
 }
 
 impl Client {
-    pub fn new(
-        forge: &'static dyn Forge,
-        api: &str,
-        token: &str,
-        certificate_files: Vec<String>,
-    ) -> Result<Self, SetupError> {
+    pub fn new(forge: &'static dyn Forge, api: &str, token: &str, ci: &Ci) -> Result<Self, SetupError> {
         let is_usable = |url: &Url| matches!(url.scheme(), "http" | "https") && !api.contains('@');
-        let api = Url::parse(api).ok().filter(is_usable).ok_or(SetupError::Url(forge.api_example()))?;
+        let api = Url::parse(api).ok().filter(is_usable).ok_or(SetupError::Url(forge.profile().api_example))?;
         if !token.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(SetupError::Token);
         }
         let proxy = proxy_variable(&format!("{}_proxy", api.scheme())).or_else(|| proxy_variable("all_proxy"));
         let uses_tls = api.scheme() == "https" || proxy.as_ref().is_some_and(|(_, url)| url.starts_with("https:"));
+        let certificate_files: Vec<_> =
+            variable("SSL_CERT_FILE").into_iter().chain(ci.certificate_file.clone()).collect();
         let tls = certificates::config(&certificate_files, uses_tls);
         let mut builder = blocking::Client::builder()
             .tls_backend_preconfigured(tls.map_err(|error| SetupError::Client(error.to_string()))?)
@@ -123,19 +118,19 @@ impl Client {
         }
         let http = builder.build().map_err(|error| SetupError::Client(error.to_string()))?;
         let (scheme, credentials) = forge.authorization(token);
-        Ok(Self { forge, http, api, route, token: token.to_owned(), scheme, credentials })
+        Ok(Self { profile: forge.profile(), http, api, route, token: token.to_owned(), scheme, credentials })
     }
 
-    /// Puts the API's own path, such as `/api/v1`, in front.
-    pub fn path(&self, in_api: &str) -> String {
-        format!("{}{in_api}", self.api.path().trim_end_matches('/'))
+    /// Such as `/api/v1`.
+    pub fn api_path(&self) -> &str {
+        self.api.path().trim_end_matches('/')
     }
 
-    /// For requests that are safe to repeat.
-    pub fn send_with_retries(&self, method: &str, path: &str, body: Option<&Json>) -> Result<Reply, RequestError> {
+    /// For a request that is safe to repeat.
+    pub fn send_with_retries(&self, request: &Request) -> Result<Reply, RequestError> {
         let mut attempt = 0;
         loop {
-            match self.send(method, path, body) {
+            match self.send(request) {
                 Err(error) => error.wait_to_retry(attempt)?,
                 reply => return reply,
             }
@@ -143,14 +138,14 @@ impl Client {
         }
     }
 
-    pub fn send(&self, method: &str, path: &str, body: Option<&Json>) -> Result<Reply, RequestError> {
-        let mut path = path.to_owned();
+    pub fn send(&self, request: &Request) -> Result<Reply, RequestError> {
+        let mut path = request.path.clone();
         for _ in 0..=MAX_REDIRECTS {
-            let (status, headers, text) = self.exchange(method, &path, body)?;
+            let (status, headers, text) = self.exchange(request, &path)?;
             let answered = || format!("the server answered {status} {}", self.message(&text));
             let pause = asked_pause(&headers, &text);
             match status {
-                _ if self.forge.sign_in_statuses().contains(&status) => return Err(RequestError::SignIn(status)),
+                _ if self.profile.sign_in_statuses.contains(&status) => return Err(RequestError::SignIn(status)),
                 200..=299 => {
                     let next = next_link(&headers).map(|link| self.next_page(link, &path));
                     return Ok(Reply { status, next: next.or_else(|| continuation(&headers, &path)), body: text });
@@ -171,26 +166,21 @@ impl Client {
         Err(RequestError::Fatal("the server keeps redirecting; check --api-url".to_owned()))
     }
 
-    fn exchange(
-        &self,
-        method: &str,
-        path: &str,
-        body: Option<&Json>,
-    ) -> Result<(u16, HeaderMap, String), RequestError> {
-        let method = Method::from_bytes(method.as_bytes()).map_err(|error| RequestError::Fatal(error.to_string()))?;
-        let mut request = self
+    /// Sends the request to `path`, which a redirect may have given, and gives the reply's status, headers and text.
+    fn exchange(&self, request: &Request, path: &str) -> Result<(u16, HeaderMap, String), RequestError> {
+        let mut builder = self
             .http
-            .request(method, format!("{}{path}", self.origin()))
+            .request(request.method.clone(), format!("{}{path}", self.origin()))
             .timeout(REQUEST_TIMEOUT)
             .header("authorization", format!("{} {}", self.scheme, self.credentials))
             .header("accept", "application/json");
-        for (name, value) in self.forge.headers() {
-            request = request.header(*name, *value);
+        for (name, value) in self.profile.headers {
+            builder = builder.header(*name, *value);
         }
-        if let Some(body) = body {
-            request = request.header("content-type", "application/json").body(body.to_string());
+        if let Some(body) = &request.body {
+            builder = builder.header("content-type", "application/json").body(body.to_string());
         }
-        let response = request.send().map_err(|error| self.transport_error(error))?;
+        let response = builder.send().map_err(|error| self.transport_error(error))?;
         let (status, headers, mut bytes) = (response.status().as_u16(), response.headers().clone(), Vec::new());
         let read = response.take(MAX_REPLY_BYTES).read_to_end(&mut bytes);
         read.map_err(|error| RequestError::MaybeDone(self.no_answer(&error), None))?;

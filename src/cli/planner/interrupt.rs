@@ -11,11 +11,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::watchdog::Watchdog;
 use crate::cli::terminal::log;
 
-static STATE: Mutex<State> =
-    Mutex::new(State { is_listening: false, is_held: false, is_interrupted: false, child: None, watchdog: None });
+static STATE: Mutex<InterruptState> =
+    Mutex::new(InterruptState { is_held: false, is_interrupted: false, child: None, watchdog: None });
 
-struct State {
-    is_listening: bool,
+struct InterruptState {
     /// Something must be cleaned up before tfsift may end.
     is_held: bool,
     is_interrupted: bool,
@@ -26,7 +25,7 @@ struct State {
 /// While this lives, an interrupt does not end tfsift.
 pub struct Hold(());
 
-fn state() -> MutexGuard<'static, State> {
+fn state() -> MutexGuard<'static, InterruptState> {
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -75,12 +74,10 @@ fn pass_on(child: u32) {
 fn pass_on(_child: u32) {}
 
 impl Hold {
+    /// A process makes at most one.
     pub fn new() -> io::Result<Self> {
         let mut state = state();
-        if !state.is_listening {
-            listen()?;
-            state.is_listening = true;
-        }
+        listen()?;
         state.is_held = true;
         Ok(Self(()))
     }

@@ -20,14 +20,14 @@ use printed::Printed;
 
 use super::exit::Failure;
 use super::terminal::{show_progress, shown, without_colors};
-use super::terraform::{self, Launcher, Shown};
+use super::terraform::{self, Launcher, ShowOutput};
 
-pub struct Planned {
+pub struct PlanOutput {
     pub status: i32,
     /// Its warnings and errors, unmasked.
     pub log: String,
     /// A plan that fails early saves none.
-    pub plan: Option<Shown>,
+    pub plan: Option<ShowOutput>,
 }
 
 /// One run of `plan` that has ended.
@@ -42,13 +42,13 @@ pub fn is_failure(status: i32) -> bool {
     !matches!(status, 0 | 2)
 }
 
-pub fn plan(flags: &PlanFlags, launcher: &Launcher) -> Result<Planned, Failure> {
+pub fn plan(flags: &PlanFlags, launcher: &Launcher) -> Result<PlanOutput, Failure> {
     let hold = Hold::new().map_err(|error| format!("cannot prepare for an interrupt: {error}"))?;
     let planned = plan_and_read(flags, launcher, &hold);
     if hold.is_interrupted() { Err("the plan was interrupted; plan again".into()) } else { planned }
 }
 
-fn plan_and_read(flags: &PlanFlags, launcher: &Launcher, hold: &Hold) -> Result<Planned, Failure> {
+fn plan_and_read(flags: &PlanFlags, launcher: &Launcher, hold: &Hold) -> Result<PlanOutput, Failure> {
     // Only its owner can read it, and it is deleted when it is dropped.
     let temporary;
     let file = match &flags.out {
@@ -76,13 +76,13 @@ fn plan_and_read(flags: &PlanFlags, launcher: &Launcher, hold: &Hold) -> Result<
     // A file that this run did not write is an older plan.
     if last_written(file) == written_before || hold.is_interrupted() {
         if has_failed {
-            return Ok(Planned { status, log, plan: None });
+            return Ok(PlanOutput { status, log, plan: None });
         }
         return Err(format!("`{} plan` saved no plan; check its flags", shown(program)).into());
     }
     match launcher.show_with(&[program], &flags.directory, file) {
-        Ok(plan) => Ok(Planned { status, log, plan: Some(plan) }),
-        Err(_) if has_failed => Ok(Planned { status, log, plan: None }),
+        Ok(plan) => Ok(PlanOutput { status, log, plan: Some(plan) }),
+        Err(_) if has_failed => Ok(PlanOutput { status, log, plan: None }),
         Err(problem) => Err(problem.into()),
     }
 }

@@ -2,31 +2,9 @@
 
 use std::io::{self, BufRead};
 
-use serde::Deserialize;
+use serde_json::Value as Json;
 
 use crate::cli::terminal::{one_line, show_progress};
-
-#[derive(Deserialize, Default)]
-#[serde(default)]
-struct Event {
-    #[serde(rename = "type")]
-    kind: String,
-    hook: Hook,
-}
-
-#[derive(Deserialize, Default)]
-#[serde(default)]
-struct Hook {
-    resource: Resource,
-}
-
-/// Not its key or its id, which may be secret.
-#[derive(Deserialize, Default)]
-#[serde(default)]
-struct Resource {
-    resource_type: String,
-    resource_name: String,
-}
 
 /// Gives the lines that may hold a warning or an error.
 pub fn follow(log: impl BufRead) -> io::Result<String> {
@@ -35,12 +13,14 @@ pub fn follow(log: impl BufRead) -> io::Result<String> {
     show_progress("Planning");
     for line in log.split(b'\n') {
         let line = String::from_utf8_lossy(&line?).into_owned();
-        let Event { kind, hook: Hook { resource } } = serde_json::from_str(&line).unwrap_or_default();
-        match kind.as_str() {
+        let event: Json = serde_json::from_str(&line).unwrap_or_default();
+        match event["type"].as_str().unwrap_or_default() {
             // In a plan, only the read of a data source is an apply.
             "refresh_start" | "apply_start" => {
                 started += 1;
-                let name = one_line(&format!("{}.{}", resource.resource_type, resource.resource_name));
+                // The resource's key and id are left out, as they may be secret.
+                let field = |name| event["hook"]["resource"][name].as_str().unwrap_or_default();
+                let name = one_line(&format!("{}.{}", field("resource_type"), field("resource_name")));
                 show_progress(&format!("Planning: reading object {started}, {name}"));
             }
             "diagnostic" | "" => kept.extend([&line, "\n"]),
