@@ -139,8 +139,8 @@ impl PlanSource {
         Ok(LoadedPlan { input, terraform: None })
     }
 
-    /// In a folder the JSON takes the binary plan's place, so it must be of that plan. One that is named may be meant
-    /// as it is.
+    /// In a folder the JSON takes the binary plan's place, so it must be of that plan. A JSON file that the user
+    /// names is only checked for being older, which is a warning unless the exit status is a gate.
     fn check_twin(&self, json: &Input, binary: &Path, launcher: &Launcher, purpose: ReadFor) -> Result<(), String> {
         if self.is_in_folder {
             return twins::check_same(json, binary, launcher);

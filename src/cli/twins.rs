@@ -1,5 +1,5 @@
-//! A plan's JSON, and the binary plan beside it. The binary one is what gets applied, so the JSON stands for it only if
-//! it is of that very plan.
+//! A plan's JSON, and the binary plan beside it. The binary one is what gets applied, so the JSON is read in its place
+//! only if it was made from it.
 
 use std::fs::File;
 use std::io::{self, Read};

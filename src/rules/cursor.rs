@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::citation::{Citation, Cited, Layer};
 use super::fact::{Computed, DefaultRule, Document, Equivalence, Loss, Order, OrderRule};
 use super::file::{RuleEntry, Strings};
-use super::matcher::{MatchState, Matcher};
+use super::matcher::{MatchState, PathMatcher};
 use super::rule::Rule;
 use super::schema::{Description, SchemaKind, SchemaNode};
 use crate::value::Value;
@@ -14,7 +14,7 @@ static SCHEMA_SET: OrderRule = OrderRule { order: Order::Set, effect: None, rank
 
 #[derive(Clone)]
 pub(crate) struct Cursor<'r> {
-    matcher: &'r Matcher,
+    matcher: &'r PathMatcher,
     state: Arc<MatchState>,
     description: Option<&'r Description>,
     /// This path in the description.
@@ -29,7 +29,7 @@ pub(crate) struct Cursor<'r> {
 }
 
 impl<'r> Cursor<'r> {
-    pub(super) fn new(matcher: &'r Matcher, state: &Arc<MatchState>, description: Option<&'r Description>) -> Self {
+    pub(super) fn new(matcher: &'r PathMatcher, state: &Arc<MatchState>, description: Option<&'r Description>) -> Self {
         let state = Arc::clone(state);
         let (node, schema) = (description.map(|it| &it.root), description.and_then(Description::whole_schema));
         let sdkv2 = description.filter(|it| it.is_sdkv2).map(|it| (true, &it.citation));

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use foldhash::HashMap;
 
-use super::pattern::Segment;
+use super::pattern::PatternSegment;
 use super::rule::Rule;
 use super::wildcard::{letters, matches};
 use crate::value::Value;
@@ -35,7 +35,7 @@ struct MatchCache {
     bytes: usize,
 }
 
-pub(super) struct Matcher {
+pub(super) struct PathMatcher {
     id: u64,
     /// In the order in which they were given.
     pub rules: Vec<Arc<Rule>>,
@@ -46,7 +46,7 @@ pub(super) struct Matcher {
 struct RulePath {
     /// An index into the matcher's rules.
     rule: usize,
-    segments: Arc<[Segment]>,
+    segments: Arc<[PatternSegment]>,
 }
 
 /// The names so far match this many segments of one of the matcher's paths.
@@ -74,7 +74,7 @@ impl MatchState {
     }
 }
 
-impl Matcher {
+impl PathMatcher {
     /// Each rule comes with the number of wildcards by which it names the resource.
     pub fn new(rules: &[(&Arc<Rule>, usize)]) -> Self {
         let mut ranked = Vec::new();
@@ -139,7 +139,7 @@ impl Matcher {
         let mut prefixes = Vec::with_capacity(from.prefixes.len());
         for &MatchedPrefix { path, segments } in &from.prefixes {
             for (at, segment) in self.paths[path].segments.iter().enumerate().skip(segments) {
-                let Segment::Name(pattern, needed) = segment else {
+                let PatternSegment::Name(pattern, needed) = segment else {
                     // `**` takes this name and stays open. It may also take none, so the next segment is tried too.
                     prefixes.push(MatchedPrefix { path, segments: at });
                     continue;
@@ -167,7 +167,8 @@ impl Matcher {
         let mut rules = Vec::new();
         for prefix in &prefixes {
             let RulePath { rule, segments } = &self.paths[prefix.path];
-            let is_whole = segments[prefix.segments..].iter().all(|segment| matches!(segment, Segment::AnyNames));
+            let is_whole =
+                segments[prefix.segments..].iter().all(|segment| matches!(segment, PatternSegment::AnyNames));
             if is_whole && rules.last() != Some(rule) {
                 rules.push(*rule);
             }

@@ -42,7 +42,7 @@ pub(crate) use cursor::Cursor;
 pub(crate) use fact::{Computed, Conditions, Contents, DefaultRule, Document, Equivalence, Loss, Order};
 use file::{RuleEntry, Strings};
 use foldhash::HashMap;
-use matcher::Matcher;
+use matcher::PathMatcher;
 use regex_lite::Regex;
 use rule::Rule;
 pub(crate) use schema::SchemaNode;
@@ -233,7 +233,7 @@ impl Rules {
         }
         let in_table = table::find(provider, is_data, name);
         let is_in_table = in_table.is_some();
-        let gathered = TypeRules::new(Matcher::new(&rules), self.describe(key, in_table), is_in_table);
+        let gathered = TypeRules::new(PathMatcher::new(&rules), self.describe(key, in_table), is_in_table);
         Arc::clone(types().entry(owned).or_insert(Arc::new(gathered)))
     }
 

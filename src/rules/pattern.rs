@@ -6,7 +6,7 @@ use super::wildcard::{WILDCARDS, letters};
 
 const MAX_SEGMENTS: usize = 60;
 
-pub(super) enum Segment {
+pub(super) enum PatternSegment {
     /// One name, which may hold wildcards, and its `letters`.
     Name(String, u64),
     /// `**`: any number of names, or none.
@@ -18,7 +18,7 @@ pub(super) enum Segment {
 pub(super) struct Pattern {
     /// As the rule spells it.
     pub text: String,
-    pub segments: Arc<[Segment]>,
+    pub segments: Arc<[PatternSegment]>,
     /// One for each name with a wildcard, and two for each `**`. Of two rules, the one with less wins.
     pub looseness: usize,
 }
@@ -34,8 +34,8 @@ impl Pattern {
             };
             let (segment, cost) = match name {
                 "" => return Err("has an empty name"),
-                "**" => (Segment::AnyNames, 2),
-                name => (Segment::Name(name.to_owned(), letters(name)), usize::from(name.contains(WILDCARDS))),
+                "**" => (PatternSegment::AnyNames, 2),
+                name => (PatternSegment::Name(name.to_owned(), letters(name)), usize::from(name.contains(WILDCARDS))),
             };
             segments.push(segment);
             looseness += cost;

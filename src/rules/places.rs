@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::pattern::{Pattern, Segment};
+use super::pattern::{Pattern, PatternSegment};
 use super::schema::{SchemaKind, SchemaNode};
 use super::wildcard::matches;
 
@@ -40,7 +40,7 @@ struct SchemaSearch<'n, 's> {
 }
 
 impl<'n: 's, 's> SchemaSearch<'n, 's> {
-    fn visit(&mut self, node: &'n SchemaNode, segments: &'s [Segment], by_wildcard: bool) {
+    fn visit(&mut self, node: &'n SchemaNode, segments: &'s [PatternSegment], by_wildcard: bool) {
         if !self.visited.insert((node, segments.len(), by_wildcard)) {
             return;
         }
@@ -51,8 +51,8 @@ impl<'n: 's, 's> SchemaSearch<'n, 's> {
         match (inner.kind, segment) {
             (SchemaKind::String | SchemaKind::Dynamic | SchemaKind::Map, _) if is_lenient => self.add(None),
             (SchemaKind::String | SchemaKind::Dynamic, _) if !by_wildcard => return self.add(None),
-            (SchemaKind::Map, Segment::AnyNames) if !by_wildcard && holds_strings => return self.add(None),
-            (SchemaKind::Map, Segment::Name(key, _)) => {
+            (SchemaKind::Map, PatternSegment::AnyNames) if !by_wildcard && holds_strings => return self.add(None),
+            (SchemaKind::Map, PatternSegment::Name(key, _)) => {
                 // `*` cannot be misspelt.
                 if (!by_wildcard || key == "*")
                     && let Some(value) = inner.element()
@@ -60,23 +60,23 @@ impl<'n: 's, 's> SchemaSearch<'n, 's> {
                     self.descend(key, value, rest, by_wildcard);
                 }
             }
-            (_, Segment::Name(pattern, _)) => {
+            (_, PatternSegment::Name(pattern, _)) => {
                 for (name, field) in inner.fields().filter(|(name, _)| matches(pattern, name)) {
                     self.descend(name, field, rest, pattern == "*");
                 }
             }
-            (_, Segment::AnyNames) => {
+            (_, PatternSegment::AnyNames) => {
                 for (name, child) in inner.fields().chain(inner.element().map(|value| ("*", value))) {
                     self.descend(name, child, segments, true);
                 }
             }
         }
-        if matches!(segment, Segment::AnyNames) {
+        if matches!(segment, PatternSegment::AnyNames) {
             self.visit(node, rest, by_wildcard);
         }
     }
 
-    fn descend(&mut self, name: &'s str, node: &'n SchemaNode, segments: &'s [Segment], by_wildcard: bool) {
+    fn descend(&mut self, name: &'s str, node: &'n SchemaNode, segments: &'s [PatternSegment], by_wildcard: bool) {
         self.names.push(name);
         self.visit(node, segments, by_wildcard);
         self.names.pop();

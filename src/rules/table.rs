@@ -27,7 +27,7 @@ struct TableProvider {
     /// Without a host. The facts are those of the first.
     sources: &'static [&'static str],
     version: &'static str,
-    /// Its rows hold only sets, and the way to them.
+    /// Its rows list only sets and the fields that contain them.
     is_partial: bool,
     pages: &'static [TablePage],
 }

@@ -7,7 +7,7 @@ use super::citation::Citation;
 use super::cursor::Cursor;
 use super::fact::Contents;
 use super::file::HoldsData;
-use super::matcher::{MatchState, Matcher};
+use super::matcher::{MatchState, PathMatcher};
 use super::rule::Rule;
 use super::schema::{Description, SchemaNode};
 use crate::value::{Value, document};
@@ -23,7 +23,7 @@ pub(crate) struct TypeRules {
     /// Whether a `loses_data` rule names this type.
     pub knows_losses: bool,
     is_in_table: bool,
-    matcher: Matcher,
+    matcher: PathMatcher,
     root: Arc<MatchState>,
     masks: Arc<MatchState>,
     /// The root with the user's own rules alone.
@@ -33,7 +33,7 @@ pub(crate) struct TypeRules {
 }
 
 impl TypeRules {
-    pub(super) fn new(matcher: Matcher, description: Option<Description>, is_in_table: bool) -> Self {
+    pub(super) fn new(matcher: PathMatcher, description: Option<Description>, is_in_table: bool) -> Self {
         let rules = &matcher.rules;
         let own = rules.iter().filter(|rule| rule.citation.is_own());
         let own_sources: BTreeSet<_> = own.clone().map(|rule| &rule.citation.source).collect();

@@ -98,7 +98,7 @@ impl Destination {
         Ok(commit)
     }
 
-    /// A run that cannot read the head takes itself for the newest.
+    /// If the pull request's head cannot be read, the run is taken to be up to date.
     pub fn position(&self, commit: &RunCommit) -> CommitPosition {
         let unchecked = commit.position(&Commits::default());
         if unchecked.commit.is_none() {

@@ -118,7 +118,8 @@ impl Commenter {
         Ok(printed?)
     }
 
-    /// The label comes second, as it may set off a merge. A failed comment must not leave it stale.
+    /// The label is set after the comment, as it may start a merge. It is set even if the comment fails, or it would
+    /// be stale.
     fn send(&self, to: &Destination, draft: &CommentDraft, labels: Option<&LabelNames>) -> Result<(), CommentError> {
         let relabel = labels.map(|names| Relabel::begin(to, names));
         let only_update = self.flags.skip_empty && draft.report.is_empty();

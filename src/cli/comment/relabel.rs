@@ -12,8 +12,8 @@ const MAX_ROUNDS: usize = 3;
 pub struct Relabel<'a> {
     to: &'a Destination,
     names: &'a LabelNames,
-    /// The labels that stood before this run wrote its comment. Any other is from a run at the same time, and only
-    /// gives way to a graver one.
+    /// The labels that were set before this run wrote its comment. Any other is from a run at the same time, and is
+    /// replaced only by a graver one.
     outdated: Vec<Finding>,
     /// The stack's labels, as last listed.
     standing: Vec<(Finding, ForgeLabel)>,

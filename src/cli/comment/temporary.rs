@@ -39,7 +39,7 @@ pub fn steady(path: &Path) -> String {
         Some(rest) => format!("*/{}", with_slashes(rest)),
         None => with_slashes(&path),
     };
-    // `tmp.production` is somebody's choice.
+    // A suffix in lower case, as in `tmp.production`, was written by a person and stays.
     let is_word = |suffix: &str| suffix.bytes().all(|byte| byte.is_ascii_lowercase());
     replace(&without_run(&text), MADE_UP, "/*", |found| !found.get(1).is_some_and(|suffix| is_word(suffix.as_str())))
 }

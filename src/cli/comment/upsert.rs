@@ -26,7 +26,7 @@ pub enum Done {
     Updated,
     /// Only an update was asked for, and there was no comment to update.
     Nothing,
-    /// The comment speaks of the pull request's head, and this run is for an older commit.
+    /// The comment is for the pull request's head, and this run is for an older commit.
     LeftToHead,
     /// A run at the same time has this graver finding.
     LeftToGraver(Finding),
@@ -45,7 +45,7 @@ pub struct Upsert<'a> {
     listed: Vec<Comment>,
     /// Each text that other runs wrote for this id, in the order in which they were seen.
     earlier: Vec<Comment>,
-    /// How many of those stood when this run began.
+    /// How many of those were there when this run began.
     first_seen: Option<usize>,
     /// Each text that this run sent or got back.
     own_texts: Vec<String>,
@@ -126,7 +126,7 @@ impl<'a> Upsert<'a> {
             self.me = self.to.who_am_i()?;
         }
         let has_news = self.earlier.len() > known;
-        // The head is read last, so that it is no older than any commit that a comment speaks of.
+        // The head is read last, so that it is no older than any commit that a comment names.
         if has_news || self.position.is_none() {
             self.position = Some(self.to.position(self.commit));
         }
@@ -177,7 +177,7 @@ impl<'a> Upsert<'a> {
         Ok(!is_right || !spare.is_empty())
     }
 
-    /// That of another run if it outranks this one, or else this run's.
+    /// The text of another run if that is for a newer commit or has a graver finding, or else this run's.
     fn choose_text(&mut self, ours: &[Comment]) -> Result<String, WriteFailure> {
         let rivals = &self.earlier[self.first_seen.unwrap_or_default()..];
         let is_rival = |comment: &Comment| rivals.iter().any(|rival| rival.body == comment.body);
@@ -217,8 +217,8 @@ impl<'a> Upsert<'a> {
         Ok(())
     }
 
-    /// The comments with this id, whoever wrote them. One with the former id that a later release wrote belongs to
-    /// the stack that still has that id.
+    /// The comments with this id, whoever wrote them. The former id counts only in a comment of release 0.1.0. In a
+    /// later one it belongs to another stack.
     fn marked(&self) -> Vec<Comment> {
         let (current, former) = (posted::marker(&self.draft.id.current), posted::marker(&self.draft.id.former));
         let has_id = |text: &str| {
@@ -248,7 +248,7 @@ impl<'a> Upsert<'a> {
         self.position.clone().unwrap_or_else(|| self.to.position(self.commit))
     }
 
-    /// Whether it speaks of the head, and this run does not.
+    /// Whether the comment is for the pull request's head, and this run is for another commit.
     fn is_ahead(&self, comment: &Comment) -> bool {
         self.position().newer_head().is_some_and(|head| Posted(&comment.body).commit() == Some(head))
     }

@@ -63,7 +63,7 @@ struct Trusted {
     named: Vec<CertificateDer<'static>>,
 }
 
-/// webpki checks the dates first, so this fault means that they hold.
+/// webpki checks the dates first, so `CaUsedAsEndEntity` means that the certificate has not expired.
 fn is_current_authority(certificate: &CertificateDer, now: UnixTime) -> bool {
     EndEntityCert::try_from(certificate).is_ok_and(|certificate| {
         let fault = certificate.verify_for_usage(&[], &[], &[], now, KeyUsage::server_auth(), None, None).err();

@@ -47,12 +47,12 @@ impl Forge for Gitea {
 
     fn read_labels(&self, reply: &str) -> serde_json::Result<Vec<ForgeLabel>> {
         #[derive(Deserialize)]
-        struct Numbered {
+        struct GiteaLabel {
             id: u64,
             name: String,
         }
-        let labels = serde_json::from_str::<Vec<Numbered>>(reply)?.into_iter();
-        Ok(labels.map(|Numbered { id, name }| ForgeLabel { name, id: id.to_string() }).collect())
+        let labels = serde_json::from_str::<Vec<GiteaLabel>>(reply)?.into_iter();
+        Ok(labels.map(|GiteaLabel { id, name }| ForgeLabel { name, id: id.to_string() }).collect())
     }
 
     fn define_label(&self, pull: &PullRequest, name: &str, color: &str) -> Option<Request> {

@@ -16,7 +16,7 @@ use std::time::SystemTime;
 
 pub use flags::PlanFlags;
 use interrupt::Hold;
-use printed::Printed;
+use printed::TerraformOutput;
 
 use super::exit::Failure;
 use super::terminal::{show_progress, shown, without_colors};
@@ -34,7 +34,7 @@ pub struct PlanOutput {
 struct Ended<'p> {
     program: &'p Path,
     status: i32,
-    printed: Printed,
+    printed: TerraformOutput,
 }
 
 /// With `-detailed-exitcode`, 2 only says that there are changes.
@@ -118,7 +118,7 @@ fn run<'l>(flags: &PlanFlags, file: &Path, launcher: &'l Launcher, hold: &Hold) 
         let mut bytes = Vec::new();
         errors.rewind()?;
         errors.read_to_end(&mut bytes)?;
-        let printed = Printed { output, errors: String::from_utf8_lossy(&bytes).into_owned() };
+        let printed = TerraformOutput { output, errors: String::from_utf8_lossy(&bytes).into_owned() };
         return Ok(Ended { program, status, printed });
     }
     Err("neither terraform nor tofu is installed; install one, or name the program with --terraform".into())

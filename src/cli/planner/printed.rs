@@ -9,13 +9,13 @@ use crate::cli::terminal::without_colors;
 const TERRAGRUNT_PREFIX: &str = r"^\d\d:\d\d:\d\d\.\d+ ([A-Z ]{6}) (?:\[[^\]]*\] )?(?:(?:terraform|tofu)\S*: )?";
 
 /// None of it is masked.
-pub struct Printed {
+pub struct TerraformOutput {
     /// The diagnostics, and the lines that are no JSON, as those of a remote run are.
     pub output: String,
     pub errors: String,
 }
 
-impl Printed {
+impl TerraformOutput {
     /// The text in which the report looks for warnings and errors.
     pub fn for_report(&self, has_failed: bool) -> String {
         let mut log = self.output.clone();
