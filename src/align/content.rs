@@ -33,8 +33,8 @@ impl LooseHasher {
     }
 
     /// The loose hash of a block without some fields. `None` if nothing else is in it.
-    pub fn hash_without(&self, block: &Value, left_out: &[String]) -> Option<u64> {
-        let kept = block.fields().iter().filter(|(name, _)| !left_out.iter().any(|field| field == name));
+    pub fn hash_without(&self, block: &Value, left_out: &[impl AsRef<str>]) -> Option<u64> {
+        let kept = block.fields().iter().filter(|(name, _)| !left_out.iter().any(|field| field.as_ref() == name));
         kept.filter_map(|(name, field)| self.hash(hash_of((TOP, name)), field)).reduce(u64::wrapping_add)
     }
 

@@ -36,10 +36,12 @@ impl Key {
     /// unique. A field that a hint spells out may repeat, so that a swap of two blocks with one `name` is seen.
     fn infer(hints: &[String], before: &[Value], after: &[Value]) -> Option<Self> {
         let sample = before.iter().chain(after).find(|block| block.is_object())?;
+        let longer = if before.len() > after.len() { before } else { after };
         let is_excluded =
             |name: &str| hints.iter().filter_map(|hint| hint.strip_prefix('!')).any(|hint| matches(hint, name));
         let candidate = |name: &str, must_be_unique: bool| {
-            let is_named = before.iter().chain(after).any(|block| !block.at(name).is_empty());
+            // If half of the blocks fill it in, one of these does.
+            let is_named = longer[..=longer.len() / 2].iter().any(|block| !block.at(name).is_empty());
             if !is_named || sample.at(name).has_children() {
                 return None;
             }

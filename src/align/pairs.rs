@@ -6,7 +6,7 @@ use std::hash::Hash;
 use foldhash::{HashMap, HashMapExt};
 
 use super::moves;
-use crate::value::{Sides, Value};
+use crate::value::Value;
 
 /// For each element, the index of its partner on the other side.
 pub(crate) struct Pairs {
@@ -42,18 +42,10 @@ impl Pairs {
         of_before: impl Fn(usize) -> Option<C>,
         of_after: impl Fn(usize) -> Option<C>,
     ) {
-        let mut classes: HashMap<C, Sides<Vec<usize>>> = HashMap::new();
-        for (class, i) in self.removed().filter_map(|i| Some((of_before(i)?, i))) {
-            classes.entry(class).or_default().before.push(i);
-        }
-        for j in self.added() {
-            if let Some(members) = of_after(j).and_then(|class| classes.get_mut(&class)) {
-                members.after.push(j);
-            }
-        }
-        for members in classes.into_values() {
-            if let ([i], [j]) = (&*members.before, &*members.after) {
-                self.join(*i, *j);
+        let mut before = only_members(self.removed(), of_before);
+        for (class, j) in only_members(self.added(), of_after) {
+            if let Some((i, j)) = before.remove(&class).flatten().zip(j) {
+                self.join(i, j);
             }
         }
     }
@@ -89,6 +81,18 @@ impl Pairs {
             }
         }
     }
+}
+
+/// The index that has each class, or `None` if several do.
+fn only_members<C: Hash + Eq>(
+    indexes: impl Iterator<Item = usize>,
+    class_of: impl Fn(usize) -> Option<C>,
+) -> HashMap<C, Option<usize>> {
+    let mut members = HashMap::new();
+    for (class, index) in indexes.filter_map(|index| Some((class_of(index)?, index))) {
+        members.entry(class).and_modify(|only| *only = None).or_insert(Some(index));
+    }
+    members
 }
 
 fn unpaired(partners: &[Option<usize>]) -> impl Iterator<Item = usize> {

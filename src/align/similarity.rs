@@ -33,9 +33,9 @@ pub(super) fn join(
     may_pair: impl Fn(usize, usize) -> bool,
 ) {
     if pairs.removed().count().saturating_mul(pairs.added().count()) > MAX_EXHAUSTIVE {
-        let names = pairs.removed().flat_map(|i| before[i].fields()).map(|(name, _)| name.to_string());
+        let names = pairs.removed().flat_map(|i| before[i].fields()).map(|(name, _)| name);
         for name in names.collect::<BTreeSet<_>>().into_iter().take(MAX_FIELDS) {
-            let rest = |block| hasher.hash_without(block, std::slice::from_ref(&name));
+            let rest = |block| hasher.hash_without(block, std::slice::from_ref(name));
             pairs.join_unique(|i| rest(&before[i]), |j| rest(&after[j]));
         }
     }

@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 
 use super::changes::{Changes, Name, names_of};
-use crate::config::Dependency;
+use crate::config::Referent;
 use crate::diff::Consequence;
 use crate::plan::Action;
 use crate::policy::{self, Verdict};
@@ -92,17 +92,17 @@ fn waiters(changes: Changes, resource: usize, pending: &RealCounts) -> Vec<Waite
     };
     // A variable beside a pending resource might have changed too.
     let pending_name = |source| match source {
-        Dependency::Object(name) if pending.contains_key(&name) => Some(name),
+        Referent::Object(name) if pending.contains_key(&name) => Some(name),
         _ => None,
     };
-    let waiter = |(waiting, sources): (usize, Vec<Dependency>)| {
+    let waiter = |(waiting, sources): (usize, Vec<Referent>)| {
         Some(Waiter { resource, waiting, waits_on: sources.into_iter().map(pending_name).collect::<Option<_>>()? })
     };
     sources.into_iter().enumerate().filter_map(waiter).collect()
 }
 
 /// What defers the read of a data source to the apply. `None` if the plan cannot tell.
-fn deferral(changes: Changes, read: usize, pending: &RealCounts) -> Option<Vec<Dependency>> {
+fn deferral(changes: Changes, read: usize, pending: &RealCounts) -> Option<Vec<Referent>> {
     let (entry, config) = (changes.entry(read), changes.config());
     if entry.action_reason.as_deref() == Some("read_because_check_nested") {
         return None;
@@ -110,12 +110,12 @@ fn deferral(changes: Changes, read: usize, pending: &RealCounts) -> Option<Vec<D
     let body = config.body(&entry.address)?;
     let arguments = value::load(entry.change.after, entry.change.after_unknown, None)?;
     // A known argument may come from anything, as it is printed.
-    let matters = |source: &Dependency| match source {
-        Dependency::Object(name) => pending.contains_key(name),
-        Dependency::Known => false,
-        Dependency::Untraceable => true,
+    let matters = |source: &Referent| match source {
+        Referent::Object(name) => pending.contains_key(name),
+        Referent::Known => false,
+        Referent::Untraceable => true,
     };
-    let awaited = config.depends_on(&entry.module, &entry.address).into_iter().map(|each| Dependency::Object(each.on));
+    let awaited = config.depends_on(&entry.module, &entry.address).into_iter().map(|each| Referent::Object(each.on));
     let mut found: Vec<_> = awaited.filter(matters).collect();
     for (name, argument) in arguments.fields() {
         if body.has_dynamic_blocks(name, argument) {

@@ -8,7 +8,7 @@ mod unknowns;
 
 pub(crate) use body::{Body, Origins, Written, references_in};
 use foldhash::HashMap;
-pub(crate) use references::{Dependency, ObjectReference, Target};
+pub(crate) use references::{ObjectReference, Referent, Target};
 use unknowns::UnknownInputs;
 
 use crate::plan::configuration::{Configuration, Expression, ModuleCall, ProviderBlock, ResourceBlock};

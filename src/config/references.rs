@@ -31,7 +31,7 @@ pub(crate) struct ObjectReference {
 
 /// What a reference ends up at, for the callers that only ask which resources an expression waits on.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Dependency {
+pub(crate) enum Referent {
     /// Every instance of a resource, or of a module that `depends_on` names.
     Object(Address<'static>),
     /// A value that is known while planning, though the plan does not say whether it changed.
@@ -74,14 +74,14 @@ impl Config<'_> {
         self.targets(module, references).into_iter().filter_map(resource).collect()
     }
 
-    pub fn sources(&self, module: &Address, references: &[String]) -> Vec<Dependency> {
+    pub fn sources(&self, module: &Address, references: &[String]) -> Vec<Referent> {
         if references.is_empty() {
-            return vec![Dependency::Known];
+            return vec![Referent::Known];
         }
         let source = |target| match target {
-            Target::Object(object) => Some(Dependency::Object(object.resource)),
-            Target::Variable(_) | Target::Constant(_) => Some(Dependency::Known),
-            Target::Untraceable(_) => Some(Dependency::Untraceable),
+            Target::Object(object) => Some(Referent::Object(object.resource)),
+            Target::Variable(_) | Target::Constant(_) => Some(Referent::Known),
+            Target::Untraceable(_) => Some(Referent::Untraceable),
             Target::Key(_) => None,
         };
         let mut sources: Vec<_> = self.targets(module, references).into_iter().filter_map(source).collect();

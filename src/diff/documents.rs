@@ -9,7 +9,7 @@ use crate::value::{Layout, document};
 
 impl<'v> Walk<'v> {
     pub(super) fn documents(&mut self, place: &'v Place<'v>, before: &'v str, after: &'v str) -> AsData<'v> {
-        if !place.may_be_document() || is_text(place) {
+        if !document::may_open(place.nesting, place.depth) || is_text(place) {
             return AsData::NotCompared;
         }
         let Some((syntax, mut old, mut new)) = document::pair(before, after) else { return AsData::NotCompared };

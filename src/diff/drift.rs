@@ -30,6 +30,9 @@ impl<'p> Relevance<'p> {
 
 /// `before`, with only the relevant parts of `after`.
 pub(super) fn narrow<'a>(before: &Value<'a>, after: &Value<'a>, paths: Paths) -> Value<'a> {
+    if paths.is_empty() {
+        return before.clone();
+    }
     if paths.ends_here() || before.sensitive || after.sensitive {
         return after.clone();
     }
@@ -37,21 +40,15 @@ pub(super) fn narrow<'a>(before: &Value<'a>, after: &Value<'a>, paths: Paths) ->
         let elements = (0..before.elements().len().max(after.elements().len())).map(|at| {
             let inner = paths.through(ListedStep::Index(at as u64));
             let inner = if inner.is_empty() { paths.through(ListedStep::Name(&at.to_string())) } else { inner };
-            if inner.is_empty() {
-                before.element(at).clone()
-            } else {
-                narrow(before.element(at), after.element(at), inner)
-            }
+            narrow(before.element(at), after.element(at), inner)
         });
-        return Value::new(Kind::List(elements.filter(|element| !matches!(element.kind, Kind::Absent)).collect()));
+        return Value::list(elements.filter(|element| !matches!(element.kind, Kind::Absent)).collect());
     }
     if !after.is_object() || !(before.is_object() || before.is_missing()) {
         return after.clone();
     }
     let fields = value::union(before, after).map(|(name, _, _)| {
-        let inner = paths.through(ListedStep::Name(name));
-        let (old, new) = (before.field(name), after.field(name));
-        (name.to_owned().into(), if inner.is_empty() { old.clone() } else { narrow(old, new, inner) })
+        (name.to_owned().into(), narrow(before.field(name), after.field(name), paths.through(ListedStep::Name(name))))
     });
     Value::new(Kind::Object(fields.filter(|(_, field)| !matches!(field.kind, Kind::Absent)).collect()))
 }

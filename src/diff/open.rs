@@ -48,15 +48,13 @@ impl Opener<'_> {
             after = Value::object(before.fields().iter().map(|(name, _)| (name.clone(), after.clone())).collect())?;
         }
         let identity = |raw: Raw<'a>| named("(identity)", value::load(Some(raw?), None, None)?);
-        let identities = identity(change.before_identity)
-            .zip(identity(change.after_identity))
-            .map(|(before, after)| Sides { before, after });
+        let identities = identity(change.before_identity).zip(identity(change.after_identity));
+        let identities = identities.map(|(before, after)| Sides { before, after });
 
         let changes_marks = self.rules.adds_marks && before.count_marks() != after.count_marks();
         let mut opened = Opened { before: as_object(before)?, after: as_object(after)?, identities, changes_marks };
         mark_by_rules(&mut opened.before, self.rules);
         mark_by_rules(&mut opened.after, self.rules);
-
         Some(opened)
     }
 

@@ -6,10 +6,7 @@ use crate::config::{Body, Origins};
 use crate::plan::paths::{ListedStep, Paths, SortedPaths};
 use crate::policy::{Original, Placement};
 use crate::rules::{Cursor, Document};
-use crate::value::{ABSENT, Sides, Value, document};
-
-/// A document adds its own levels to those around it, and the stack must hold both.
-const MAX_DEPTH_OF_DOCUMENT: usize = 64;
+use crate::value::{ABSENT, Sides, Value};
 
 /// Holds all that the facts of one resource borrow. It is dropped once they are presented, so a large plan's values are
 /// never all in memory.
@@ -163,10 +160,6 @@ impl<'v> Place<'v> {
 
     pub fn is_in_document(&self) -> bool {
         self.nesting > 0
-    }
-
-    pub(super) fn may_be_document(&self) -> bool {
-        self.nesting < document::MAX_NESTING && self.depth <= MAX_DEPTH_OF_DOCUMENT
     }
 
     pub fn is_new_element(&self) -> bool {

@@ -3,7 +3,7 @@
 use std::borrow::{Borrow, Cow};
 use std::ops::Deref;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer};
 
 /// Text that is part of a plan's structure and never a value: a type, a name, an action or a reason.
 /// Only parsing makes one, so `present` can let it through unmasked.
@@ -32,8 +32,11 @@ impl PartialEq<&str> for Word<'_> {
 }
 
 /// Plans that passed through other tools hold null where Terraform leaves a field out.
-pub(super) fn or_default<'de, D: serde::Deserializer<'de>, T: Deserialize<'de> + Default>(
-    from: D,
-) -> Result<T, D::Error> {
+pub(super) fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D) -> Result<T, D::Error> {
     Option::deserialize(from).map(Option::unwrap_or_default)
+}
+
+/// The same for a list that every entry has, without the room for four that serde leaves in it.
+pub(super) fn short_list<'de: 'a, 'a, D: Deserializer<'de>>(from: D) -> Result<Vec<Word<'a>>, D::Error> {
+    or_default(from).map(|list: Vec<Word>| list.to_vec())
 }

@@ -8,7 +8,7 @@ use serde::de::IgnoredAny;
 
 use super::address::Address;
 use super::configuration::Configuration;
-use super::field::{Word, or_default};
+use super::field::{Word, or_default, short_list};
 use crate::value::Raw;
 
 #[derive(Deserialize, Default)]
@@ -207,7 +207,7 @@ impl ResourceChange<'_> {
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub(crate) struct RawChange<'a> {
-    #[serde(deserialize_with = "or_default")]
+    #[serde(deserialize_with = "short_list")]
     pub actions: Vec<Word<'a>>,
     pub before: Raw<'a>,
     pub after: Raw<'a>,

@@ -1,4 +1,4 @@
-//! One table for each table of `docs/what-is-hidden.md`, row for row.
+//! Rulings of `docs/what-is-hidden.md`. Those that a small plan shows well are in `tests/tfsift/situations.rs`.
 
 use serde_json::value::RawValue;
 
@@ -27,21 +27,11 @@ struct Example {
     same_index: &'static str,
     placement: Placement,
     is_in_replacement: bool,
-    is_in_document: bool,
 }
 
 fn row(before: &'static str, after: &'static str) -> Example {
     let placement = Placement::InPlace;
-    Example {
-        name: "member",
-        rule: "",
-        before,
-        after,
-        same_index: before,
-        placement,
-        is_in_replacement: false,
-        is_in_document: false,
-    }
+    Example { name: "member", rule: "", before, after, same_index: before, placement, is_in_replacement: false }
 }
 
 impl Example {
@@ -86,7 +76,7 @@ impl Example {
             rules: &cursor,
             placement: self.placement,
             is_in_replacement: self.is_in_replacement,
-            is_in_document: self.is_in_document,
+            is_in_document: false,
             is_verbatim: false,
             keeps_marks: true,
         });
@@ -115,13 +105,7 @@ fn order() {
         ("a rule says that order is free", blocks().under("order = 'ignore'"), Noise),
         ("its condition fails", blocks().under("order = 'ignore'\nonly_if = {filled = 'rank'}"), Real),
         ("another block is first", blocks().under("order = 'ignore'\nonly_if = {first_stays = true}"), Likely),
-        ("blocks, and nothing is known", blocks(), Likely),
         ("a rule keeps the order", blocks().under("order = 'keep'"), Real),
-        ("the name suggests a sequence", Example { name: "step", ..blocks() }, Real),
-        ("rules with priorities", Example { name: "rule", ..blocks() }, Likely),
-        ("rules without", Example { name: "rule", ..row(r#"[{"a": 1}, {"a": 2}]"#, r#"[{"a": 2}, {"a": 1}]"#) }, Real),
-        ("scalars", row("[1, 2]", "[2, 1]"), Real),
-        ("an array in a document", Example { is_in_document: true, ..blocks() }, Real),
     ] {
         let ask = |facts: &Situation| match super::order(facts, facts.before.elements(), facts.after.elements(), false)
         {
@@ -138,20 +122,12 @@ fn values() {
         ("an optional value stays at its index", row("1", "2").moved_onto("2").under("computed = 'optional'"), Real),
         ("a computed-only value does", row("1", "2").moved_onto("2").under("computed = 'only'"), Noise),
         ("it changes in place", row("1", "2").under("computed = 'only'"), Real),
-        ("zero turns null under SDKv2", row("0", "null").moved_onto("").under("sdkv2 = true"), Noise),
-        ("known not to be SDKv2", row("0", "null").moved_onto("").under("sdkv2 = false"), Real),
-        ("not known to be", row("0", "null").moved_onto(""), Likely),
-        ("in a block that stayed", row("0", "null").under("sdkv2 = true"), Real),
         ("null turns into the zero at that index", row("null", "0").moved_onto("0").under("sdkv2 = true"), Noise),
-        ("into a zero that was not there", row("null", "0").moved_onto("1").under("sdkv2 = true"), Real),
-        ("the server's default", row("3", "null").under("default = 3"), Noise),
-        ("another value", row("4", "null").under("default = 3"), Real),
         ("a repeated map", row(r#"{"a": 1}"#, r#"{"a": 2}"#).under("repeats = 'tags'"), Noise),
         ("one that says more", row(r#"{"a": 1}"#, r#"{"a": 2, "b": 1}"#).under("repeats = 'tags'"), Real),
         ("one that says something else", row(r#"{"a": 1}"#, r#"{"a": 3}"#).under("repeats = 'tags'"), Real),
         ("ignored alone, as one field changes", row("1", "2").under("ignore = true\nalone = true"), Noise),
         ("but not in a replacement", row("1", "2").under("ignore = true\nalone = true").replaced(), Real),
-        ("one float64", row("33.299999999999997", "33.3"), Noise),
         ("no tolerance", row("33.3", "33.300001"), Real),
         ("ignored", row("1", "2").under("ignore = true"), Noise),
         ("but not in a replacement", row("1", "2").under("ignore = true").replaced(), Real),
@@ -183,19 +159,17 @@ fn spellings() {
 
 #[test]
 fn unknown_values() {
-    let expression = || Some(Written::Expression(vec!["var.x".to_owned()]));
     let (scalar, optional) = (|| row("1", "?"), "computed = 'optional'");
     for (situation, row, written, has_unknown_inputs, expected) in [
         ("only the provider sets it", scalar().under("computed = 'only'"), None, true, Likely),
         ("the configuration leaves it unset", scalar(), Some(Written::Unset), true, Likely),
-        ("in a replacement, someone could have set it", scalar().replaced(), Some(Written::Unset), false, Real),
-        ("unless it was zero", row("false", "?").replaced(), Some(Written::Unset), false, Likely),
-        ("or only the provider sets it", scalar().replaced().under("computed = 'only'"), None, false, Likely),
-        ("the configuration sets it", scalar(), expression(), false, Real),
-        ("the plan has no configuration", scalar(), None, false, Real),
-        ("a whole list of blocks", row("[{}]", "?"), Some(Written::UnsetOrDynamic), true, Real),
-        ("that nothing unknown could feed", row("[{}]", "?"), Some(Written::UnsetOrDynamic), false, Likely),
-        ("but under SDKv2", row("[{}]", "?").under("sdkv2 = true"), Some(Written::UnsetOrDynamic), false, Real),
+        (
+            "a whole list of SDKv2 blocks",
+            row("[{}]", "?").under("sdkv2 = true"),
+            Some(Written::UnsetOrDynamic),
+            false,
+            Real,
+        ),
         (
             "in a repeat that a rule calls computed",
             scalar().under("repeats = 'tags'\ncomputed = 'optional'"),
@@ -213,8 +187,6 @@ fn unknown_values() {
             Likely,
         ),
         ("with no unknown input", scalar().under(optional), Some(Written::InDynamicBlock), false, Likely),
-        ("an empty list", row("[]", "?"), Some(Written::UnsetOrDynamic), false, Likely),
-        ("beside an unknown input", row("[]", "?"), Some(Written::UnsetOrDynamic), true, Real),
     ] {
         let facts = UnknownFacts {
             is_in_list: true,
@@ -233,19 +205,15 @@ fn unknown_values() {
 
 #[test]
 fn text() {
-    let (spaced, commented) =
-        (Layout { whitespace: true, ..Layout::default() }, Layout { words: true, ..Layout::default() });
-    let (same, edited, parsed) = (|| row("{}", "{}"), || row("{}", "[]"), "document = 'parsed'");
-    for (situation, row, differences, expected) in [
-        ("a rule says that it is parsed", same().under(parsed), commented, Noise),
-        ("an unproven rule does", same().under("document = 'parsed'\nlikely = true"), spaced, Likely),
-        ("only a name suggests it", Example { name: "settings_json", ..same() }, spaced, Likely),
-        ("no rule, and only layout differs", same(), spaced, Likely),
-        ("also beside an edit", edited(), spaced, Likely),
-        ("no rule, and comments differ", same(), commented, Real),
-        ("it reads as prose", row(r#"{"if ready": 1}"#, r#"{"if ready": 1}"#), spaced, Real),
+    let spaced = Layout { whitespace: true, ..Layout::default() };
+    let (same, edited) = (|| row("{}", "{}"), || row("{}", "[]"));
+    for (situation, row, expected) in [
+        ("an unproven rule says that it is parsed", same().under("document = 'parsed'\nlikely = true"), Likely),
+        ("only a name suggests it", Example { name: "settings_json", ..same() }, Likely),
+        ("no rule, and layout differs beside an edit", edited(), Likely),
+        ("it reads as prose", row(r#"{"if ready": 1}"#, r#"{"if ready": 1}"#), Real),
     ] {
-        let ask = |situation: &Situation| match layout(situation, Syntax::Yaml, differences) {
+        let ask = |situation: &Situation| match layout(situation, Syntax::Yaml, spaced) {
             TextRuling::AsData(excuse) => excuse,
             TextRuling::AsText => None,
         };

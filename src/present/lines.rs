@@ -14,14 +14,14 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use foldhash::fast::RandomState;
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexMap;
 
 use super::context::ContextLines;
 use super::report::TextLine;
 use crate::align::moves::common_subsequence;
 use crate::policy::unindented;
 use crate::present::mask::{MaskedLines, Masker};
-use crate::value::Sides;
+use crate::value::{Sides, hash_of};
 
 /// Up to this many lines that differ only in whitespace are shown. More are counted.
 const MAX_RESPACED_SHOWN: usize = 2;
@@ -33,30 +33,10 @@ type Indents<'t> = Sides<&'t str>;
 
 pub(super) struct Texts<'t> {
     lines: Sides<Vec<&'t str>>,
-    numbered: Numbered,
     masked: Sides<MaskedLines<'t>>,
     ends_in_newline: Sides<bool>,
     /// Unchanged lines on each side of a change.
     context: usize,
-}
-
-/// A number for each line, the same for equal lines. The diff compares each many times, which is slow with texts.
-struct Numbered {
-    lines: Sides<Vec<u64>>,
-    distinct: usize,
-}
-
-impl Numbered {
-    /// Only the `part` of each line is compared.
-    fn new(lines: &Sides<Vec<&str>>, part: fn(&str) -> &str) -> Self {
-        let mut seen = IndexSet::<_, RandomState>::default();
-        let lines = lines.as_ref().map(|side| side.iter().map(|line| seen.insert_full(part(line)).0 as u64).collect());
-        Self { lines, distinct: seen.len() }
-    }
-
-    fn pairs(&self) -> Vec<(usize, usize)> {
-        common_subsequence(&self.lines.before, &self.lines.after)
-    }
 }
 
 impl<'t> Texts<'t> {
@@ -64,29 +44,18 @@ impl<'t> Texts<'t> {
         let texts = Sides { before, after };
         let lines = texts.map(|text| text.split_terminator('\n').collect());
         let ends_in_newline = texts.map(|text| text.ends_with('\n'));
-        Self {
-            numbered: Numbered::new(&lines, |line| line),
-            lines,
-            masked: texts.map(|text| masker.mask_lines(text, Vec::new())),
-            ends_in_newline,
-            context,
-        }
+        Self { lines, masked: texts.map(|text| masker.mask_lines(text, Vec::new())), ends_in_newline, context }
     }
 
     /// Every line that differs in any way.
     pub fn exact(&self) -> Vec<TextLine> {
-        self.lay_out(self.numbered.pairs())
+        self.lay_out(self.common_lines(|line| line))
     }
 
     /// The same with a count for the lines that differ only in whitespace. `None` if there are few of those.
     pub fn respaced(&self) -> Option<Vec<TextLine>> {
         let Sides { before: old, after: new } = &self.lines;
-        let bare = Numbered::new(&self.lines, unindented);
-        // No two lines differ only in whitespace, so the second diff would find nothing to count.
-        if bare.distinct == self.numbered.distinct {
-            return None;
-        }
-        let mut pairs = bare.pairs();
+        let mut pairs = self.common_lines(unindented);
         let indent = |line: &'t str| &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         let indents = |&(i, j): &(usize, usize)| Sides::new(old[i], new[j]).map(indent);
         let is_blank = |&(i, _): &(usize, usize)| unindented(old[i]).is_empty();
@@ -97,6 +66,15 @@ impl<'t> Texts<'t> {
             return None;
         }
         Some([self.lay_out(pairs), vec![TextLine::Respaced(count)]].concat())
+    }
+
+    /// The indexes of the lines that have the same `part`. The search compares each line many times, so it gets hashes.
+    fn common_lines(&self, part: fn(&str) -> &str) -> Vec<(usize, usize)> {
+        let Sides { before, after } = &self.lines;
+        let hashes = |lines: &[&str]| lines.iter().map(|line| hash_of(part(line))).collect::<Vec<_>>();
+        let mut pairs = common_subsequence(&hashes(before), &hashes(after));
+        pairs.retain(|(i, j)| part(before[*i]) == part(after[*j]));
+        pairs
     }
 
     fn lay_out(&self, pairs: Vec<(usize, usize)>) -> Vec<TextLine> {

@@ -11,7 +11,7 @@ use super::report::{Fields, Fold, FoldDetail, Label, Path, Reorder, ShownDiff};
 use crate::config::Config;
 use crate::diff::{Detail, Diff, Difference, Excused, Lists, Nature, Place, Setting, Step};
 use crate::plan::{ResourceChange, paths};
-use crate::value::{self, Value};
+use crate::value::{self, Sides, Value};
 
 /// `suggest` names the stored order of a list up to this long.
 const MAX_STORED_ORDER: usize = 200;
@@ -77,7 +77,7 @@ impl<'v> Presenter<'v> {
         let show = |value, other_side| self.masker.show(value, other_side, notation.without_documents());
         let values = match excused.detail {
             Detail::Values | Detail::Causes(_) if place.parent.is_some() => {
-                Some(Packed::pair([&show(place.before, place.after), &show(place.after, place.before)]))
+                Some(Packed::new(&Sides::new(show(place.before, place.after), show(place.after, place.before))))
             }
             _ => None,
         };

@@ -50,10 +50,11 @@ pub(crate) struct Span<'i> {
 }
 
 impl<'r> SecretIndex<'r> {
-    pub(super) fn new(Known { mut secrets, public }: Known, patterns: &'r [Regex]) -> Self {
-        // Of a secret's origins the first is kept, so the sort is stable.
-        secrets.par_sort_by(|a, b| a.0.cmp(&b.0));
-        secrets.dedup_by(|a, b| a.0 == b.0);
+    pub(super) fn new(Known { secrets, public }: Known, patterns: &'r [Regex]) -> Self {
+        // Of a secret that is marked in several places, the first place is kept.
+        let firsts: HashMap<_, _> = secrets.into_iter().rev().collect();
+        let mut secrets = Vec::from_iter(firsts);
+        secrets.par_sort_unstable();
         let mut by_start: HashMap<_, Range<usize>> = HashMap::default();
         let mut shortest = if patterns.is_empty() { usize::MAX } else { 1 };
         for (at, (secret, _)) in secrets.iter().enumerate() {

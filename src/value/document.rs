@@ -9,6 +9,12 @@ const MAX_DEPTH: usize = 64;
 /// Levels of documents held in the strings of documents. Secrets must be sought as deep as documents are shown.
 pub(crate) const MAX_NESTING: usize = 3;
 
+/// Whether a string may be opened inside `nesting` documents and `depth` lists and objects. A document adds its own
+/// levels to those around it, and the stack must hold both.
+pub(crate) fn may_open(nesting: usize, depth: usize) -> bool {
+    nesting < MAX_NESTING && depth <= MAX_DEPTH
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Syntax {
     Json,

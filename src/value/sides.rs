@@ -1,6 +1,6 @@
 //! One thing as it is before and after a change.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Deserialize, serde::Serialize)]
 pub(crate) struct Sides<T> {
     pub before: T,
     pub after: T,

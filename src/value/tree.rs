@@ -168,6 +168,10 @@ impl<'a> Value<'a> {
 
     pub fn field(&self, name: &str) -> &Self {
         let fields = self.fields();
+        // Most names differ in length, which `==` sees without reading them.
+        if fields.len() <= 16 {
+            return fields.iter().find(|(key, _)| key == name).map_or(&ABSENT, |(_, field)| field);
+        }
         fields.binary_search_by(|(key, _)| key.as_ref().cmp(name)).map_or(&ABSENT, |at| &fields[at].1)
     }
 

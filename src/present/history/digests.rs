@@ -12,6 +12,7 @@ use crate::plan::Action;
 use crate::policy::Verdict;
 use crate::present::mask::{Masked, Shown};
 use crate::present::report::{Change, Edit, Element, Fold, PlanReport, Resource};
+use crate::value::Sides;
 
 const DIGEST_BYTES: usize = 12;
 /// The attributes that say which object is destroyed. Stored digests depend on this list, so it is part of their format.
@@ -153,11 +154,13 @@ impl Facts {
     /// Likely noise may be a real change, so it counts.
     fn fold(&mut self, fold: &Fold) {
         let path = fold.path.to_string();
-        match (fold.reorder(), fold.values.as_ref().map(|values| values.unpack_pair())) {
+        match (fold.reorder(), fold.values.as_ref().map(|values| values.unpack())) {
             (Some(reorder), _) => self.add(&path, "order", json!(reorder.new_order)),
             // What the provider computes anew, such as a timestamp, may drift between two pushes.
-            (None, Some([_, Shown::Unknown])) if !IDENTITY.contains(&&*path) => self.add(&path, "unknown", Json::Null),
-            (None, Some([before, after])) => self.set(&path, &before, &after),
+            (None, Some(Sides { after: Shown::Unknown, .. })) if !IDENTITY.contains(&&*path) => {
+                self.add(&path, "unknown", Json::Null)
+            }
+            (None, Some(Sides { before, after })) => self.set(&path, &before, &after),
             (None, None) => self.add(&path, "unseen", Json::Null),
         }
     }

@@ -5,9 +5,6 @@ use crate::rules::{SchemaNode, TypeRules};
 use crate::secrets::Suspicion;
 use crate::value::{Value, document};
 
-/// A document adds its own levels to these, and the stack must hold both.
-const MAX_DEPTH_OF_DOCUMENT: usize = 64;
-
 #[derive(Clone, Copy)]
 pub(crate) struct Notation<'s> {
     pub schema: Option<&'s SchemaNode>,
@@ -75,10 +72,6 @@ impl<'s> Notation<'s> {
     /// For a string that is shown as it is, whatever it holds.
     pub fn without_documents(self) -> Self {
         Self { nesting: document::MAX_NESTING, ..self }
-    }
-
-    pub fn may_be_document(self) -> bool {
-        self.nesting < document::MAX_NESTING && self.depth <= MAX_DEPTH_OF_DOCUMENT
     }
 
     pub fn lists_blocks(self, holds_objects: bool) -> bool {

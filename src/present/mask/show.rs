@@ -53,7 +53,7 @@ impl Masker<'_> {
         if masked.hides_something() && &*masked == MASK {
             return None;
         }
-        let json = if notation.may_be_document() { document::json(text) } else { None };
+        let json = if document::may_open(notation.nesting, notation.depth) { document::json(text) } else { None };
         Some(match json.filter(|json| !json.is_empty() && self.index.survive_splitting(text, json)) {
             Some(json) => Shown::Json { text: masked, value: Box::new(self.show(&json, &ABSENT, notation.document())) },
             None => Shown::Text(masked),

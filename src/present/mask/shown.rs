@@ -6,8 +6,9 @@ use super::masked::Masked;
 use crate::value::Fingerprint;
 
 /// Two are equal only if the true values are.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 pub(crate) enum Shown {
+    #[default]
     Null,
     Unknown,
     /// An unknown value that the configuration sets.
@@ -85,7 +86,7 @@ impl Shown {
     }
 
     pub fn set_aside(&mut self) {
-        *self = Self::Aside(Box::new(std::mem::replace(self, Self::Null)));
+        *self = Self::Aside(Box::new(std::mem::take(self)));
     }
 
     /// Whether all that it holds is set aside.

@@ -35,7 +35,7 @@ pub(super) fn context_line(indent: usize, context: &[(Masked, Shown)]) -> Option
 }
 
 /// The two sides of a folded difference.
-pub(super) fn folded_values(lines: &mut Vec<Line>, indent: usize, [before, after]: &[Shown; 2]) {
+pub(super) fn folded_values(lines: &mut Vec<Line>, indent: usize, Sides { before, after }: &Sides<Shown>) {
     ChangeWriter { lines, indent, length: Length::Full }.update("", before, after, "");
 }
 

@@ -75,7 +75,7 @@ impl<'r> Explanation<'r> {
         let words = say![when(!fold.path.is_root(), say![&fold.path, ": "]), wording::reason(fold), cited];
         self.put(2, format!("{:6}  {words}", wording::verdict(fold.verdict())));
         if let Some(values) = &fold.values {
-            change::folded_values(&mut self.lines, VALUES, &values.unpack_pair());
+            change::folded_values(&mut self.lines, VALUES, &values.unpack());
         }
 
         if let Some(Reorder { stored_order, new_order, .. }) = fold.reorder() {

@@ -2,7 +2,8 @@
 
 use super::path::{Label, Path};
 use crate::policy::{Excuse, Reason, Verdict};
-use crate::present::mask::{Masked, MaskedAddress, Packed};
+use crate::present::mask::{Masked, MaskedAddress, Packed, Shown};
+use crate::value::Sides;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Fold {
@@ -10,7 +11,7 @@ pub(crate) struct Fold {
     pub excuse: Excuse,
     pub detail: Option<Box<FoldDetail>>,
     /// The value before and after, for `explain`. A reorder has its detail instead.
-    pub values: Option<Packed>,
+    pub values: Option<Packed<Sides<Shown>>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

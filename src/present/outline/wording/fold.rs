@@ -11,6 +11,7 @@ use crate::present::report::{Fold, FoldDetail, Resource};
 use crate::rules::{CONVENTIONS, matches};
 use crate::secrets::{is_host, is_ip};
 use crate::value::Layout;
+use crate::value::Sides;
 
 /// Names in one phrase of a summary; `explain` has them all.
 const MAX_NAMES: usize = 5;
@@ -151,8 +152,10 @@ pub(crate) fn renewed(resource: &Resource, length: Length) -> Option<Phrase> {
         let is_address = |old: &str| {
             is_ip(old) || is_host(old) || CONVENTIONS.addresses.iter().any(|pattern| matches(pattern, &name))
         };
-        let old = match (fold.excuse.reason(), fold.values.as_ref().map(Packed::unpack_pair)) {
-            (Reason::Renewed | Reason::Computed, Some([Shown::Text(old), _])) if is_address(&old) => Some(quote(&old)),
+        let old = match (fold.excuse.reason(), fold.values.as_ref().map(Packed::unpack)) {
+            (Reason::Renewed | Reason::Computed, Some(Sides { before: Shown::Text(old), .. })) if is_address(&old) => {
+                Some(quote(&old))
+            }
             (Reason::Renewed, _) => None,
             _ => continue,
         };
