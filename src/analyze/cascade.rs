@@ -104,7 +104,7 @@ fn waiters(changes: Changes, resource: usize, pending: &RealCounts) -> Vec<Waite
 /// What defers the read of a data source to the apply. `None` if the plan cannot tell.
 fn deferral(changes: Changes, read: usize, pending: &RealCounts) -> Option<Vec<Referent>> {
     let (entry, config) = (changes.entry(read), changes.config());
-    if entry.action_reason.as_deref() == Some("read_because_check_nested") {
+    if entry.reason() == "read_because_check_nested" {
         return None;
     }
     let body = config.body(&entry.address)?;

@@ -128,7 +128,7 @@ impl<'a> Plan<'a> {
             return Vec::new();
         }
         let planned: HashSet<_> =
-            entries().flat_map(|entry| [Some(&entry.address), entry.previous_address.as_ref()]).flatten().collect();
+            entries().flat_map(|entry| [Some(&entry.address), entry.previous_address.as_deref()]).flatten().collect();
         // Terraform 0.12 leaves modules and keys out of a state's addresses.
         let mut names = HashSet::default();
         if self.is_older_than([0, 14, 0]) {
@@ -150,6 +150,7 @@ pub(crate) struct Variable<'a> {
     pub value: Raw<'a>,
 }
 
+/// A plan may have a million, so the fields that few of them have are boxed.
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
 pub(crate) struct ResourceChange<'a> {
@@ -157,7 +158,7 @@ pub(crate) struct ResourceChange<'a> {
     #[serde(default, deserialize_with = "or_default")]
     pub address: Address<'a>,
     index: Raw<'a>,
-    pub previous_address: Option<Address<'a>>,
+    pub previous_address: Option<Box<Address<'a>>>,
     #[serde(default, deserialize_with = "or_default", rename = "module_address")]
     pub module: Address<'a>,
     #[serde(default, deserialize_with = "or_default")]
@@ -168,8 +169,8 @@ pub(crate) struct ResourceChange<'a> {
     pub name: Word<'a>,
     #[serde(default, deserialize_with = "or_default")]
     pub provider_name: Word<'a>,
-    pub deposed: Option<Word<'a>>,
-    pub action_reason: Option<Word<'a>>,
+    pub deposed: Option<Box<Word<'a>>>,
+    pub action_reason: Option<Box<Word<'a>>>,
     pub change: RawChange<'a>,
 }
 
@@ -178,8 +179,13 @@ impl ResourceChange<'_> {
         self.mode == "data"
     }
 
+    /// Empty if the plan gives none.
+    pub fn reason(&self) -> &str {
+        self.action_reason.as_deref().map_or("", |reason| reason)
+    }
+
     pub fn moved_from(&self) -> Option<&Address<'_>> {
-        self.previous_address.as_ref().filter(|previous| **previous != self.address)
+        self.previous_address.as_deref().filter(|previous| **previous != self.address)
     }
 
     pub fn is_moved_or_imported(&self) -> bool {
@@ -217,7 +223,7 @@ pub(crate) struct RawChange<'a> {
     pub before_identity: Raw<'a>,
     pub after_identity: Raw<'a>,
     #[serde(deserialize_with = "or_default")]
-    pub replace_paths: Vec<Vec<serde_json::Value>>,
+    pub replace_paths: Box<[Vec<serde_json::Value>]>,
     pub importing: Option<Box<Importing<'a>>>,
     pub generated_config: Option<IgnoredAny>,
 }

@@ -55,6 +55,9 @@ impl<'t> Texts<'t> {
     /// The same with a count for the lines that differ only in whitespace. `None` if there are few of those.
     pub fn respaced(&self) -> Option<Vec<TextLine>> {
         let Sides { before: old, after: new } = &self.lines;
+        if old.iter().chain(new).all(|line| unindented(line) == *line) {
+            return None;
+        }
         let mut pairs = self.common_lines(unindented);
         let indent = |line: &'t str| &line[..line.len() - line.trim_start_matches([' ', '\t']).len()];
         let indents = |&(i, j): &(usize, usize)| Sides::new(old[i], new[j]).map(indent);

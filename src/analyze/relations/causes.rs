@@ -92,7 +92,7 @@ pub(super) fn find<'c>(
 
 fn only_follows(changes: Changes, resource: usize) -> bool {
     let (entry, outcome) = (changes.entry(resource), &changes.outcomes[resource]);
-    let is_asked_for = matches!(entry.action_reason.as_deref(), Some("replace_because_tainted" | "replace_by_request"));
+    let is_asked_for = matches!(entry.reason(), "replace_because_tainted" | "replace_by_request");
     let is_changed = outcome.action == Action::Update || outcome.action.is_replacement();
     outcome.action == Action::Read
         || (is_changed && outcome.only_turns_unknown && !is_asked_for && !entry.is_moved_or_imported())
@@ -100,7 +100,7 @@ fn only_follows(changes: Changes, resource: usize) -> bool {
 
 fn link(changes: Changes, pending: &Pending, resource: usize) -> Dependency {
     let (entry, config) = (changes.entry(resource), changes.config());
-    if entry.action_reason.as_deref() == Some("replace_by_triggers") {
+    if entry.reason() == "replace_by_triggers" {
         return Dependency { waits: Waits { names: pending.dependencies(resource), is_guess: true }, depends_on: None };
     }
     if changes.action(resource) != Action::Read {

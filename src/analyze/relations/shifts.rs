@@ -76,7 +76,7 @@ pub(super) fn find(changes: Changes) -> Vec<Shift> {
 
 fn may_shift(changes: Changes, resource: usize) -> bool {
     use Action::{Create, CreateThenDelete, Delete, DeleteThenCreate, Update};
-    let reason = changes.entry(resource).action_reason.as_deref().unwrap_or_default();
+    let reason = changes.entry(resource).reason();
     let is_asked_for = reason.starts_with("replace_") && reason != "replace_because_cannot_update";
     matches!(changes.action(resource), Create | Update | Delete | DeleteThenCreate | CreateThenDelete)
         && changes.is_pairable(resource)

@@ -18,6 +18,7 @@ use super::relations::ShownRelations;
 use super::resource::Resource;
 use crate::plan::Action;
 use crate::present::mask::Masked;
+use crate::value::hash_of;
 
 /// A change that fewer resources share reads better in each of them.
 const MIN_SHARERS: usize = 3;
@@ -179,8 +180,7 @@ fn is_plain_update(resource: &Resource) -> bool {
 }
 
 pub(super) fn group(resources: &[Resource], told: Vec<OwnChanges>) -> Vec<Group> {
-    let mut firsts = HashMap::default();
-    let first_alike = |at: usize| {
+    let key = |at: usize| {
         let (each, resource) = (&told[at], &resources[told[at].resource]);
         let folds =
             resource.told_folds().map(|fold| (fold.path.names(), &fold.excuse, fold.reorder().map(|it| it.count)));
@@ -189,16 +189,20 @@ pub(super) fn group(resources: &[Resource], told: Vec<OwnChanges>) -> Vec<Group>
         let kind = match resource.action {
             _ if is_plain_update(resource) => None,
             Action::Create | Action::Read if resource.import.is_none() => Some((resource.action, &resource.type_name)),
-            _ => return at,
+            _ => return None,
         };
-        *firsts
-            .entry((kind, each.fields(resources), &resource.diff.context, &each.shares, folds, resource.effects()))
-            .or_insert(at)
+        Some((kind, each.fields(resources), &resource.diff.context, &each.shares, folds, resource.effects()))
+    };
+    // Only the hashes of the keys are kept, which take a sixth of the memory.
+    let mut firsts = HashMap::default();
+    let first_alike = |at: usize| {
+        let own = key(at);
+        let first = *firsts.entry(hash_of(&own)).or_insert(at);
+        if own.is_some() && first != at && key(first) == own { first } else { at }
     };
     let alike: Vec<_> = (0..told.len()).map(first_alike).collect();
-    drop(firsts);
 
-    let mut groups: Vec<Group> = Vec::new();
+    let mut groups: Vec<Group> = Vec::with_capacity(firsts.len());
     let mut positions = vec![0; told.len()];
     let mut instances = HashMap::default();
     for (at, each) in told.into_iter().enumerate() {
