@@ -6,10 +6,12 @@
 mod cascade;
 mod changes;
 pub(crate) mod relations;
+mod restores;
 pub(crate) mod since;
 mod stakes;
 mod waits;
 
 pub(crate) use cascade::consequences;
 pub(crate) use changes::{Changes, Outcome};
+pub(crate) use restores::Restores;
 pub(crate) use stakes::{Routine, Stakes, stakes};

@@ -126,6 +126,10 @@ pub struct PlanArguments {
     /// Let this resource or module pass --deny; takes * and ?, and may be repeated
     #[arg(long, value_name = "ADDRESS")]
     pub allow: Vec<String>,
+
+    /// Print only this resource or module; takes * and ?, and may be repeated. Counts and gates cover the whole plan
+    #[arg(long, value_name = "ADDRESS")]
+    pub only: Vec<String>,
 }
 
 #[derive(Subcommand)]
@@ -170,6 +174,7 @@ pub enum OutputFormat {
 const FORMATS: &[(&str, OutputFormat)] = &[
     ("text", OutputFormat::Report(Format::Text)),
     ("markdown", OutputFormat::Report(Format::Markdown)),
+    ("summary", OutputFormat::Report(Format::Summary)),
     ("json", OutputFormat::Report(Format::Json)),
     ("atlantis", OutputFormat::Report(Format::Atlantis)),
     ("plan-json", OutputFormat::PlanJson),

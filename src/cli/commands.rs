@@ -60,6 +60,11 @@ fn deliver(
         report.deny(&settings.gate.denied, &settings.gate.allowed);
     }
     let written = settings.ci_files.write(sifted.as_ref().ok(), settings.options.trust);
+    if let Ok(report) = &mut sifted
+        && !settings.only.is_empty()
+    {
+        report.only(&settings.only);
+    }
     publish(sifted.as_ref())?;
     let report = sifted?;
     written?;

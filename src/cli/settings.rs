@@ -24,6 +24,8 @@ pub struct Settings {
     pub options: Options,
     pub ci_files: CiFiles,
     pub gate: Gate,
+    /// The addresses to print, if not all.
+    pub only: Vec<String>,
 }
 
 impl Settings {
@@ -32,7 +34,11 @@ impl Settings {
         if arguments.command.is_some() && !(arguments.plans.paths.is_empty() && is_text) {
             return Err("a subcommand comes before its plans, and takes no --format; see `tfsift --help`".into());
         }
-        let PlanArguments { paths, deny: denied, allow: allowed } = take_plan_arguments(arguments)?;
+        let PlanArguments { paths, deny: denied, allow: allowed, only } = take_plan_arguments(arguments)?;
+        let may_narrow = matches!(arguments.command, None | Some(Command::Explain(_) | Command::Suggest(_)));
+        if !only.is_empty() && (!may_narrow || arguments.format == OutputFormat::PlanJson) {
+            return Err("--only narrows only what is printed, so this command does not take it; to plan less, use Terraform's -target".into());
+        }
         let gate = Gate { detailed_exitcode: arguments.detailed_exitcode, trust: arguments.trust, denied, allowed };
         Ok(Self {
             plans: plans(arguments, paths, &gate)?,
@@ -40,6 +46,7 @@ impl Settings {
             options: options(arguments),
             ci_files: arguments.ci_files.clone(),
             gate,
+            only,
         })
     }
 }
@@ -59,6 +66,7 @@ fn take_plan_arguments(arguments: &mut Arguments) -> Result<PlanArguments, Failu
     all.paths.append(&mut own.paths);
     all.deny.append(&mut own.deny);
     all.allow.append(&mut own.allow);
+    all.only.append(&mut own.only);
     Ok(all)
 }
 

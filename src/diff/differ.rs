@@ -22,6 +22,7 @@ pub(crate) struct Differ<'p> {
     types: HashMap<TypeKey<'p>, OfType>,
     /// The fields from a newer Terraform that each entry has, by its index.
     pub(super) new_fields: HashMap<usize, Vec<&'p str>>,
+    drift: HashMap<&'p str, &'p ResourceChange<'p>>,
 }
 
 struct OfType {
@@ -58,11 +59,22 @@ impl<'p> Differ<'p> {
                 new_fields.entry(entry).or_default().push(field.name.as_str());
             }
         }
-        Self { plan, config, rules, secrets, marks: Marks::of(plan), types, new_fields }
+        let drift = plan
+            .resource_drift
+            .iter()
+            .filter(|entry| entry.deposed.is_none())
+            .map(|entry| (entry.address.as_str(), entry))
+            .collect();
+        Self { plan, config, rules, secrets, marks: Marks::of(plan), types, new_fields, drift }
     }
 
     pub fn key(&self, entry: &'p ResourceChange<'p>) -> TypeKey<'p> {
         type_key(self.rules, entry)
+    }
+
+    /// What happened to the object of a planned change outside Terraform.
+    pub fn drift_of(&self, entry: &ResourceChange) -> Option<&'p ResourceChange<'p>> {
+        if entry.deposed.is_some() { None } else { self.drift.get(entry.address.as_str()).copied() }
     }
 
     /// For an entry that does anything.

@@ -31,6 +31,8 @@ pub(crate) struct Difference<'v> {
     pub warning: Option<Warning<Vec<&'v str>>>,
     /// The way in which the two sides are the same, though no rule says that this counts.
     pub hint: Option<Equivalence>,
+    /// The value is a secret, and the differences in it name its keys.
+    pub opens_secret: bool,
 }
 
 pub(crate) enum Nature<'v> {
@@ -113,7 +115,7 @@ pub(crate) enum Detail<'v> {
 
 impl<'v> Difference<'v> {
     pub(super) fn new(place: &'v Place<'v>, nature: Nature<'v>) -> Self {
-        Self { place, nature, forces_replacement: false, warning: None, hint: None }
+        Self { place, nature, forces_replacement: false, warning: None, hint: None, opens_secret: false }
     }
 
     /// Whether it sets no value that is known.

@@ -42,28 +42,8 @@ impl<'v> Walk<'v> {
             None => AsData::Excused,
         }
     }
-
-    /// A sensitive document is compared as data for its verdict, and for the keys that change.
-    pub(super) fn secret_documents(&mut self, place: &'v Place<'v>) -> AsData<'v> {
-        if place.folding == Folding::Off || place.before.sensitive != place.after.sensitive {
-            return AsData::NotCompared;
-        }
-        if !is_text(place)
-            && let (Some(before), Some(after)) = (place.before.as_str(), place.after.as_str())
-            && let Some((syntax, old, new)) = document::pair(before, after)
-            && old.is_identical(&new)
-            && let inner = place.document(&old, &new)
-            && inner.folding == Folding::On
-            && let layout = Layout::compare(syntax, before, after, true)
-            && let TextRuling::AsData(Some(excuse)) = policy::layout(&self.situation(&inner), syntax, layout)
-        {
-            self.excuse(place, excuse);
-            return AsData::Excused;
-        }
-        self.secret_keys(place).map_or(AsData::NotCompared, AsData::Differ)
-    }
 }
 
-fn is_text(place: &Place) -> bool {
+pub(super) fn is_text(place: &Place) -> bool {
     matches!(place.rules.treatment(), Some((Document::Text, _)))
 }

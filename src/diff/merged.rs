@@ -8,11 +8,11 @@ use std::slice;
 
 use super::difference::{Difference, Nature};
 use super::place::{Folding, Place, Step};
+use super::secret::conceal;
 use super::walk::{AsData, Walk};
 use crate::policy;
-use crate::secrets::may_name_key;
 use crate::value::document::{self, Syntax};
-use crate::value::{self, Kind, Value};
+use crate::value::{Kind, Value};
 
 impl<'v> Walk<'v> {
     pub(super) fn merged(&mut self, place: &'v Place<'v>) -> AsData<'v> {
@@ -36,7 +36,7 @@ impl<'v> Walk<'v> {
     }
 
     /// The keys that change in one sensitive document of a list that could not be merged.
-    pub(super) fn secret_keys(&mut self, place: &'v Place<'v>) -> Option<Difference<'v>> {
+    pub(super) fn keys_of_unmerged(&mut self, place: &'v Place<'v>) -> Option<Difference<'v>> {
         let (Step::Element(..), Some(list)) = (place.step, place.parent) else { return None };
         policy::merged(&self.situation(list))?;
         let (old, new) = self.merge_both(slice::from_ref(place.before), slice::from_ref(place.after), true)?;
@@ -50,7 +50,8 @@ impl<'v> Walk<'v> {
         }
         let values = &self.setting.arena.values;
         let inner = self.compare(self.keep(place.document(values.alloc(old), values.alloc(new))))?;
-        Some(Difference::new(place, Nature::Document(Syntax::Yaml, Box::new(inner))))
+        let opens_secret = inner.place.after.holds_sensitive || inner.place.before.holds_sensitive;
+        Some(Difference { opens_secret, ..Difference::new(place, Nature::Document(Syntax::Yaml, Box::new(inner))) })
     }
 
     /// `None` if a side cannot be merged, or is a secret of which not even a key may be named.
@@ -98,31 +99,4 @@ fn overlay(mut layers: Vec<Value<'static>>) -> Value<'static> {
         }
     }
     Value::new(Kind::Object(by_key.into_iter().map(|(key, layers)| (key, overlay(layers))).collect()))
-}
-
-/// Marks all but the objects that lead to a difference by keys that may be named. `ancestors` lead to these two.
-fn conceal(old: &mut Value<'static>, new: &mut Value<'static>, ancestors: &[&str]) {
-    let may_open = value::union(old, new).all(|(name, old, new)| old.equals(new) || may_name_key(name, ancestors));
-    let (true, Kind::Object(old_fields), Kind::Object(new_fields)) = (may_open, &mut old.kind, &mut new.kind) else {
-        old.mark_sensitive();
-        new.mark_sensitive();
-        return;
-    };
-    let mut is_compared = vec![false; new_fields.len()];
-    for (name, field) in old_fields {
-        match new_fields.binary_search_by(|(other, _)| other.cmp(name)) {
-            Ok(at) if !field.equals(&new_fields[at].1) => {
-                conceal(field, &mut new_fields[at].1, &[ancestors, &[name]].concat());
-                is_compared[at] = true;
-            }
-            _ => field.mark_sensitive(),
-        }
-    }
-    for ((_, field), is_compared) in new_fields.iter_mut().zip(is_compared) {
-        if !is_compared {
-            field.mark_sensitive();
-        }
-    }
-    old.refresh();
-    new.refresh();
 }

@@ -15,6 +15,7 @@ mod open;
 mod place;
 mod repeat;
 mod resource;
+mod secret;
 mod walk;
 
 pub(crate) use differ::{BadValue, Differ};

@@ -158,7 +158,7 @@ impl<'v> Walk<'v> {
         self.diff.excused.push(Excused { place, excuse, detail: Detail::Values });
     }
 
-    fn fields(&mut self, place: &'v Place<'v>) -> Vec<Difference<'v>> {
+    pub fn fields(&mut self, place: &'v Place<'v>) -> Vec<Difference<'v>> {
         let mut differences = Vec::new();
         for (name, before, after) in value::union(place.before, place.after) {
             if before.is_identical(after) {
@@ -231,7 +231,7 @@ impl<'v> Walk<'v> {
         }
 
         let mut difference = if is_secret {
-            match self.secret_documents(place) {
+            match self.secret(place) {
                 AsData::NotCompared => self.whole(place),
                 AsData::Excused => return None,
                 AsData::Differ(difference) => return Some(difference),

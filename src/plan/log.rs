@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use indexmap::map::{Entry, IndexMap};
 use regex_lite::Regex;
 
 use super::events;
@@ -73,9 +74,25 @@ pub(super) fn without_colors(text: &str) -> Cow<'_, str> {
     text.into()
 }
 
-/// From a log for people, one of `-json`, or both.
+/// From a log for people, one of `-json`, or both. Those that differ only in their resource are one.
 pub(crate) fn diagnostics(log: &str) -> Vec<Diagnostic> {
-    events::diagnostics(log).into_iter().chain(printed(log)).collect()
+    let mut alike: IndexMap<Vec<String>, Diagnostic> = IndexMap::new();
+    for diagnostic in events::diagnostics(log).into_iter().chain(printed(log)) {
+        let (addresses, rest): (Vec<_>, Vec<_>) =
+            diagnostic.lines.iter().map(|(_, line)| line.clone()).partition(|line| names_resource(line));
+        match alike.entry(rest) {
+            Entry::Vacant(entry) => _ = entry.insert(diagnostic),
+            Entry::Occupied(mut first) => {
+                let also = |line: &String| (LineRole::Place, format!("  also {}", line.trim_matches([' ', ','])));
+                first.get_mut().lines.extend(addresses.iter().map(also));
+            }
+        }
+    }
+    alike.into_values().collect()
+}
+
+fn names_resource(line: &str) -> bool {
+    line.starts_with("  with ") && line.ends_with(',')
 }
 
 fn printed(log: &str) -> Vec<Diagnostic> {
@@ -108,7 +125,7 @@ fn printed(log: &str) -> Vec<Diagnostic> {
 
 fn role_of(line: &str, is_in_snippet: bool) -> LineRole {
     let is_numbered = line.trim_start().split_once(':').is_some_and(|(number, _)| number.parse::<u32>().is_ok());
-    if file_of(line).is_some() || (line.starts_with("  with ") && line.ends_with(',')) {
+    if file_of(line).is_some() || names_resource(line) {
         LineRole::Place
     } else if is_numbered && (is_in_snippet || line.starts_with(' ')) {
         LineRole::Source

@@ -369,6 +369,8 @@ pub(crate) struct StateResource<'a> {
     pub type_name: Word<'a>,
     pub values: Raw<'a>,
     pub sensitive_values: Raw<'a>,
+    #[serde(deserialize_with = "or_default")]
+    pub tainted: bool,
     /// Every resource that it depended on when it was last applied, however indirectly.
     pub depends_on: Raw<'a>,
 }

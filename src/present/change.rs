@@ -50,8 +50,12 @@ impl<'v> Presenter<'v> {
                 Edit::Fields {
                     fields: self.fields(fields, notation),
                     is_block: notation.is_block(),
-                    context: self.context(place, notation),
-                    rest: Incidental(if is_member { self.unchanged(place, notation, |_| true) } else { Vec::new() }),
+                    context: if difference.opens_secret { Vec::new() } else { self.context(place, notation) },
+                    rest: Incidental(if is_member && !difference.opens_secret {
+                        self.unchanged(place, notation, |_| true)
+                    } else {
+                        Vec::new()
+                    }),
                 }
             }
             Nature::Elements(list) => Edit::Elements(self.list(place, list.lists, notation).lay_out(list)),
@@ -65,6 +69,8 @@ impl<'v> Presenter<'v> {
             warning: difference.warning.clone().map(|warning| warning.map_paths(|names| self.path_of_names(&names))),
             hint: difference.hint,
             only_turns_unknown: difference.only_turns_unknown(),
+            restores_drift: self.restores.is_at(place),
+            opens_secret: difference.opens_secret,
         }
     }
 

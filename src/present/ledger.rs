@@ -63,7 +63,10 @@ pub(crate) fn account(changes: Changes, relations: &Relations, resources: &[Reso
         .filter(|each| each.is_all_that_happens(changes) && told.take(each.resources.iter().copied()));
     let moves = moves.map(|each| ledger.moved(each)).collect();
 
-    let untold = relations.expectations.iter().filter(|each| !told.0[each.resource]);
+    let untold = relations
+        .expectations
+        .iter()
+        .filter(|each| !told.0[each.resource] || resources[each.resource].verdict == Verdict::Likely);
     let mut expectations: Vec<_> = untold.filter_map(|each| ledger.expectation(each)).collect();
     expectations.sort_by_key(|each| each.resource);
     let causes = relations.causes.iter().map(|cause| ledger.cause(cause, &mut told)).collect();
@@ -72,7 +75,11 @@ pub(crate) fn account(changes: Changes, relations: &Relations, resources: &[Reso
     let missing = relations.missing_moves.iter().filter(|each| each.resources.iter().all(|at| renamed.contains(at)));
     let mut missing_moves: Vec<_> = missing.map(|each| ledger.moved(each)).collect();
     missing_moves.retain(|each| !each.from.hides_something() && !each.to.hides_something());
-    ShownRelations { shifts, renames, missing_moves, moves, causes, expectations }
+    let edits =
+        |rename: &&ShownHandover| rename.diff.fields.changes().iter().any(|(_, change)| !change.only_turns_unknown);
+    let may_be_replaced =
+        renames.iter().filter(edits).map(|rename| rename.from).chain(relations.doomed.iter().copied()).collect();
+    ShownRelations { shifts, renames, missing_moves, may_be_replaced, moves, causes, expectations }
 }
 
 impl Ledger<'_> {
@@ -124,8 +131,8 @@ impl Ledger<'_> {
             family.touched.contains(name) || family.whole.contains(&(name.to_owned(), field.hash))
         };
         Some(match is_new {
-            true => Fields::Added(presenter.whole(arena.values.alloc(sides.after), is_printed)),
-            false => Fields::Removed(presenter.whole(arena.values.alloc(sides.before), is_printed)),
+            true => Fields::Added(presenter.whole(arena.values.alloc(sides.after), true, is_printed)),
+            false => Fields::Removed(presenter.whole(arena.values.alloc(sides.before), false, is_printed)),
         })
     }
 

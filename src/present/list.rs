@@ -4,15 +4,13 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
-use super::label::{label, may_label};
-use super::mask::{Masked, Notation, Shown};
+use super::label::label;
+use super::mask::Notation;
 use super::presenter::Presenter;
-use super::report::{Change, Edit, Element, Elements, Incidental, Item, Label, Position};
+use super::report::{Element, Elements, Incidental, Item, Label, Position};
+use super::telling::Holders;
 use crate::diff::{Difference, ListDiff, Lists, Pairing, Place, Step};
-use crate::value::{ABSENT, Value, hash_of};
-
-/// Fields printed to tell a block from its siblings.
-const MAX_CONTEXT: usize = 3;
+use crate::value::{ABSENT, Sides, Value};
 
 pub(super) struct ListPresenter<'l, 'v> {
     presenter: &'l Presenter<'v>,
@@ -21,8 +19,8 @@ pub(super) struct ListPresenter<'l, 'v> {
     pub are_blocks: bool,
     /// Of the elements.
     pub notation: Notation<'v>,
-    /// How many blocks have each field with each value, by hash.
-    holders: OnceCell<HashMap<u64, usize>>,
+    /// Of the old list and of the new.
+    holders: Sides<OnceCell<Holders>>,
 }
 
 enum Slot {
@@ -44,7 +42,7 @@ impl<'v> Presenter<'v> {
             lists,
             are_blocks,
             notation: notation.element(are_blocks),
-            holders: OnceCell::new(),
+            holders: Sides::default(),
         }
     }
 }
@@ -82,11 +80,33 @@ impl<'v> ListPresenter<'_, 'v> {
     }
 
     pub fn label_before(&self, from: usize) -> Label {
-        self.label(&self.lists.before[from], self.beside_old(from), from)
+        let (Lists { before, pairs, .. }, other_side) = (self.lists, self.beside_old(from));
+        match self.label(&before[from], other_side, from) {
+            Label::Index(_) if before.len() > 1 && before[from].is_object() => {
+                let holders = self.holders.before.get_or_init(|| Holders::of(before));
+                self.holding(holders, (&before[from], other_side), from, pairs.of_before[from])
+            }
+            label => label,
+        }
     }
 
     fn label_after(&self, to: usize) -> Label {
-        self.label(&self.lists.after[to], self.beside_new(to), to)
+        let (Lists { after, pairs, .. }, other_side) = (self.lists, self.beside_new(to));
+        match self.label(&after[to], other_side, to) {
+            Label::Index(_) if after.len() > 1 && after[to].is_object() => {
+                self.holding(self.holders_after(), (&after[to], other_side), to, pairs.of_after[to])
+            }
+            label => label,
+        }
+    }
+
+    fn holders_after(&self) -> &Holders {
+        self.holders.after.get_or_init(|| Holders::of(self.lists.after))
+    }
+
+    fn holding(&self, holders: &Holders, sides: (&Value, &Value), index: usize, partner: Option<usize>) -> Label {
+        let values = holders.telling(&self.presenter.masker, &self.place.rules, sides, partner != Some(index));
+        if values.is_empty() { Label::Index(index) } else { Label::Holding(index, values) }
     }
 
     /// The changed elements in the new order, each removed one where it stood.
@@ -131,7 +151,7 @@ impl<'v> ListPresenter<'_, 'v> {
             pairing: Incidental(Pairing::Removed { from }),
             moved: None,
             position: None,
-            context: None,
+            beside_key: Vec::new(),
         }
     }
 
@@ -148,7 +168,7 @@ impl<'v> ListPresenter<'_, 'v> {
             pairing: Incidental(partner.map_or(Pairing::Added { to }, |from| Pairing::Paired { from, to })),
             moved: if fate.is_move_real { partner.map(|from| (from, to)) } else { None },
             position: None,
-            context: None,
+            beside_key: Vec::new(),
         };
 
         let position_matters =
@@ -157,47 +177,20 @@ impl<'v> ListPresenter<'_, 'v> {
             let is_last = to + 1 == after.len();
             element.position = Some(if is_last { Position::Last } else { Position::Before(self.label_after(to + 1)) });
         }
-        let is_unnamed = after.len() > 1 && (shares_key || matches!(element.label, Label::Index(_)));
-        if is_unnamed && let Some(from) = partner {
-            match &mut element.change {
-                Some(Change { edit: Edit::Fields { context, .. }, .. }) => {
-                    let mut telling = self.telling_fields(&before[from], &after[to]);
-                    telling.retain(|(name, _)| context.iter().all(|(known, _)| known != name));
-                    context.extend(telling);
-                }
-                Some(_) => {}
-                // Terraform prints all of an element that moved.
-                None => element.context = Some(self.presenter.masker.show(&after[to], &before[from], self.notation)),
-            }
+        if let Some(from) = partner
+            && shares_key
+            && matches!(element.label, Label::Key(_))
+        {
+            // The key is not enough, so it goes with what else tells the element from its namesakes.
+            element.beside_key = self.holders_after().telling(
+                &self.presenter.masker,
+                &self.place.rules,
+                (&after[to], &before[from]),
+                from != to,
+            );
         }
-        element
-    }
 
-    /// The unchanged fields that best tell an edited block from its siblings.
-    fn telling_fields(&self, before: &Value, after: &Value) -> Vec<(Masked, Shown)> {
-        let holders = self.holders.get_or_init(|| {
-            let mut holders: HashMap<u64, usize> = HashMap::default();
-            for (name, field) in self.lists.after.iter().flat_map(Value::fields) {
-                *holders.entry(hash_of((name, field.hash))).or_default() += 1;
-            }
-            holders
-        });
-        let mut ranked = Vec::new();
-        for (name, field) in after.fields() {
-            let count = holders[&hash_of((name, field.hash))];
-            let is_telling =
-                count < self.lists.after.len() && !field.is_zero() && field.is_identical(before.field(name));
-            if is_telling && !field.holds_sensitive && may_label(&self.place.rules, after, name) {
-                ranked.push((count, name, field));
-            }
-        }
-        ranked.sort_by_key(|(count, _, field)| (*count, field.children().count()));
-        ranked.truncate(if matches!(ranked.first(), Some((1, ..))) { 1 } else { MAX_CONTEXT });
-        let masker = &self.presenter.masker;
-        ranked
-            .into_iter()
-            .map(|(_, name, field)| (masker.mask(name), masker.show(field, &ABSENT, Notation::VALUE)))
-            .collect()
+        element
     }
 
     /// Counts the unchanged elements at the end. Those of an ordered list of scalars are counted where they stand, and

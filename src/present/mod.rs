@@ -22,6 +22,7 @@ pub(crate) mod outline;
 mod presenter;
 pub(crate) mod report;
 mod resource;
+mod telling;
 mod whole;
 
 pub(crate) use ledger::account;

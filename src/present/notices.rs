@@ -6,7 +6,7 @@ use crate::plan::log::Diagnostic;
 use crate::plan::stream::Beside;
 use crate::plan::{CheckResult, Plan};
 use crate::present::mask::{Masked, Masker};
-use crate::present::report::{Notice, PlanReport};
+use crate::present::report::{Notice, PlanReport, classes};
 use crate::secrets::{Messages, SecretIndex, Variables};
 
 /// What is known of the command that planned.
@@ -80,15 +80,21 @@ pub(crate) fn of_plan(plan: &Plan, masker: &Masker) -> Vec<Notice> {
         if failures.is_empty() && has_failed(&check) {
             failures.push(check);
         }
-        notices.extend(failures.into_iter().map(|failed| Notice::FailedCheck {
-            address: masker.mask_address(&failed.address.to_display),
-            is_evaluated: failed.status == "fail",
-            messages: failed.problems.iter().map(|problem| masker.mask(&problem.message)).collect(),
-        }));
+        for class in classes(&failures, |failed| {
+            Some((&failed.status, Vec::from_iter(failed.problems.iter().map(|it| &it.message))))
+        }) {
+            let first = failures[class[0]];
+            notices.push(Notice::FailedCheck {
+                addresses: class.iter().map(|at| masker.mask_address(&failures[*at].address.to_display)).collect(),
+                is_evaluated: first.status == "fail",
+                messages: first.problems.iter().map(|problem| masker.mask(&problem.message)).collect(),
+            });
+        }
     }
+
     let failed_conditions = plan.condition_results.iter().filter(|condition| !condition.result && !condition.unknown);
     notices.extend(failed_conditions.map(|failed| Notice::FailedCheck {
-        address: masker.mask_address(&failed.address),
+        addresses: vec![masker.mask_address(&failed.address)],
         is_evaluated: true,
         messages: vec![masker.mask(&failed.error_message)],
     }));

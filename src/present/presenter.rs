@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 use super::label::label;
 use super::mask::{Masked, Masker, Notation, Packed, Shown};
 use super::report::{Fields, Fold, FoldDetail, Label, Path, Reorder, ShownDiff};
+use crate::analyze::Restores;
 use crate::config::Config;
 use crate::diff::{Detail, Diff, Difference, Excused, Lists, Nature, Place, Setting, Step};
 use crate::plan::{ResourceChange, paths};
@@ -16,6 +17,9 @@ use crate::value::{self, Sides, Value};
 /// `suggest` names the stored order of a list up to this long.
 const MAX_STORED_ORDER: usize = 200;
 
+/// The same for blocks without a key, which take longer to name.
+const MAX_DESCRIBED: usize = 12;
+
 pub(crate) struct Presenter<'v> {
     pub masker: Masker<'v>,
     pub(super) setting: Setting<'v>,
@@ -23,6 +27,7 @@ pub(crate) struct Presenter<'v> {
     pub(super) root: Notation<'v>,
     /// What follows the references of the resource's expressions.
     pub(super) owner: Option<(&'v Config<'v>, &'v ResourceChange<'v>)>,
+    pub(super) restores: Restores,
     /// By the address of each place, as many paths share their start.
     paths: RefCell<HashMap<usize, (Path, Notation<'v>)>>,
 }
@@ -31,7 +36,7 @@ impl<'v> Presenter<'v> {
     /// For the values of a resource.
     pub fn new(setting: Setting<'v>) -> Self {
         let (masker, root) = (Masker::new(setting.secrets), Notation::body(setting.rules));
-        Self { masker, setting, root, owner: None, paths: RefCell::default() }
+        Self { masker, setting, root, owner: None, restores: Restores::default(), paths: RefCell::default() }
     }
 
     /// Lets unknown values say what they wait on.
@@ -86,7 +91,8 @@ impl<'v> Presenter<'v> {
 
     fn reorder(&self, place: &Place<'v>, lists: &Lists<'v>, notation: Notation<'v>) -> Reorder {
         let list = self.list(place, lists, notation);
-        let is_named = lists.before.len() <= MAX_STORED_ORDER && (lists.key.is_some() || !list.are_blocks);
+        let is_named = lists.before.len() <= MAX_STORED_ORDER
+            && (lists.key.is_some() || !list.are_blocks || lists.before.len() <= MAX_DESCRIBED);
         let key_fields = lists.key.iter().flat_map(|key| &key.fields);
         Reorder {
             are_blocks: lists.before.iter().any(Value::is_object),

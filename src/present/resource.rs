@@ -3,11 +3,11 @@
 use super::mask::{Masked, Notation};
 use super::presenter::Presenter;
 use super::report::{Change, Edit, Fields, Import, Resource, ShownInvocation};
-use crate::analyze::Stakes;
+use crate::analyze::{Restores, Stakes};
 use crate::config::Config;
 use crate::diff::{Diff, Extent, Place, ResourceDiff, Setting};
 use crate::plan::{Action, Importing, Invocation, ResourceChange, Word};
-use crate::policy::Verdict;
+use crate::policy::{Reason, Verdict};
 use crate::rules::CONVENTIONS;
 use crate::value::{self, ABSENT, Kind, Value};
 
@@ -19,10 +19,12 @@ pub(crate) fn resource<'v>(
     index: usize,
     facts: &ResourceDiff<'v>,
     stakes: Stakes<Vec<String>>,
+    restores: Restores,
     config: Option<&'v Config<'v>>,
 ) -> Resource {
     let ResourceDiff { entry, action, .. } = *facts;
     let mut presenter = Presenter::new(facts.setting);
+    presenter.restores = restores;
     if let Some(config) = config {
         presenter = presenter.of_entry(config, entry);
     }
@@ -32,10 +34,10 @@ pub(crate) fn resource<'v>(
     let whole = match facts.extent {
         Extent::Compared => None,
         // A read that is only noise keeps its known arguments, since an edit to them would otherwise go unseen.
-        Extent::Added => {
-            Some(Fields::Added(presenter.whole(root.after, |_, value| verdict == Verdict::Real || !value.is_unknown())))
-        }
-        Extent::Removed => Some(Fields::Removed(presenter.whole(root.before, |_, _| true))),
+        Extent::Added => Some(Fields::Added(
+            presenter.whole(root.after, true, |_, value| verdict == Verdict::Real || !value.is_unknown()),
+        )),
+        Extent::Removed => Some(Fields::Removed(presenter.whole(root.before, false, |_, _| true))),
     };
     if let Some(whole) = whole {
         diff.fields = whole.followed_by(&diff.fields);
@@ -57,8 +59,36 @@ pub(crate) fn resource<'v>(
         import: entry.change.importing.as_ref().map(|importing| Box::new(import(&presenter, entry, importing, root))),
         label: label(&presenter, entry, root),
         stakes: stakes.map_paths(|names| presenter.path_of_names(&names)),
+        restores_drift: presenter.restores.is_any(),
+        has_provisioners: action != Action::Update
+            && config
+                .and_then(|config| config.resource(&entry.address))
+                .is_some_and(|block| block.provisioners.is_some()),
+        fraction: if changes_nothing_known(facts) {
+            fraction(root.after).map(|text| Box::new(masker.mask(&text)))
+        } else {
+            None
+        },
         diff,
         copies_of: masker.origins(),
+    }
+}
+
+fn changes_nothing_known(facts: &ResourceDiff) -> bool {
+    let is_unseen = |reason: &Reason| matches!(reason, Reason::Computed | Reason::NothingVisible);
+    facts.action == Action::Update
+        && facts.diff.real.is_empty()
+        && facts.excuses().all(|excuse| is_unseen(excuse.reason()))
+}
+
+/// The first number in it that binary floats of different sizes round differently, as they do 33.3 and not 0.5.
+fn fraction(value: &Value) -> Option<String> {
+    match &value.kind {
+        _ if value.sensitive => None,
+        Kind::Number(number) if number.fraction().is_some_and(|it| f64::from(it as f32) != it) => {
+            Some(number.to_string())
+        }
+        _ => value.children().find_map(fraction),
     }
 }
 
@@ -103,7 +133,7 @@ fn import<'v>(presenter: &Presenter<'v>, entry: &ResourceChange, importing: &Imp
         id,
         identity: identity.iter().flat_map(Value::fields).filter_map(part).collect(),
         has_generated_configuration: entry.change.generated_config.is_some(),
-        kept: presenter.whole(root.before, |name, value| value.is_identical(root.after.field(name))),
+        kept: presenter.whole(root.before, false, |name, value| value.is_identical(root.after.field(name))),
     }
 }
 
@@ -138,6 +168,6 @@ pub(crate) fn invocation<'v>(action: &Invocation, setting: Setting<'v>, argument
             (presenter.masker.mask_address(&by.triggering_resource_address), (&by.action_trigger_event).into())
         }),
         on_failure: trigger.map(|by| &by.on_failure).filter(|deed| !deed.is_empty()).map(Masked::from),
-        arguments: Fields::Added(presenter.whole(arguments, |_, _| true)),
+        arguments: Fields::Added(presenter.whole(arguments, false, |_, _| true)),
     }
 }

@@ -4,18 +4,23 @@
 
 use super::mask::{Packed, Shown};
 use super::presenter::Presenter;
-use crate::config::{Body, Origins};
+use crate::config::{Body, Origins, Written};
 use crate::diff::{counterpart, original_of};
 use crate::policy;
-use crate::rules::{Cursor, SchemaNode};
+use crate::rules::{CONVENTIONS, Cursor, SchemaNode};
 use crate::value::{ABSENT, Value, document};
 
 /// Names given for what one unknown value waits on.
 const MAX_AWAITED: usize = 3;
 
 impl<'v> Presenter<'v> {
-    /// Every field that is set, of those that are wanted.
-    pub(super) fn whole(&self, object: &'v Value<'v>, is_wanted: impl Fn(&str, &Value) -> bool) -> Packed {
+    /// Every field that is set, of those that are wanted. `is_new` if the configuration describes this object.
+    pub(super) fn whole(
+        &self,
+        object: &'v Value<'v>,
+        is_new: bool,
+        is_wanted: impl Fn(&str, &Value) -> bool,
+    ) -> Packed {
         let (root, mut fields) = (self.setting.rules.root(), Vec::new());
         for (name, value) in object.fields() {
             if value.is_missing() || (value.is_list() && value.is_empty()) || !is_wanted(name, value) {
@@ -31,6 +36,9 @@ impl<'v> Presenter<'v> {
             } else if (value.is_object() || value.children().any(Value::is_object)) && is_computed_only(&rules) {
                 // What the provider reports at length is no setting that goes with the object.
                 shown.set_aside();
+            }
+            if is_new && let Some(body) = self.setting.body {
+                set_unset_zeros_aside(&mut shown, name, value, &body.root().field(name));
             }
             fields.push((self.masker.mask_name(name, true), shown));
         }
@@ -69,6 +77,29 @@ impl<'v> Presenter<'v> {
         let may_be_unknown_blocks =
             self.setting.has_unknown_inputs && rules.schema.is_some_and(SchemaNode::may_be_blocks);
         origins.are_left_to_provider(is_computed_only(rules), may_be_unknown_blocks)
+    }
+}
+
+/// A `false`, `0` or `""` that the provider fills in. A switch stays, or its block would seem to be in force.
+fn set_unset_zeros_aside(shown: &mut Shown, name: &str, value: &Value, origins: &Origins) {
+    match shown {
+        Shown::Aside(_) | Shown::Null => {}
+        _ if value.is_zero() && !value.is_object() => {
+            let is_unset = matches!(origins.written(value), Written::Unset | Written::UnsetOrDynamic);
+            if is_unset && !CONVENTIONS.switches.iter().any(|switch| switch == name) {
+                shown.set_aside();
+            }
+        }
+        Shown::List { elements, are_blocks: true } => {
+            let origins = origins.any_element(elements.len());
+            for (shown, block) in elements.iter_mut().zip(value.elements()) {
+                let Shown::Object { fields, .. } = shown else { continue };
+                for ((_, shown), (name, field)) in fields.iter_mut().zip(block.fields()) {
+                    set_unset_zeros_aside(shown, name, field, &origins.field(name));
+                }
+            }
+        }
+        _ => {}
     }
 }
 

@@ -107,7 +107,7 @@ fn checked(before: &Json, printed: &Json, after: Json) -> Json {
 
 fn json_of(shown: &Shown) -> Json {
     match shown {
-        Shown::Null => Json::Null,
+        Shown::Null | Shown::Varies { .. } => Json::Null,
         Shown::Unknown | Shown::Awaited { .. } => json!(UNKNOWN),
         Shown::Aside(value) => json_of(value),
         Shown::Sensitive(_) | Shown::Copy(_) => json!(SOME_SECRET),

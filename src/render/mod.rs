@@ -18,7 +18,7 @@ use text::Audience;
 
 use crate::error::Error;
 use crate::escape::{escape, escape_json};
-use crate::present::outline::{explain, suggest};
+use crate::present::outline::{explain, suggest, summary};
 use crate::present::report::Report;
 
 impl Report {
@@ -36,6 +36,7 @@ impl Report {
                 explain::lines(self).iter().try_for_each(|each| print(line::in_terminal(each, false)))
             }
             Format::Suggestions => suggest::lines(self).iter().try_for_each(|line| print(escape(line.trim_end()))),
+            Format::Summary => summary::lines(self).iter().try_for_each(|line| print(escape(line))),
             Format::Moved => moved::lines(self).into_iter().try_for_each(print),
             Format::Since => since::lines(self, options.trust).into_iter().try_for_each(print),
             Format::Markdown => print(markdown::document(self, options)),

@@ -23,6 +23,8 @@ pub enum Format {
     Suggestions,
     /// The `moved` blocks that would save renamed objects, as HCL.
     Moved,
+    /// One line for each changed address, with its action and verdict.
+    Summary,
     /// Only the lines that name what differs from the earlier plans, with no value and no count of Terraform's.
     Since,
 }

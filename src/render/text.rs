@@ -5,11 +5,10 @@ use std::io;
 use super::options::Options;
 use crate::escape::escape;
 use crate::present::outline::wording::{DRIFT, NO_CHANGES};
-use crate::present::outline::{COLUMNS, Entry, Folded, Length, Line, PlanOutline, Tone, say, when, wording};
+use crate::present::outline::{
+    COLUMNS, Entry, Folded, Gravity, Length, Line, Overview, PlanOutline, Row, Tone, say, when, wording,
+};
 use crate::present::report::{Headline, PlanReport, Report, Trust};
-
-/// A longer report ends with what it destroys.
-const SCREEN_LINES: usize = 48;
 
 /// Hands each line on as soon as it is known, with a blank one between parts.
 struct Printer<'p> {
@@ -41,7 +40,11 @@ pub(super) fn write(
     }
     let missing = report.missing_stacks.iter().map(|name| wording::since::missing_stack(name));
     printer.part(missing.map(|words| Line::comment(Tone::Warning, 2, words)))?;
-    printer.part(wording::own_rules(plans).iter().map(|note| Line::comment(Tone::Warning, 2, note)))?;
+    let notes = wording::own_rules(plans).into_iter().chain(wording::left_out(plans));
+    printer.part(notes.map(|note| Line::comment(Tone::Warning, 2, note)))?;
+    if !options.full && Overview::is_wanted(plans, printer.lines_written) {
+        printer.part(overview(plans))?;
+    }
     printer.part(if plans.len() > 1 { table(plans, trust) } else { Vec::new() })?;
     let totals: Vec<_> = wording::plan_line(plans).into_iter().chain(wording::real_line(plans)).collect();
     let last = match Headline::of(plans, trust) {
@@ -76,16 +79,15 @@ impl Printer<'_> {
     }
 
     fn plan(&mut self, outline: PlanOutline) -> io::Result<()> {
-        let (plan, start) = (outline.plan, self.lines_written);
-        let overview = outline.overview();
-        let is_long = overview.is_some();
+        let plan = outline.plan;
         self.part(outline.notices())?;
         self.part(outline.differences().map(|words| Line::comment(Tone::Warning, 2, words)))?;
-        self.part(overview)?;
+
         self.entries(outline.deferred())?;
-        if outline.drift().next().is_some() {
+        let drift = outline.drift();
+        if !drift.is_empty() {
             self.part([Line::summary(DRIFT)])?;
-            self.entries(outline.drift())?;
+            self.entries(drift.into_iter())?;
             self.part([Line::summary(match plan.is_refresh_only {
                 true => say!["This is a refresh-only plan: applying it records these changes in the state."],
                 false => say![wording::tool(plan), " will perform the following actions:"],
@@ -100,10 +102,18 @@ impl Printer<'_> {
         let outputs = outline
             .outputs()
             .map(|outputs| [vec![Line::summary("Changes to Outputs:")], outputs.into_lines()].concat());
-        self.part(outputs.unwrap_or_default())?;
-        let is_long = is_long || (outline.length == Length::Short && self.lines_written - start > SCREEN_LINES);
-        self.part(if is_long { outline.destruction() } else { Vec::new() })
+        self.part(outputs.unwrap_or_default())
     }
+}
+
+fn overview(plans: &[PlanReport]) -> Vec<Line> {
+    let rows = Overview::of(plans).rows;
+    let width = rows.iter().map(|row| row.gravity.title().len()).max().unwrap_or_default();
+    let line = |row: &Row| {
+        let tone = if row.gravity <= Gravity::UndoesDrift { Tone::Warning } else { Tone::Plain };
+        Line::comment(tone, 0, format!("{:width$}  {}", row.gravity.title(), row.words))
+    };
+    rows.iter().map(line).collect()
 }
 
 fn denials(plans: &[PlanReport]) -> Vec<Line> {

@@ -16,6 +16,9 @@ pub(crate) struct Conventions {
     pub names: Vec<String>,
     pub switches: Vec<String>,
     pub addresses: Vec<String>,
+    pub titles: Vec<String>,
+    pub telling: Vec<String>,
+    pub recovery: Vec<String>,
 }
 
 #[test]

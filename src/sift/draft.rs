@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::analyze::{self, Changes, Outcome};
+use crate::analyze::{self, Changes, Outcome, Restores};
 use crate::diff::{Arena, BadValue, Consequence, Differ, Marks, Relevance, ResourceDiff};
 use crate::plan::ResourceChange;
 use crate::present::mask::Masker;
@@ -74,7 +74,13 @@ impl<'d> Drafter<'d> {
             for (index, entry) in plan.resource_drift.iter().enumerate().filter(|(_, entry)| is_wanted(entry)) {
                 let arena = Arena::default();
                 if let Some(facts) = self.differ.drifted(entry, &relevance, &arena)? {
-                    report.drift.push(present::resource(index, &facts, analyze::stakes(&facts), None));
+                    report.drift.push(present::resource(
+                        index,
+                        &facts,
+                        analyze::stakes(&facts),
+                        Restores::default(),
+                        None,
+                    ));
                 }
             }
         }
@@ -118,7 +124,8 @@ impl<'d> Drafter<'d> {
     where
         'd: 'v,
     {
-        present::resource(index, facts, analyze::stakes(facts), Some(self.differ.config))
+        let restores = self.differ.drift_of(facts.entry).map(|drift| Restores::find(self.differ, facts, drift));
+        present::resource(index, facts, analyze::stakes(facts), restores.unwrap_or_default(), Some(self.differ.config))
     }
 
     /// Actions and outputs.

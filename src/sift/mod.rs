@@ -20,7 +20,7 @@ use crate::plan::stream::FoundPlan;
 use crate::present;
 use crate::present::mask::Masker;
 use crate::present::notices::{self, Planning};
-use crate::present::report::{self, PlanReport, Report, Subject};
+use crate::present::report::{self, PlanReport, Report};
 use crate::rewrite::Alignment;
 use crate::rules::{Rules, Whose};
 use crate::secrets::{self, SecretIndex};
@@ -165,6 +165,5 @@ impl Sifter<'_> {
 /// Gives a report the relations that hold, and the sections in which its changes are read.
 pub(crate) fn tell_together(report: &mut PlanReport, changes: Changes, relations: &Relations) {
     report.relations = present::account(changes, relations, &report.resources);
-    report.sections =
-        report::sections(&report.resources, &report.relations, &|at| report.is_told(Subject::Resource, at));
+    report.arrange();
 }

@@ -13,8 +13,9 @@ use indexmap::IndexMap;
 use super::Expectation;
 use crate::analyze::changes::{Changes, Name};
 use crate::analyze::waits::{Pending, Waits};
-use crate::config::{DependsOn, references_in};
+use crate::config::{DependsOn, Target, references_in};
 use crate::plan::Action;
+use crate::value::Value;
 
 /// Edits named for one cause, and names for one follower.
 const MAX_NAMED: usize = 4;
@@ -67,7 +68,9 @@ pub(super) fn find<'c>(
 ) -> Vec<Cause> {
     let edited: HashSet<_> =
         expectations.iter().filter(|each| each.sets_known_value).map(|each| each.resource).collect();
+    let mut sources = OldValues::default();
     let followers = changes.real().filter(|at| !is_paired[*at] && !edited.contains(at) && only_follows(changes, *at));
+    let followers = followers.filter(|at| !is_rewired(changes, pending, *at, &mut sources));
     let links = followers.map(|at| (at, link(changes, pending, at)));
     let links = links.filter(|(_, link)| !link.waits.names.is_empty()).collect();
 
@@ -96,6 +99,31 @@ fn only_follows(changes: Changes, resource: usize) -> bool {
     let is_changed = outcome.action == Action::Update || outcome.action.is_replacement();
     outcome.action == Action::Read
         || (is_changed && outcome.only_turns_unknown && !is_asked_for && !entry.is_moved_or_imported())
+}
+
+/// The old text of an attribute, by its resource and name.
+type OldValues = HashMap<(usize, String), Option<String>>;
+
+/// Whether an attribute refers to one thing, and its old value does not hold that thing's: it may have referred to another.
+fn is_rewired(changes: Changes, pending: &Pending, resource: usize, sources: &mut OldValues) -> bool {
+    let entry = changes.entry(resource);
+    let (false, Some(body)) = (entry.is_data(), changes.config().body(&entry.address)) else { return false };
+    let Some(sides) = changes.sides(resource) else { return false };
+    let mut former = |name: &str| {
+        let [Target::Object(object)] = &changes.config().targets(&entry.module, &body.references(name))[..] else {
+            return None;
+        };
+        let (source, attribute) =
+            (pending.exactly(&object.resource, object.key().unwrap_or_default())?, object.attribute()?);
+        let read = || Some(changes.sides(source)?.before.field(attribute).as_str()?.to_owned());
+        sources.entry((source, attribute.to_owned())).or_insert_with(read).clone()
+    };
+    let mut unknown = sides.after.fields().iter().filter(|(_, field)| field.holds_unknown);
+    unknown.any(|(name, _)| former(name).is_some_and(|text| !mentions(sides.before.field(name), &text)))
+}
+
+fn mentions(value: &Value, text: &str) -> bool {
+    value.as_str().is_some_and(|own| own.contains(text)) || value.children().any(|child| mentions(child, text))
 }
 
 fn link(changes: Changes, pending: &Pending, resource: usize) -> Dependency {

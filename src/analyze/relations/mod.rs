@@ -11,6 +11,7 @@ mod renames;
 mod shifts;
 
 pub(crate) use causes::{Cause, Follower};
+use foldhash::HashSet;
 pub(crate) use moves::Move;
 pub(crate) use policies::Expectation;
 pub(crate) use shifts::{Family, Member, Shift};
@@ -25,6 +26,8 @@ pub(crate) struct Relations {
     pub renames: Vec<Handover>,
     /// The `moved` blocks that would save the renamed objects.
     pub missing_moves: Vec<Move>,
+    /// The old resources of the renames that would be replaced even if they were moved, or might be.
+    pub doomed: HashSet<usize>,
     /// The moves that Terraform makes, of resources that do not change.
     pub moves: Vec<Move>,
     pub causes: Vec<Cause>,
@@ -54,6 +57,7 @@ pub(crate) fn relate(changes: Changes) -> Relations {
     let expectations = policies::expect(changes, &pending, &is_paired);
     Relations {
         missing_moves: moves::missing(changes, &renames),
+        doomed: moves::doomed(changes, &pending, &renames),
         moves: moves::made(changes),
         causes: causes::find(changes, &pending, &expectations, &is_paired),
         expectations,

@@ -11,6 +11,8 @@ use indexmap::IndexMap;
 
 use super::Handover;
 use crate::analyze::changes::{Changes, Name};
+use crate::analyze::waits::Pending;
+use crate::config::references_in;
 use crate::plan::{Action, Address, ResourceChange};
 use crate::value::Sides;
 
@@ -106,6 +108,26 @@ pub(super) fn missing(changes: Changes, renames: &[Handover]) -> Vec<Move> {
         }
     };
     gather(renames.iter().filter_map(block))
+}
+
+/// The old resources that are tainted, or whose new selves wait on an object that no `moved` block would keep.
+pub(super) fn doomed(changes: Changes, pending: &Pending, renames: &[Handover]) -> HashSet<usize> {
+    let stored = changes.plan().prior_state.iter().flat_map(|state| state.resources());
+    let tainted: HashSet<_> = stored.filter(|it| it.tainted).map(|it| &it.address).collect();
+    let kept: HashSet<_> = renames.iter().map(|rename| rename.to).collect();
+    let is_new = |at: &usize| {
+        changes.action(*at).is_replacement() || (changes.action(*at) == Action::Create && !kept.contains(at))
+    };
+    let mut has_new: HashMap<Name, bool> = HashMap::default();
+    let mut is_doomed = |rename: &&Handover| {
+        let body = changes.config().body(&changes.entry(rename.to).address);
+        let references = body.map(|body| references_in(body.json())).unwrap_or_default();
+        let mut awaited = pending.behind(rename.to, &references).names.into_iter();
+        tainted.contains(&changes.entry(rename.from).address)
+            || awaited
+                .any(|name| *has_new.entry(name).or_insert_with_key(|name| pending.members(name).iter().any(is_new)))
+    };
+    renames.iter().filter(|rename| is_doomed(rename)).map(|rename| rename.from).collect()
 }
 
 /// The entries of the managed objects that are in the state.

@@ -28,6 +28,7 @@ pub(crate) struct Expectation {
     pub is_read_told: bool,
     /// Whether the document is expected to get a value that is known.
     pub(super) sets_known_value: bool,
+    is_same: bool,
 }
 
 impl Expectation {
@@ -61,33 +62,36 @@ impl Expectation {
 }
 
 fn is_document(changes: Changes, resource: usize) -> bool {
-    changes.action(resource) == Action::Read
-        && changes.outcomes[resource].verdict == Verdict::Real
-        && changes.entry(resource).type_name == iam::DOCUMENT_TYPE
+    changes.action(resource) == Action::Read && changes.entry(resource).type_name == iam::DOCUMENT_TYPE
 }
 
 pub(super) fn expect(changes: Changes, pending: &Pending, is_paired: &[bool]) -> Vec<Expectation> {
-    let documents: Vec<_> = changes.real().filter(|at| is_document(changes, *at)).collect();
     let mut expectations = Vec::new();
-    if documents.is_empty() {
+    if !(0..changes.outcomes.len()).any(|at| is_document(changes, at)) {
         return expectations;
     }
     // The documents that something uses of which nothing is expected.
     let mut needed = HashSet::default();
     // The modules in which a policy comes from a local value, and so from any of their documents.
     let mut with_locals = HashSet::default();
-    for resource in changes.real().filter(|at| !changes.entry(*at).is_data()) {
+    for resource in (0..changes.outcomes.len()).filter(|at| !changes.entry(*at).is_data()) {
         let entry = changes.entry(resource);
         let unknowns = value::load(None, entry.change.after_unknown, None);
         let (Some(body), Some(unknowns)) = (changes.config().body(&entry.address), unknowns) else { continue };
-        let may_expect = !is_paired[resource] && !changes.outcomes[resource].waiting.is_empty();
+        let is_likely = changes.outcomes[resource].verdict == Verdict::Likely;
+        let may_expect = !is_paired[resource] && (is_likely || !changes.outcomes[resource].waiting.is_empty());
         for (attribute, _) in unknowns.fields() {
             let targets = changes.config().targets(&entry.module, &body.references(attribute));
             if let Some(read) = pinned(changes, pending, resource, &targets) {
-                match expectation(changes, resource, attribute, read) {
-                    Some(expectation) if may_expect => expectations.push(expectation),
-                    _ => _ = needed.insert(read),
+                let found = if may_expect { expectation(changes, resource, attribute, read) } else { None };
+                // Likely noise prints no change, so only its document can show one.
+                let is_shown = found
+                    .as_ref()
+                    .is_some_and(|it| it.is_same || (!is_likely && changes.outcomes[read].verdict == Verdict::Real));
+                if !is_shown {
+                    needed.insert(read);
                 }
+                expectations.extend(found);
                 continue;
             }
             for target in targets {
@@ -108,12 +112,20 @@ pub(super) fn expect(changes: Changes, pending: &Pending, is_paired: &[bool]) ->
 }
 
 fn expectation(changes: Changes, resource: usize, attribute: &str, read: usize) -> Option<Expectation> {
-    let mut expectation =
-        Expectation { resource, attribute: attribute.to_owned(), read, is_read_told: false, sets_known_value: false };
-    expectation.sets_known_value = {
-        let arena = Arena::default();
-        !expectation.diff(changes, &arena)?.1.real.iter().all(Difference::only_turns_unknown)
+    let mut expectation = Expectation {
+        resource,
+        attribute: attribute.to_owned(),
+        read,
+        is_read_told: false,
+        sets_known_value: false,
+        is_same: false,
     };
+    (expectation.sets_known_value, expectation.is_same) = {
+        let arena = Arena::default();
+        let real = expectation.diff(changes, &arena)?.1.real;
+        (!real.iter().all(Difference::only_turns_unknown), real.is_empty())
+    };
+
     Some(expectation)
 }
 

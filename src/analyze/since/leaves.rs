@@ -11,7 +11,7 @@ use crate::value::Fingerprint;
 
 /// A step that noise cannot move.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Anchor<'v> {
+pub(in crate::analyze) enum Anchor<'v> {
     Name(&'v str),
     /// The element with this hash of these fields.
     Key(&'v [String], u64),
@@ -20,7 +20,7 @@ pub(super) enum Anchor<'v> {
 }
 
 /// A difference that holds no other.
-pub(super) struct Leaf<'v> {
+pub(in crate::analyze) struct Leaf<'v> {
     pub place: &'v Place<'v>,
     /// As far as they can be relied on.
     pub anchors: Vec<Anchor<'v>>,
@@ -29,14 +29,21 @@ pub(super) struct Leaf<'v> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Unkeyed {
+pub(in crate::analyze) struct Unkeyed {
     content: Fingerprint,
     is_added: bool,
     /// Its new index, if that may matter.
     position: Option<usize>,
 }
 
-pub(super) fn leaves<'v>(differences: &[Difference<'v>]) -> Vec<Leaf<'v>> {
+impl Leaf<'_> {
+    /// For an element without a key that is added or removed, which of the two.
+    pub fn adds_element(&self) -> Option<bool> {
+        self.element.map(|element| element.is_added)
+    }
+}
+
+pub(in crate::analyze) fn leaves<'v>(differences: &[Difference<'v>]) -> Vec<Leaf<'v>> {
     let mut found = Vec::new();
     for difference in differences {
         gather(difference, Way::default(), &mut found);
@@ -45,7 +52,7 @@ pub(super) fn leaves<'v>(differences: &[Difference<'v>]) -> Vec<Leaf<'v>> {
 }
 
 /// For an excused difference, whose path is followed up to its first element.
-pub(super) fn leaf_at<'v>(place: &'v Place<'v>) -> Leaf<'v> {
+pub(in crate::analyze) fn leaf_at<'v>(place: &'v Place<'v>) -> Leaf<'v> {
     let outside = place.lineage().into_iter().take_while(|place| !matches!(place.step, Step::Element(..)));
     Leaf { place, anchors: outside.filter_map(Place::name).map(Anchor::Name).collect(), element: None }
 }
@@ -120,7 +127,7 @@ fn anchor<'v>(list: &ListDiff<'v>, pairing: Pairing) -> Option<Anchor<'v>> {
 
 /// The anchors of some leaves, as a tree.
 #[derive(Default)]
-pub(super) struct LeafTree<'v> {
+pub(in crate::analyze) struct LeafTree<'v> {
     is_leaf: bool,
     below: HashMap<Anchor<'v>, LeafTree<'v>>,
     /// The ways in which those are anchored. Two that are anchored in different ways may be the same.
@@ -132,7 +139,10 @@ fn way_of(anchor: Anchor<'_>) -> (Discriminant<Anchor<'_>>, &[String]) {
 }
 
 impl<'v> LeafTree<'v> {
-    pub fn new(leaves: &[Leaf<'v>]) -> Self {
+    pub fn new<'l>(leaves: impl IntoIterator<Item = &'l Leaf<'v>>) -> Self
+    where
+        'v: 'l,
+    {
         let mut root = Self::default();
         for leaf in leaves {
             let mut node = &mut root;

@@ -22,6 +22,7 @@ mod written;
 use std::hash::Hash;
 
 use foldhash::HashMap;
+pub(super) use leaves::{LeafTree, leaf_at, leaves};
 pub(crate) use resource::{Location, compare_resources};
 pub(crate) use values::{compare_invocations, compare_outputs};
 pub(crate) use written::Comparer;

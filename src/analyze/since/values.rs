@@ -14,7 +14,7 @@ pub(crate) fn compare_outputs(name: &str, old: &RawChange, new: &RawChange, by: 
     let has_other_inputs = || match references {
         Sides { before: Some(old), after: Some(new) } if old != new => true,
         Sides { after: Some(new), .. } => by.has_other_inputs(&Address::default(), new),
-        Sides { after: None, .. } => by.has_other_variables,
+        Sides { after: None, .. } => by.has_other_root_inputs,
     };
     let load = |change: &RawChange<'_>| {
         value::load(change.after, change.after_unknown, change.after_sensitive).map(Value::into_owned)
@@ -26,7 +26,7 @@ pub(crate) fn compare_invocations(old: &Invocation, new: &Invocation, by: &Compa
     let load = |it: &Invocation<'_>| {
         value::load(it.config_values, it.config_unknown, it.config_sensitive).map(Value::into_owned)
     };
-    compare(load(old), load(new), || by.has_other_variables, by)
+    compare(load(old), load(new), || by.has_other_root_inputs, by)
 }
 
 fn compare(old: Option<Value>, new: Option<Value>, has_other_inputs: impl Fn() -> bool, by: &Comparer) -> Likeness {

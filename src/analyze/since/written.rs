@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
 use std::sync::OnceLock;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Likeness;
 use super::settle::admits;
@@ -22,7 +22,8 @@ pub(crate) struct Comparer<'c> {
     plans: Sides<IndexedPlan<'c>>,
     /// The caller vouches that both were made from one commit.
     pub(super) is_same_source: bool,
-    pub(super) has_other_variables: bool,
+    /// A variable or a data source has another value, and any local value may pass that on.
+    pub(super) has_other_root_inputs: bool,
 }
 
 struct IndexedPlan<'p> {
@@ -57,9 +58,10 @@ impl Unseen {
 impl<'c> Comparer<'c> {
     pub fn new(differs: Sides<&'c Differ<'c>>, is_same_source: bool) -> Self {
         let plans = differs.map(|differ| IndexedPlan { differ, objects: OnceLock::new() });
-        let mut comparer = Self { plans, is_same_source, has_other_variables: false };
+        let mut comparer = Self { plans, is_same_source, has_other_root_inputs: false };
         let mut names = differs.before.plan.variables.keys().chain(differs.after.plan.variables.keys());
-        comparer.has_other_variables = names.any(|name| comparer.has_other_variable(name));
+        comparer.has_other_root_inputs =
+            names.any(|name| comparer.has_other_variable(name)) || comparer.has_other_data();
         comparer
     }
 
@@ -134,7 +136,7 @@ impl<'c> Comparer<'c> {
         let is_dynamic = (old.is_blocks() || old.is_object())
             && (written.before.is_missing() || bodies.before.len() != blocks_in(old).len());
         if is_dynamic || (old.is_unknown() && written.before.is_list()) {
-            return match (old.holds_unknown, self.has_other_variables) {
+            return match (old.holds_unknown, self.has_other_root_inputs) {
                 (false, _) => Likeness::Same,
                 (true, true) => Likeness::Altered,
                 (true, false) => self.expressions(module, written).max(Likeness::Doubted),
@@ -184,13 +186,29 @@ impl<'c> Comparer<'c> {
     fn has_other_value(&self, target: &Target) -> bool {
         match target {
             Target::Variable(name) => self.has_other_variable(name),
-            Target::Untraceable(reference) => self.has_other_variables && !reference.starts_with("self"),
+            Target::Untraceable(reference) => self.has_other_root_inputs && !reference.starts_with("self"),
             Target::Object(object) => {
                 let Sides { before, after } = self.plans.as_ref().map(|planned| planned.values(object));
                 before.len() != after.len() || !before.iter().zip(&after).all(|(old, new)| admits(old, new))
             }
             Target::Key(_) | Target::Constant(_) => false,
         }
+    }
+
+    /// Whether a data source that some change depends on was read with another result. It may feed any local value.
+    fn has_other_data(&self) -> bool {
+        let relevant = self.plans.after.differ.plan.relevant_attributes.iter().filter(|each| {
+            each.resource
+                .as_str()
+                .get(each.resource.module().as_str().len()..)
+                .is_some_and(|it| it.trim_start_matches('.').starts_with("data."))
+        });
+        let objects = relevant.map(|each| {
+            let attribute = each.attribute.first().and_then(|step| step.as_str()).map(|name| format!(".{name}"));
+            let rest = each.resource.key().unwrap_or_default().to_owned() + &attribute.unwrap_or_default();
+            ObjectReference { resource: each.resource.without_last_key().owned(), rest }
+        });
+        objects.map(Target::Object).collect::<HashSet<_>>().iter().any(|target| self.has_other_value(target))
     }
 
     fn has_other_variable(&self, name: &str) -> bool {

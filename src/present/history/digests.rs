@@ -30,6 +30,9 @@ pub(crate) struct ChangeDigest {
     pub digest: String,
     #[serde(skip)]
     pub sets_masked_value: bool,
+    /// It has a provisioner or an unknown value, an edit to which would leave its digest as it is.
+    #[serde(skip)]
+    pub may_hide_edit: bool,
 }
 
 /// Proven noise is left out. `stack` is the name to give the plan.
@@ -63,7 +66,7 @@ pub(super) fn items(plan: &PlanReport, stack: &str) -> Vec<ChangeDigest> {
 }
 
 fn of_resource(resource: &Resource) -> ChangeDigest {
-    let mut facts = Facts::default();
+    let mut facts = Facts { may_hide_edit: resource.has_provisioners, ..Facts::default() };
     let actions: Vec<&str> = resource.actions.iter().map(|action| &**action).collect();
     facts.add("", "actions", json!(actions));
     if let Some(address) = &resource.moved_from {
@@ -93,6 +96,7 @@ fn of_resource(resource: &Resource) -> ChangeDigest {
 #[derive(Default)]
 struct Facts {
     lines: Vec<String>,
+    may_hide_edit: bool,
     sets_masked_value: bool,
 }
 
@@ -100,7 +104,13 @@ impl Facts {
     fn into_item(mut self, name: String) -> ChangeDigest {
         self.lines.sort_unstable();
         let digest = BASE64.encode(&Sha256::digest(self.lines.join("\n"))[..DIGEST_BYTES]);
-        ChangeDigest { name, digest, sets_masked_value: self.sets_masked_value, ..ChangeDigest::default() }
+        ChangeDigest {
+            name,
+            digest,
+            sets_masked_value: self.sets_masked_value,
+            may_hide_edit: self.may_hide_edit,
+            ..ChangeDigest::default()
+        }
     }
 
     fn add(&mut self, path: &str, kind: &str, detail: Json) {
@@ -108,6 +118,7 @@ impl Facts {
     }
 
     fn set(&mut self, path: &str, before: &Shown, after: &Shown) {
+        self.may_hide_edit |= after.holds(Shown::is_awaited);
         self.sets_masked_value |= after.holds(Shown::is_masked);
         self.add(path, "set", json!([value(before), value(after)]));
     }
@@ -168,7 +179,7 @@ impl Facts {
 
 fn value(shown: &Shown) -> Json {
     match shown {
-        Shown::Null => Json::Null,
+        Shown::Null | Shown::Varies { .. } => Json::Null,
         Shown::Unknown => json!(["unknown"]),
         Shown::Awaited { names, .. } => json!(["unknown", &**names]),
         Shown::Sensitive(_) | Shown::Copy(_) => json!(["masked"]),

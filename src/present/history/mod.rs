@@ -50,6 +50,8 @@ pub(crate) struct PushComparison<'h> {
     pub masked: Vec<&'h ChangeDigest>,
     /// How many were there before too, with no digest to compare.
     pub without_digest: usize,
+    /// How many are the same as far as a plan shows, which is not all.
+    pub doubted: usize,
 }
 
 impl History {
@@ -156,6 +158,7 @@ impl History {
                 Some(old) if old.digest.is_empty() => comparison.without_digest += 1,
                 Some(old) if old.digest != item.digest => comparison.differences.push((Standing::Altered, item)),
                 Some(_) if item.sets_masked_value => comparison.masked.push(item),
+                Some(_) if item.may_hide_edit => comparison.doubted += 1,
                 Some(_) => comparison.same += 1,
             }
         }

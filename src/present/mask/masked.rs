@@ -72,6 +72,21 @@ impl Masked {
         &self.text
     }
 
+    /// With `*` for each of `names` that stands in it as whole words.
+    pub fn with_wildcards(&self, names: &[&str]) -> Self {
+        let mut text = self.text.to_string();
+        for name in names.iter().filter(|name| !name.is_empty()) {
+            let is_whole = |at: &usize| {
+                !text[..*at].ends_with(char::is_alphanumeric)
+                    && !text[at + name.len()..].starts_with(char::is_alphanumeric)
+            };
+            if let Some(at) = text.match_indices(name).map(|(at, _)| at).find(is_whole) {
+                text.replace_range(at..at + name.len(), "*");
+            }
+        }
+        Self { text: text.into(), ..*self }
+    }
+
     pub fn hides_something(&self) -> bool {
         self.fingerprint.is_some()
     }
@@ -110,6 +125,31 @@ impl MaskedAddress {
     /// Whether one of the patterns covers the true address.
     pub fn is_covered_by(&self, patterns: &AddressIndex) -> bool {
         patterns.covers(self.true_text.as_ref().map_or(&self.whole, |text| &text.0))
+    }
+
+    /// With `[*]` for each key, so that all instances of one block of the configuration have the same.
+    pub fn block(&self) -> Self {
+        let address = Address::new(&self.whole);
+        let text: String = address.pieces().map(|piece| if piece.starts_with('[') { "[*]" } else { piece }).collect();
+        let key_start = text.strip_suffix("[*]").unwrap_or(&text).len();
+        Self { whole: Masked { text: text.into(), fingerprint: None }, key_start, true_text: None }
+    }
+
+    /// Without the address of the module that it is in.
+    pub fn within(&self, module: &Self) -> Self {
+        let text = self.whole.strip_prefix(module.as_str()).unwrap_or(&self.whole).trim_start_matches('.');
+        let key_start = self.key_start.saturating_sub(self.whole.len() - text.len());
+        Self { whole: Masked { text: text.into(), ..self.whole }, key_start, true_text: None }
+    }
+
+    /// Each instance key, those of its modules included, without its brackets.
+    pub fn keys(&self) -> Vec<&str> {
+        let (mut keys, mut start) = (Vec::new(), 0);
+        for piece in Address::new(&self.whole).pieces() {
+            keys.extend(self.whole[start..start + piece.len()].strip_prefix('[').and_then(|key| key.strip_suffix(']')));
+            start += piece.len();
+        }
+        keys
     }
 
     /// The resource that this is an instance of.

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::masked::Masked;
+use crate::hcl::is_multiline;
 use crate::value::Fingerprint;
 
 /// Two are equal only if the true values are.
@@ -20,6 +21,10 @@ pub(crate) enum Shown {
     },
     /// Part of a whole value that a short report leaves out, as it is said elsewhere or is the provider's own.
     Aside(Box<Shown>),
+    /// The old value of each of several instances, where those differ.
+    Varies {
+        is_document: bool,
+    },
     Sensitive(Fingerprint),
     /// Nothing marks it, but it is all a copy of a secret.
     Copy(Fingerprint),
@@ -59,6 +64,19 @@ impl Shown {
 
     pub fn is_unknown(&self) -> bool {
         matches!(self, Self::Unknown | Self::Awaited { .. })
+    }
+
+    /// A text of several lines, or JSON.
+    pub fn is_document(&self) -> bool {
+        match self {
+            Self::Text(text) => is_multiline(text),
+            _ => matches!(self, Self::Json { .. } | Self::Varies { is_document: true }),
+        }
+    }
+
+    /// Unknown, and set by an expression. The plan does not show enough of two expressions to say that they are the same.
+    pub fn is_awaited(&self) -> bool {
+        matches!(self, Self::Awaited { .. })
     }
 
     /// Hidden as a whole, or a text with a part hidden.

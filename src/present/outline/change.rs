@@ -5,11 +5,10 @@ use std::fmt::Display;
 use super::chain::{NamedChange, only_edit};
 use super::inline::{Length, SENSITIVE, UNKNOWN, inline};
 use super::line::{Line, Marker, Tone};
-use super::phrase::{plural, when};
-use super::value::{STEP, ValueWriter, lead, summary, width};
+use super::phrase::{Phrase, first_of, plural, say, when};
+use super::value::{STEP, ValueWriter, lead, width};
 use super::wording::{self};
 use super::{heredoc, short};
-use crate::hcl::{is_multiline, key};
 use crate::present::mask::{Masked, Shown};
 use crate::present::report::{Change, Edit, Element, Elements, Item, Label};
 use crate::value::Sides;
@@ -18,6 +17,9 @@ use crate::value::encoded::Encoding;
 
 /// Two lists that are longer together are hard to compare by eye.
 const MAX_PAIR_CHARS: usize = 64;
+
+/// Attributes that are named in the line for those that are only unknown.
+const MAX_UNKNOWN_NAMES: usize = 10;
 
 /// The lines of the changed fields of a body or an object, attributes before blocks.
 pub(super) fn fields(indent: usize, length: Length, fields: &[(Masked, Change)]) -> Vec<Line> {
@@ -29,9 +31,11 @@ pub(super) fn fields(indent: usize, length: Length, fields: &[(Masked, Change)])
 /// Unchanged fields that say which block this is, and whom it applies to. They are never cut short, as the one that
 /// matters may be the last.
 pub(super) fn context_line(indent: usize, context: &[(Masked, Shown)]) -> Option<Line> {
-    let fields = context.iter().map(|(name, value)| format!("{} = {}", key(name), short::unbroken(value)));
-    let words = fields.reduce(|all, field| format!("{all}, {field}"))?;
-    Some(Line::comment(Tone::Quiet, indent, format!("(with {words})")))
+    if context.is_empty() {
+        None
+    } else {
+        Some(Line::comment(Tone::Quiet, indent, format!("(with {})", short::assignments(context))))
+    }
 }
 
 /// The two sides of a folded difference.
@@ -54,11 +58,27 @@ fn is_edit(element: &Element) -> bool {
 
 /// What trails the header of an element, to say which it is.
 fn remark(element: &Element, is_block: bool) -> String {
-    match &element.label {
-        Label::Key(_) if is_block || is_edit(element) => format!(" # {}", wording::label(&element.label)),
-        Label::Index(_) if element.needs_label && is_edit(element) => format!(" # {}", wording::label(&element.label)),
-        _ => String::new(),
-    }
+    let is_named = match &element.label {
+        Label::Key(_) => is_block || is_edit(element),
+        Label::Holding(..) | Label::Index(_) => element.needs_label && is_edit(element),
+        Label::Scalar(..) => false,
+    };
+    let words = Phrase::join([wording::label(&element.label), short::assignments(&element.beside_key)], ", ");
+    if is_named { format!(" # {words}") } else { String::new() }
+}
+
+/// Whether it only says that something which had no value gets one that is not known, from nothing that can be named.
+fn says_little(change: &Change) -> bool {
+    let is_vague = |after: &Shown| match after {
+        Shown::Awaited { names, .. } => names.split_terminator(", ").all(|name| name.starts_with("each.")),
+        _ => *after == Shown::Unknown,
+    };
+    change.is_plain()
+        && match &change.edit {
+            Edit::Add(after) => is_vague(after),
+            Edit::Update { before, after } => before.is_empty() && is_vague(after),
+            _ => false,
+        }
 }
 
 /// A list of scalars before and after, if every element is shown and none has moved.
@@ -110,12 +130,22 @@ impl ChangeWriter<'_> {
             attributes
                 .sort_by_key(|NamedChange { change, .. }| (!change.forces_replacement, change.only_turns_unknown));
         }
+        let is_vague = |each: &NamedChange| self.is_short() && says_little(each.change);
+        let has_several = attributes.iter().filter(|each| is_vague(each)).count() > 1;
+        let vague: Vec<_> =
+            attributes.extract_if(.., |each| has_several && is_vague(each)).map(|each| each.name).collect();
         let width = width(attributes.iter().map(|link| &link.name));
         for NamedChange { name, change } in attributes {
             self.annotated(change, |inner| inner.attribute(&lead(&name, width), change, ""));
         }
         for NamedChange { name, change } in blocks {
             self.annotated(change, |inner| inner.blocks(&name, "", &change.edit));
+        }
+        if has_several {
+            self.comment(
+                Tone::Quiet,
+                say!["(not known until apply: ", first_of(MAX_UNKNOWN_NAMES, vague.into_iter()), ")"],
+            );
         }
     }
 
@@ -142,6 +172,9 @@ impl ChangeWriter<'_> {
         for line in headers {
             line.forces_replacement |= change.forces_replacement;
             line.text.extend(change.hint.map(|hint| format!(" # {}", wording::hint(hint))));
+            if change.restores_drift {
+                line.text += &format!(" # {}", wording::RESTORES);
+            }
         }
     }
 
@@ -154,10 +187,8 @@ impl ChangeWriter<'_> {
             }
             Edit::Remove(value) => self.values(Marker::Remove).value(lead, value, " -> null"),
             Edit::Update { before, after } => {
-                let is_document =
-                    matches!(before, Shown::Json { .. }) || matches!(before, Shown::Text(text) if is_multiline(text));
                 self.update(lead, before, after, tail);
-                if is_document && after.is_unknown() {
+                if before.is_document() && after.is_unknown() {
                     self.comment(Tone::Quiet, "(any edit inside it cannot be seen until the apply)");
                 }
             }
@@ -194,11 +225,11 @@ impl ChangeWriter<'_> {
                         .nest(&open, &close, |inner| inner.annotated(change, |inner| inner.attribute("", change, ""))),
                 }
             }
-            Edit::Expected(None) => {
-                self.values(Marker::Update).put(format!("{lead}{UNKNOWN} # expected to stay the same"))
-            }
+            Edit::Expected(None) => self
+                .values(Marker::Update)
+                .put(format!("{lead}{UNKNOWN} # expected to stay the same, unless its expression was edited")),
             Edit::Expected(Some(change)) => {
-                self.comment(Tone::Plain, "(known after apply, and expected to change so:)");
+                self.comment(Tone::Plain, "(known after apply; this is what its policy document should give)");
                 self.attribute(lead, change, tail);
             }
         }
@@ -309,7 +340,8 @@ impl ChangeWriter<'_> {
                     let noun =
                         block_name.map_or("unchanged element".to_owned(), |name| format!("unchanged {name} block"));
                     let moved = when(*moved > 0, format!(", {moved} of them moved"));
-                    self.comment(Tone::Quiet, format!("({} hidden{moved})", plural(*count, noun)));
+                    let subject = if *count == 0 { say![noun, "s"] } else { plural(*count, noun) };
+                    self.comment(Tone::Quiet, format!("({subject} hidden{moved})"));
                 }
             }
         }
@@ -322,9 +354,6 @@ impl ChangeWriter<'_> {
             && let Some(place) = wording::place(element)
         {
             self.comment(if element.moved.is_some() { Tone::Warning } else { Tone::Quiet }, &place);
-        }
-        if let Some(context) = &element.context {
-            self.comment(Tone::Quiet, format!("(the one with {})", summary(context)));
         }
         match (&element.change, block_name, &element.label) {
             (Some(change), Some(name), _) => self.annotated(change, |inner| inner.blocks(name, &remark, &change.edit)),

@@ -88,10 +88,19 @@ impl Entry {
     }
 
     pub(super) fn with_heading(mut self, heading: impl Into<Heading>) -> Self {
-        let Heading { title, remarks, warning } = heading.into();
+        let Heading { title, remarks, warnings, members } = heading.into();
         self.heading.push(Line::comment(Tone::Heading, COMMENT, title));
         self.heading.extend(remarks.iter().map(|remark| Line::comment(Tone::Plain, COMMENT, remark)));
-        self.heading.extend(warning.map(|warning| Line::comment(Tone::Warning, COMMENT, warning)));
+        self.heading.extend(warnings.iter().map(|warning| Line::comment(Tone::Warning, COMMENT, warning)));
+        self.with_list(say!["They are:"], members)
+    }
+
+    /// Names more resources below the block.
+    pub(super) fn with_list(mut self, title: Phrase, names: Vec<Phrase>) -> Self {
+        if !names.is_empty() {
+            self.alike.push(Line::comment(Tone::Heading, COMMENT, title));
+            self.alike.extend(names.into_iter().map(|name| Line::comment(Tone::Plain, COMMENT, say!["  ", name])));
+        }
         self
     }
 
@@ -146,11 +155,17 @@ impl Entry {
 
     /// Every line, with the folds as comments inside the block.
     pub fn into_lines(mut self) -> Vec<Line> {
-        self.body.extend(self.folds.iter().map(|folds| Line::comment(Tone::Quiet, 2 * STEP, folds)));
+        self.body = self.take_body();
         let mut lines = self.take_block();
         lines.extend(self.warnings.iter().map(|words| Line::comment(Tone::Warning, COMMENT, words)));
         lines.append(&mut self.alike);
         lines
+    }
+
+    /// What is inside the block, with the folds as comments.
+    pub(super) fn take_body(&mut self) -> Vec<Line> {
+        let folds = self.folds.iter().map(|folds| Line::comment(Tone::Quiet, 2 * STEP, folds));
+        self.body.drain(..).chain(folds).collect()
     }
 
     /// The heading and the block, for a format that puts `folds` and `alike` elsewhere.

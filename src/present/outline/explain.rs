@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 
 use super::phrase::{say, when};
 use super::{Length, Line, Marker, Phrase, PlanOutline, change, wording};
-use crate::present::report::{Fold, Label, Reorder, Report, Resource};
+use crate::present::report::{Fold, Label, Reorder, Report, Resource, Subject};
 use crate::rules::{Citation, Layer};
 
 /// Where a fold's values stand, under its path.
@@ -25,10 +25,10 @@ pub(crate) fn lines(report: &Report) -> Vec<Line> {
             out.put(0, format!("===== {} =====", plan.name));
         }
         out.lines.extend(PlanOutline { plan, length: Length::Full }.notices());
-        for resource in &plan.drift {
+        for resource in plan.asked_for(Subject::Drift, &plan.drift) {
             out.resource(resource, ", drift");
         }
-        for resource in plan.resources.iter().chain(&plan.deferred) {
+        for resource in plan.asked_for(Subject::Resource, &plan.resources).chain(&plan.deferred) {
             out.resource(resource, "");
         }
     }
@@ -41,6 +41,7 @@ pub(crate) fn lines(report: &Report) -> Vec<Line> {
             out.put(2, link.clone());
         }
     }
+    out.lines.extend(wording::left_out(&report.plans).map(|words| Line::new(Marker::None, 0, words.to_string())));
     for rule in unmatched(report) {
         out.put(0, format!("[{}] matched nothing: no changed resource has its path", source(rule)));
     }

@@ -5,6 +5,7 @@ use crate::present::mask::{Masked, Shape, Shown};
 use crate::rules::CONVENTIONS;
 
 pub(crate) const UNKNOWN: &str = "(known after apply)";
+pub(crate) const VARIES: &str = "(its old value)";
 pub(crate) const SENSITIVE: &str = "(sensitive value)";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -29,6 +30,7 @@ pub(super) fn inline(value: &Shown) -> Option<String> {
         Shown::Null => "null".to_owned(),
         Shown::Awaited { names, .. } if !names.is_empty() => format!("(known after apply: {names})"),
         Shown::Unknown | Shown::Awaited { .. } => UNKNOWN.to_owned(),
+        Shown::Varies { .. } => VARIES.to_owned(),
         Shown::Sensitive(_) => SENSITIVE.to_owned(),
         Shown::Copy(_) => "(copy of a sensitive value)".to_owned(),
         Shown::Bool(flag) => flag.to_string(),

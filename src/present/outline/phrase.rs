@@ -128,3 +128,10 @@ impl<T: Into<Phrase>> From<Option<T>> for Phrase {
         part.map(Into::into).unwrap_or_default()
     }
 }
+
+/// `a`, `a and b`, `a, b and c`.
+pub(crate) fn and(mut parts: Vec<Phrase>) -> Phrase {
+    parts.retain(|part| !part.is_empty());
+    let last = parts.pop().unwrap_or_default();
+    if parts.is_empty() { last } else { say![Phrase::join(parts, ", "), " and ", last] }
+}

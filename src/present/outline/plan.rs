@@ -9,14 +9,13 @@ use super::line::{Line, Tone};
 use super::phrase::{Phrase, plural, say};
 use super::value::STEP;
 use super::wording::{self};
-use crate::plan::Action;
 use crate::policy::Verdict;
-use crate::present::report::{Counts, Headline, Importance, PlanReport, Resource, Subject, Summary, Trust};
+use crate::present::report::{
+    Counts, Headline, Importance, PlanReport, Resource, Subject, Summary, Trust, classes, told_of,
+};
 
 /// More noise resources than this are counted by type.
 const MAX_NAMED_NOISE: usize = 10;
-/// A report of this many topics is longer than a screen.
-const MIN_LONG_TOPICS: usize = 6;
 /// Of the table that sums up many plans.
 pub(crate) const COLUMNS: [&str; 6] = ["Add", "Change", "Destroy", "Likely", "Noise", "Result"];
 
@@ -40,14 +39,16 @@ pub(crate) struct Folded {
 }
 
 impl Folded {
-    fn new(resource: &Resource, subject: Phrase, length: Length) -> Self {
-        let arguments = Some(Entry::block(resource, resource.diff.fields.changes(), length)).filter(Entry::has_body);
+    /// For resources that are folded alike.
+    pub(super) fn new(resources: &[&Resource], subject: Phrase, length: Length) -> Self {
+        let first = resources[0];
+        let arguments = Some(Entry::block(first, first.diff.fields.changes(), length)).filter(Entry::has_body);
         Self {
-            verdict: resource.verdict,
+            verdict: first.verdict,
             subject,
-            why: wording::why_folded(&[resource], length),
-            count: 1,
-            has_effect: !resource.effects().is_empty(),
+            why: wording::why_folded(resources, length),
+            count: resources.len(),
+            has_effect: !first.effects().is_empty(),
             arguments,
         }
     }
@@ -101,22 +102,6 @@ impl<'r> PlanOutline<'r> {
         })
     }
 
-    pub fn drift(self) -> impl Iterator<Item = Entry> {
-        self.plan.told(Subject::Drift, &self.plan.drift).map(move |resource| {
-            let heading = wording::drift_heading(resource);
-            let mut entry = match resource.verdict {
-                Verdict::Real => Entry::resource(resource, heading, self.length),
-                _ => Entry::bare(
-                    Importance::Drift,
-                    Phrase::default(),
-                    Folded::new(resource, heading.title, self.length).into_lines(),
-                ),
-            };
-            (entry.importance, entry.brief) = (Importance::Drift, say![&resource.address]);
-            entry
-        })
-    }
-
     pub fn outputs(self) -> Option<Entry> {
         let outputs: Vec<_> = self.plan.told(Subject::Output, &self.plan.outputs).cloned().collect();
         let lines = change::fields(STEP, self.length, &outputs);
@@ -125,19 +110,46 @@ impl<'r> PlanOutline<'r> {
     }
 
     pub fn likely(self) -> impl Iterator<Item = Folded> {
-        self.plan
-            .with_verdict(Verdict::Likely)
-            .map(move |resource| Folded::new(resource, wording::name(resource), self.length))
+        self.folded(Verdict::Likely)
+    }
+
+    /// In a short report, instances of one block that are folded for the same reasons share a line.
+    fn folded(self, verdict: Verdict) -> impl Iterator<Item = Folded> {
+        let told = (0..self.plan.resources.len()).filter(|at| self.plan.is_told(Subject::Resource, *at));
+        let all: Vec<_> = told.filter(|at| self.resource(*at).verdict == verdict).collect();
+        let documents =
+            if self.length == Length::Short { self.plan.relations.told_documents() } else { Default::default() };
+        let alike = classes(&all, |at| {
+            let resource = self.resource(*at);
+            let arguments = if documents.contains(at) { None } else { Some(&resource.diff.fields) };
+            let may_share =
+                self.length == Length::Short && resource.deposed.is_none() && resource.address.contains('[');
+            if may_share {
+                Some((resource.address.block(), told_of(resource.diff.folds.iter()), resource.effects(), arguments))
+            } else {
+                None
+            }
+        });
+        alike.into_iter().map(move |class| {
+            let resources = self.resources(class.iter().map(|at| all[*at]));
+            let subject = match wording::subject(&resources) {
+                (subject, names) if names.is_empty() => subject,
+                (_, names) => Phrase::join(names, ", "),
+            };
+            let mut folded = Folded::new(&resources, subject, self.length);
+            if documents.contains(&all[class[0]]) {
+                folded.arguments = None;
+                folded.why = say![folded.why, "; expected to give the same policy"];
+            }
+            folded
+        })
     }
 
     /// Each noise resource with its reasons, or each type when there are many.
     pub fn noise(self) -> Vec<Folded> {
         let resources: Vec<_> = self.plan.with_verdict(Verdict::Noise).collect();
         if resources.len() <= MAX_NAMED_NOISE || self.length == Length::Full {
-            return resources
-                .into_iter()
-                .map(|resource| Folded::new(resource, wording::name(resource), self.length))
-                .collect();
+            return self.folded(Verdict::Noise).collect();
         }
         let mut types: IndexMap<_, Vec<&Resource>> = IndexMap::new();
         for resource in resources {
@@ -152,31 +164,6 @@ impl<'r> PlanOutline<'r> {
             arguments: None,
         };
         types.into_iter().map(of_type).collect()
-    }
-
-    /// What is destroyed, then what is replaced, for a report that is too long to be searched for them.
-    pub fn destruction(self) -> Vec<Line> {
-        let destroyed = self.plan.told_resources().filter(|resource| resource.is_destroyed());
-        let (gone, replaced): (Vec<_>, Vec<_>) = destroyed.partition(|resource| resource.action == Action::Delete);
-        let lines = |title: &str, resources: &[&Resource]| match &wording::list(resources)[..] {
-            [] => Vec::new(),
-            [only] => vec![Line::comment(Tone::Warning, COMMENT, format!("{title} {only}"))],
-            names => {
-                let names = names.iter().map(|name| Line::comment(Tone::Plain, COMMENT, format!("  {name}")));
-                [Line::comment(Tone::Warning, COMMENT, title)].into_iter().chain(names).collect()
-            }
-        };
-        let (routine, replaced): (Vec<_>, Vec<_>) = replaced.into_iter().partition(|resource| resource.is_routine());
-        [lines("Destroyed:", &gone), lines("Replaced:", &replaced), lines("Routinely replaced:", &routine)].concat()
-    }
-
-    /// What the first screen of a long report must say.
-    pub fn overview(self) -> Option<Line> {
-        let topics: usize = self.plan.sections.iter().map(|section| section.topics.len()).sum();
-        if self.length == Length::Full || topics < MIN_LONG_TOPICS {
-            return None;
-        }
-        Some(Line::comment(Tone::Warning, COMMENT, wording::relation::overview(self.plan)?))
     }
 
     /// The cells under [`COLUMNS`]. Add, change and destroy count real changes.

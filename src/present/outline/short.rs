@@ -1,7 +1,7 @@
 //! Values on one line: whole if they are short, and else by what a reviewer needs of them.
 
 use super::inline::{Omit, inline, is_partial, printed_fields};
-use super::phrase::plural;
+use super::phrase::{plural, when};
 use crate::hcl::{key, quote};
 use crate::present::mask::{Masked, Shown};
 
@@ -32,6 +32,11 @@ pub(super) fn unbroken(value: &Shown) -> String {
         Shown::Text(text) | Shown::Json { text, .. } => quote(text),
         other => inline(other).unwrap_or_default(),
     }
+}
+
+/// `a = 1, b = "x"`.
+pub(super) fn assignments(fields: &[(Masked, Shown)]) -> String {
+    fields.iter().map(|(name, value)| format!("{} = {}", key(name), unbroken(value))).collect::<Vec<_>>().join(", ")
 }
 
 /// Gives up as soon as the line is too long, so that a large value costs no more than a small one.
@@ -95,6 +100,21 @@ pub(super) fn cut(before: &Masked, after: &Masked) -> Option<(String, String)> {
     let spell =
         |words: Vec<&str>| format!("{}{}{}", dots(start), quote(&words[start..words.len() - end].concat()), dots(end));
     if start + end > 0 { Some((spell(old), spell(new))) } else { None }
+}
+
+/// The same for a line with room for about `room` characters of each, by cutting within words. `None` if both fit.
+pub(super) fn cut_to(before: &Masked, after: &Masked, room: usize) -> Option<(String, String)> {
+    if before.len().max(after.len()) <= room {
+        return None;
+    }
+    let same: usize = before.chars().zip(after.chars()).take_while(|(a, b)| a == b).map(|(it, _)| it.len_utf8()).sum();
+    let start = before[..same].rfind([' ', '/', ':', ',']).map_or(0, |at| at + 1);
+    let start = before.ceil_char_boundary(start.max(same.saturating_sub(room / 2)));
+    let spell = |text: &str| {
+        let end = text.floor_char_boundary(start + room);
+        format!("{}{}{}", when(start > 0, "..."), quote(&text[start..end]), when(end < text.len(), "..."))
+    };
+    Some((spell(before), spell(after)))
 }
 
 /// `(a JSON document of 87 lines)`, for a long value that turns unknown.

@@ -3,12 +3,10 @@
 use super::inline::{Length, Omit, inline, is_partial, printed_fields};
 use super::line::{Line, Marker, Tone};
 use super::{chain, heredoc, short};
-use crate::hcl::{key, quote};
+use crate::hcl::key;
 use crate::present::mask::{Masked, Shown};
 
 pub(super) const STEP: usize = 4;
-const MAX_SUMMARY_SCALARS: usize = 6;
-const MAX_SUMMARY_CHARS: usize = 60;
 
 /// `name = `, padded so that the equals signs of an object line up.
 pub(super) fn lead(name: &str, width: usize) -> String {
@@ -19,38 +17,6 @@ pub(super) fn lead(name: &str, width: usize) -> String {
 pub(super) fn width<'n>(names: impl Iterator<Item = &'n String>) -> usize {
     let fits = |name: &&String| name.chars().count() <= if name.contains('.') { 32 } else { 48 };
     names.filter(fits).map(|name| name.chars().count()).max().unwrap_or_default()
-}
-
-/// The first scalars in a value on one line, each with its path.
-pub(super) fn summary(value: &Shown) -> String {
-    let mut parts = Vec::new();
-    let mut pending = vec![(String::new(), value)];
-    while parts.len() <= MAX_SUMMARY_SCALARS
-        && let Some((path, value)) = pending.pop()
-    {
-        let text = match value {
-            Shown::List { elements, .. } => {
-                pending.extend(elements.iter().rev().map(|element| (path.clone(), element)));
-                continue;
-            }
-            Shown::Object { fields, .. } => {
-                let dot = if path.is_empty() { "" } else { "." };
-                pending.extend(fields.iter().rev().map(|(name, field)| (format!("{path}{dot}{}", key(name)), field)));
-                continue;
-            }
-            _ if value.is_empty() => continue,
-            Shown::Text(text) | Shown::Json { text, .. } => match text.char_indices().nth(MAX_SUMMARY_CHARS) {
-                Some((end, _)) => format!("{}...", quote(&text[..end])),
-                None => quote(text),
-            },
-            _ => inline(value).unwrap_or_default(),
-        };
-        parts.push(if path.is_empty() { text } else { format!("{path} = {text}") });
-    }
-    if let Some(more) = parts.get_mut(MAX_SUMMARY_SCALARS) {
-        "...".clone_into(more);
-    }
-    if parts.is_empty() { "nothing in it".to_owned() } else { parts.join(", ") }
 }
 
 /// Where lines go, and what marks them. Names are given as they are printed.

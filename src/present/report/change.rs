@@ -18,6 +18,10 @@ pub(crate) struct Change {
     pub hint: Option<Equivalence>,
     /// It sets no value that is known.
     pub only_turns_unknown: bool,
+    /// It takes a value back to what it was before it was changed outside Terraform.
+    pub restores_drift: bool,
+    /// The value is a secret, and the changes in it name its keys.
+    pub opens_secret: bool,
 }
 
 /// Says where a change happens and not what it is, so it has no part in equality.
@@ -66,6 +70,7 @@ pub(crate) enum Item {
     Changed(Box<Element>),
     /// An unchanged neighbour, shown because position matters.
     Context(Shown),
+    /// A count of 0 stands for counts that differ among instances.
     Hidden {
         count: usize,
         moved: usize,
@@ -84,8 +89,8 @@ pub(crate) struct Element {
     pub moved: Option<(usize, usize)>,
     /// Where the element now stands, if that may matter.
     pub position: Option<Position>,
-    /// All of an element that only moved, where the label alone does not tell which it is.
-    pub context: Option<Shown>,
+    /// Values that tell it from the elements that share its key.
+    pub beside_key: Vec<(Masked, Shown)>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -115,9 +120,22 @@ pub(crate) enum TextLine {
 }
 
 impl Change {
+    /// Whether any new value in it passes the test.
+    pub fn sets(&self, test: fn(&Shown) -> bool) -> bool {
+        match &self.edit {
+            Edit::Add(after) | Edit::Update { after, .. } => after.holds(test),
+            Edit::Fields { fields, .. } => fields.iter().any(|(_, field)| field.sets(test)),
+            Edit::Elements(elements) => {
+                elements.changed().flat_map(|element| &element.change).any(|change| change.sets(test))
+            }
+            Edit::Document { change, .. } | Edit::Expected(Some(change)) => change.sets(test),
+            Edit::Remove(_) | Edit::Mark { .. } | Edit::Lines(_) | Edit::Expected(None) => false,
+        }
+    }
+
     /// Whether there is nothing to say of it beyond its edit.
     pub fn is_plain(&self) -> bool {
-        !self.forces_replacement && self.warning.is_none()
+        !self.forces_replacement && self.warning.is_none() && !self.restores_drift
     }
 }
 
@@ -130,7 +148,15 @@ impl Elements {
 impl From<Edit> for Change {
     fn from(edit: Edit) -> Self {
         let only_turns_unknown = matches!(&edit, Edit::Add(after) | Edit::Update { after, .. } if after.is_unknown());
-        Self { edit, forces_replacement: false, warning: None, hint: None, only_turns_unknown }
+        Self {
+            edit,
+            forces_replacement: false,
+            warning: None,
+            hint: None,
+            only_turns_unknown,
+            restores_drift: false,
+            opens_secret: false,
+        }
     }
 }
 

@@ -19,6 +19,15 @@ pub(crate) enum Around<'c> {
     Element(&'c Element),
 }
 
+impl FlatChange<'_> {
+    pub fn restores_drift(&self) -> bool {
+        // A move is marked at its list, which says nothing of the edits in that.
+        let own =
+            self.around.iter().rev().find_map(|it| if let Around::Change(change) = it { Some(change) } else { None });
+        own.is_some_and(|change| change.restores_drift)
+    }
+}
+
 pub(crate) fn flatten(fields: &[(Masked, Change)]) -> Vec<FlatChange<'_>> {
     let mut found = Vec::new();
     for (name, change) in fields {

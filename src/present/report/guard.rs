@@ -49,7 +49,12 @@ pub(super) fn denials(resources: &[Resource], denied: &[Deny], allowed: &[String
     let allowed = AddressIndex::of(allowed);
     let denial = |(at, resource): (usize, &Resource)| {
         let by = [Deny::DataLoss, Deny::Destroy].into_iter().find(|by| denied.contains(by) && by.covers(resource))?;
-        if resource.address.is_covered_by(&allowed) { None } else { Some(Denial { resource: at, by }) }
+        // A branch chooses the new address of what it moves.
+        if resource.moved_from.as_deref().unwrap_or(&resource.address).is_covered_by(&allowed) {
+            None
+        } else {
+            Some(Denial { resource: at, by })
+        }
     };
     resources.iter().enumerate().filter_map(denial).collect()
 }

@@ -1,6 +1,7 @@
 //! The result of sifting: a verdict for each resource, everything else that a plan holds, and every decision that the
 //! formats share. It holds no text from a plan that is not masked.
 
+mod alike;
 mod change;
 mod diff;
 mod flat;
@@ -8,6 +9,7 @@ mod fold;
 mod groups;
 mod guard;
 mod headline;
+pub(crate) mod instances;
 mod notice;
 mod path;
 mod plan;
@@ -15,6 +17,7 @@ mod relations;
 mod resource;
 mod run;
 mod sections;
+mod shared;
 mod since;
 mod totals;
 
@@ -22,7 +25,7 @@ pub(crate) use change::{Change, Edit, Element, Elements, Incidental, Item, Lines
 pub(crate) use diff::{Fields, ShownDiff};
 pub(crate) use flat::{Around, FlatChange, flatten};
 pub(crate) use fold::{Fold, FoldDetail, Reorder};
-pub(crate) use groups::{Group, Shared};
+pub(crate) use groups::{Group, classes, told_of};
 pub use guard::Deny;
 pub(crate) use headline::Headline;
 pub(crate) use notice::Notice;
@@ -34,6 +37,7 @@ pub(crate) use relations::{
 pub use resource::Trust;
 pub(crate) use resource::{Import, Importance, Resource};
 pub use run::Report;
-pub(crate) use sections::{Section, Topic, sections};
+pub(crate) use sections::{Renames, Section, Topic};
+pub(crate) use shared::Shared;
 pub(crate) use since::{Departure, Since, Subject};
 pub use totals::{Counts, Summary};

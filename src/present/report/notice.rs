@@ -24,8 +24,9 @@ pub(crate) enum Notice {
         addresses: Vec<MaskedAddress>,
         may_be_refresh_only: bool,
     },
+    /// Of instances of one block, with the same messages.
     FailedCheck {
-        address: MaskedAddress,
+        addresses: Vec<MaskedAddress>,
         is_evaluated: bool,
         messages: Vec<Masked>,
     },

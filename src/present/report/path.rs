@@ -23,6 +23,8 @@ pub(crate) enum Label {
     Key(Vec<(Masked, KeyValue)>),
     /// A scalar is its own name. Also holds its index.
     Scalar(usize, Shown),
+    /// An element without a key, by the values that tell it from the others. Also holds its index.
+    Holding(usize, Vec<(Masked, Shown)>),
     Index(usize),
 }
 
@@ -64,7 +66,9 @@ impl fmt::Display for Path {
         match part {
             Segment::Name(name) if !is_identifier(name) => write!(to, "[{}]", quote(name)),
             Segment::Name(name) => write!(to, "{}{name}", if parent.is_root() { "" } else { "." }),
-            Segment::Element(Label::Index(index) | Label::Scalar(index, _)) => write!(to, "[{index}]"),
+            Segment::Element(Label::Index(index) | Label::Scalar(index, _) | Label::Holding(index, _)) => {
+                write!(to, "[{index}]")
+            }
             Segment::Element(Label::Key(fields)) => {
                 let fields: Vec<_> = fields.iter().map(|(name, value)| format!("{name}={value}")).collect();
                 write!(to, "[{}]", fields.join(","))

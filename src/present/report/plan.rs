@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::change::Change;
 use super::diff::Fields;
 use super::fold::Fold;
@@ -9,11 +11,11 @@ use super::guard::Denial;
 use super::notice::Notice;
 use super::relations::ShownRelations;
 use super::resource::{Resource, Trust};
-use super::sections::Section;
+use super::sections::{Section, sections};
 use super::since::{Since, Subject};
 use crate::policy::Verdict;
 use crate::present::mask::{Masked, MaskedAddress};
-use crate::rules::Citation;
+use crate::rules::{AddressIndex, Citation};
 
 #[derive(Debug, Default)]
 pub(crate) struct PlanReport {
@@ -27,6 +29,8 @@ pub(crate) struct PlanReport {
     pub denials: Vec<Denial>,
     /// Set if it is held against an earlier run.
     pub since: Option<Since>,
+    /// Set if only some addresses are asked for: the entries that those cover.
+    pub only: Option<HashSet<(Subject, usize)>>,
     pub relations: ShownRelations,
     /// The real changes among `resources`, in the order in which they are read.
     pub sections: Vec<Section>,
@@ -107,7 +111,34 @@ impl PlanReport {
 
     /// Whether people are told of this entry of a list. They are not of what an earlier plan had too.
     pub fn is_told(&self, subject: Subject, at: usize) -> bool {
-        self.since.as_ref().is_none_or(|since| since.told.contains(&(subject, at)))
+        self.is_asked_for(subject, at) && self.since.as_ref().is_none_or(|since| since.told.contains(&(subject, at)))
+    }
+
+    pub fn is_asked_for(&self, subject: Subject, at: usize) -> bool {
+        self.only.as_ref().is_none_or(|only| only.contains(&(subject, at)))
+    }
+
+    pub fn asked_for<'l, T>(&'l self, subject: Subject, list: &'l [T]) -> impl Iterator<Item = &'l T> {
+        list.iter().enumerate().filter(move |(at, _)| self.is_asked_for(subject, *at)).map(|(_, each)| each)
+    }
+
+    pub(super) fn narrow(&mut self, patterns: &AddressIndex) {
+        let mut only = HashSet::default();
+        for (subject, resources) in [(Subject::Resource, &self.resources), (Subject::Drift, &self.drift)] {
+            let is_covered = |at: &usize| resources[*at].address.is_covered_by(patterns);
+            only.extend((0..resources.len()).filter(is_covered).map(|at| (subject, at)));
+        }
+        let outputs = (0..self.outputs.len()).filter(|at| patterns.covers(&format!("output.{}", self.outputs[*at].0)));
+        only.extend(outputs.map(|at| (Subject::Output, at)));
+        let actions = (0..self.invocations.len()).filter(|at| self.invocations[*at].address.is_covered_by(patterns));
+        only.extend(actions.map(|at| (Subject::Invocation, at)));
+        self.only = Some(only);
+        self.arrange();
+    }
+
+    /// Sorts the changes that are told into their sections.
+    pub fn arrange(&mut self) {
+        self.sections = sections(&self.resources, &self.relations, &|at| self.is_told(Subject::Resource, at));
     }
 
     pub fn told<'l, T>(&'l self, subject: Subject, list: &'l [T]) -> impl Iterator<Item = &'l T> {
@@ -124,7 +155,10 @@ impl PlanReport {
     }
 
     pub fn folds(&self) -> impl Iterator<Item = (&Resource, &Fold)> {
-        let resources = self.drift.iter().chain(&self.resources).chain(&self.deferred);
+        let resources = self
+            .asked_for(Subject::Drift, &self.drift)
+            .chain(self.asked_for(Subject::Resource, &self.resources))
+            .chain(&self.deferred);
         resources.flat_map(|resource| resource.diff.folds.iter().map(move |fold| (resource, fold)))
     }
 }

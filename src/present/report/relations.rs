@@ -14,6 +14,8 @@ pub(crate) struct ShownRelations {
     pub renames: Vec<ShownHandover>,
     /// The `moved` blocks that would save the renamed objects.
     pub missing_moves: Vec<ShownMove>,
+    /// The old resources of the renames that also change something, and so may be replaced even if they are moved.
+    pub may_be_replaced: HashSet<usize>,
     /// The moves that Terraform makes, of resources that do not change.
     pub moves: Vec<ShownMove>,
     pub causes: Vec<ShownCause>,

@@ -2,14 +2,20 @@
 
 use std::collections::BTreeSet;
 
+use indexmap::IndexMap;
+
 use super::change::Edit;
 use super::diff::ShownDiff;
 use super::fold::Fold;
 use super::path::Path;
 use crate::analyze::Stakes;
+use crate::hcl::key;
 use crate::plan::Action;
 use crate::policy::{Reason, Verdict};
 use crate::present::mask::{Masked, MaskedAddress, Packed, Shown};
+use crate::rules::{CONVENTIONS, matches};
+use crate::secrets::{is_host, is_ip};
+use crate::value::Sides;
 
 /// Which verdicts are taken for no change.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -55,6 +61,12 @@ pub(crate) struct Resource {
     /// Where the secrets are marked whose copies are masked in it.
     pub copies_of: Box<[Masked]>,
     pub stakes: Stakes<Path>,
+    /// It takes something back to what it was before it was changed or deleted outside Terraform.
+    pub restores_drift: bool,
+    /// Creating or destroying it runs a command, which the report does not show.
+    pub has_provisioners: bool,
+    /// For an update that changes no known value: a fraction in it, which the provider may hold at two precisions.
+    pub fraction: Option<Box<Masked>>,
     pub diff: ShownDiff,
 }
 
@@ -94,6 +106,26 @@ impl Resource {
         self.diff.folds.iter().filter(|fold| fold.is_worth_telling(self.action.is_replacement()))
     }
 
+    /// The paths that only the provider sets and a replacement makes anew, each with its old value if others may rely on
+    /// that, as on an address.
+    pub fn renewed(&self) -> Vec<(String, Option<Masked>)> {
+        let mut found = IndexMap::new();
+        for fold in
+            self.diff.folds.iter().filter(|fold| matches!(fold.excuse.reason(), Reason::Renewed | Reason::Computed))
+        {
+            let path = fold.path.names().iter().map(|name| key(name)).collect::<Vec<_>>().join(".");
+            let is_address =
+                |old: &str| is_ip(old) || is_host(old) || CONVENTIONS.addresses.iter().any(|it| matches(it, &path));
+            let old = match fold.values.as_ref().map(Packed::unpack) {
+                Some(Sides { before: Shown::Text(old), .. }) if is_address(&old) => Some(old),
+                _ if *fold.excuse.reason() == Reason::Renewed => None,
+                _ => continue,
+            };
+            found.entry(path).or_insert(old);
+        }
+        found.into_iter().collect()
+    }
+
     /// A read whose arguments are single values.
     pub fn is_plain_read(&self) -> bool {
         let is_single = |edit: &Edit| matches!(edit, Edit::Add(value) if !value.is_block());
@@ -111,6 +143,19 @@ impl Resource {
     /// Destroyed or replaced, and not as a matter of routine.
     pub fn is_lost(&self) -> bool {
         self.is_destroyed() && !self.is_routine()
+    }
+
+    pub fn loses_data(&self) -> bool {
+        self.is_destroyed() && self.stakes.holds_data()
+    }
+
+    /// Its address within its module.
+    pub fn local_address(&self) -> MaskedAddress {
+        self.address.within(&self.module)
+    }
+
+    pub fn is_plain_update(&self) -> bool {
+        self.action == Action::Update && !self.is_moved_or_imported()
     }
 
     pub fn is_routine(&self) -> bool {

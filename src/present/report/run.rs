@@ -5,6 +5,7 @@ use super::plan::{OwnEffect, PlanReport};
 use super::resource::{Resource, Trust};
 use super::totals::{Counts, Summary};
 use crate::policy::Verdict;
+use crate::rules::AddressIndex;
 
 /// The result of sifting one plan or many.
 #[derive(Debug)]
@@ -50,6 +51,15 @@ impl Report {
                 doubt_contents(&mut plan.resources);
             }
             plan.denials = denials(&plan.resources, denied, allowed);
+        }
+    }
+
+    /// Narrows what is rendered to these addresses, with `*` and `?` as wildcards. Counts, denials and every method of the
+    /// report still speak of the whole plans.
+    pub fn only(&mut self, addresses: &[String]) {
+        let patterns = AddressIndex::of(addresses);
+        for plan in &mut self.plans {
+            plan.narrow(&patterns);
         }
     }
 

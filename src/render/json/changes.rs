@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::present::mask::{Masked, Shown};
-use crate::present::outline::{SENSITIVE, UNKNOWN, wording};
+use crate::present::outline::{SENSITIVE, UNKNOWN, VARIES, wording};
 use crate::present::report as tree;
 use crate::present::report::{Around, Edit, FlatChange, flatten};
 
@@ -29,6 +29,9 @@ pub(super) struct Change {
     after_unknown: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     forces_replacement: bool,
+    /// It takes the value back to what it was before it was changed outside Terraform.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    restores_drift: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     note: Option<String>,
 }
@@ -80,6 +83,7 @@ fn entry(flat: &FlatChange) -> Option<Change> {
         after_sensitive: after.holds(Shown::is_masked),
         after_unknown: after.holds(Shown::is_unknown),
         forces_replacement,
+        restores_drift: flat.restores_drift(),
         note: Some(notes.join(" ")).filter(|note| !note.is_empty()),
     })
 }
@@ -88,6 +92,7 @@ fn value(shown: &Shown) -> Json {
     match shown {
         Shown::Null => Json::Null,
         Shown::Unknown | Shown::Awaited { .. } => UNKNOWN.into(),
+        Shown::Varies { .. } => VARIES.into(),
         Shown::Aside(inner) => value(inner),
         Shown::Sensitive(_) | Shown::Copy(_) => SENSITIVE.into(),
         Shown::Bool(flag) => (*flag).into(),

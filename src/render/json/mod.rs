@@ -12,7 +12,7 @@ use since::Since;
 use crate::policy::{Reason, Verdict};
 use crate::present::outline::{say, wording};
 use crate::present::report;
-use crate::present::report::{Counts, Fold, PlanReport, Summary, Trust};
+use crate::present::report::{Around, Counts, Fields, FlatChange, Fold, PlanReport, Subject, Summary, Trust, flatten};
 
 /// The report of `tfsift --format json`. Later versions may add fields.
 #[derive(Serialize)]
@@ -95,6 +95,12 @@ struct Resource<'r> {
     /// It is replaced, and a rule says that this is how its type is updated.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     routine: bool,
+    /// It takes something back to what it was before it was changed or deleted outside Terraform.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    restores_drift: bool,
+    /// The paths of the keys that change inside a secret map or document.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    secret_keys: Vec<String>,
     changes: Vec<Change>,
     hidden: Vec<Hidden<'r>>,
 }
@@ -147,8 +153,10 @@ fn plan(plan: &PlanReport) -> Plan<'_> {
         let (words, rest) = wording::notice(notice);
         wording::quoted(notice).iter().fold(say![words, rest], |all, line| say![all, "\n", line])
     });
-    let notices = notices.chain(wording::own_rules(std::slice::from_ref(plan)));
-    let invocations = plan.invocations.iter().map(|action| Invocation {
+    let notices = notices
+        .chain(wording::own_rules(std::slice::from_ref(plan)))
+        .chain(wording::left_out(std::slice::from_ref(plan)));
+    let invocations = plan.asked_for(Subject::Invocation, &plan.invocations).map(|action| Invocation {
         address: &action.address,
         triggered_by: action.trigger.as_ref().map(|(resource, _)| resource.as_str()),
         arguments: changes(&action.arguments.changes()),
@@ -165,10 +173,10 @@ fn plan(plan: &PlanReport) -> Plan<'_> {
         error: plan.problem(),
         notices: notices.map(|notice| notice.to_string()).collect(),
         summary: Summary::of(&plan.resources),
-        resources: plan.resources.iter().map(resource).collect(),
-        drift: plan.drift.iter().map(resource).collect(),
+        resources: plan.asked_for(Subject::Resource, &plan.resources).map(resource).collect(),
+        drift: plan.asked_for(Subject::Drift, &plan.drift).map(resource).collect(),
         deferred: plan.deferred.iter().map(resource).collect(),
-        outputs: changes(&plan.outputs),
+        outputs: changes(&plan.asked_for(Subject::Output, &plan.outputs).cloned().collect::<Vec<_>>()),
         invocations: invocations.collect(),
         relations: Relations::of(plan),
     }
@@ -190,9 +198,18 @@ fn resource(resource: &report::Resource) -> Resource<'_> {
         effects: resource.effects(),
         holds_data: resource.stakes.holds_data(),
         routine: resource.is_routine(),
+        restores_drift: resource.restores_drift,
+        secret_keys: secret_keys(resource),
         changes: changes(&resource.diff.fields.changes()),
         hidden: resource.diff.folds.iter().map(hidden).collect(),
     }
+}
+
+fn secret_keys(resource: &report::Resource) -> Vec<String> {
+    let Fields::Changed(changes) = &resource.diff.fields else { return Vec::new() };
+    let is_in_secret =
+        |flat: &FlatChange| flat.around.iter().any(|it| matches!(it, Around::Change(change) if change.opens_secret));
+    flatten(changes).into_iter().filter(is_in_secret).map(|flat| flat.path.to_string()).collect()
 }
 
 fn hidden(fold: &Fold) -> Hidden<'_> {

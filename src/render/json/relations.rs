@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::changes::{Change, changes};
 use crate::present::report;
-use crate::present::report::{PlanReport, Topic};
+use crate::present::report::{Edit, PlanReport, Topic, instances};
 
 #[derive(Serialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
@@ -90,9 +90,16 @@ impl<'r> Relations<'r> {
         let address = |at: &usize| -> &'r str { &plan.resources[*at].address };
         let group = |topic: &Topic| match topic {
             Topic::Group(group) if !group.others.is_empty() => Some(Group {
-                addresses: [&group.first.resource].into_iter().chain(&group.others).map(address).collect(),
-                changes: changes(&group.first.fields(&plan.resources).changes()),
+                addresses: group.members().map(|at| address(&at)).collect(),
+                changes: changes(&group.fields(&plan.resources).changes()),
             }),
+            Topic::Instances(members) => {
+                let common =
+                    instances::split(&members.iter().map(|at| &plan.resources[*at]).collect::<Vec<_>>()).common;
+                let edit = if plan.resources[members[0]].is_destroyed() { Edit::Remove } else { Edit::Add };
+                let common: Vec<_> = common.into_iter().map(|(name, value)| (name, edit(value).into())).collect();
+                Some(Group { addresses: members.iter().map(address).collect(), changes: changes(&common) })
+            }
             Topic::Shared(shared) => Some(Group {
                 addresses: shared.resources.iter().map(address).collect(),
                 changes: changes(&shared.changes),

@@ -23,6 +23,7 @@ pub(super) enum Priority {
     Destroyed,
     FirstNotice,
     Notice,
+    Overview,
     Stack,
     /// What is new, altered or gone since an earlier plan or push.
     Difference,
@@ -48,6 +49,7 @@ impl Priority {
             Self::FirstNotice | Self::Notice => "warnings",
             Self::DataLoss | Self::Destroyed => "names of destroyed resources",
             Self::Denied => "names of denied changes",
+            Self::Overview => "lines of the overview",
             Self::Stack => "stacks",
             Self::Difference => "differences from before",
             Self::Name | Self::Alike | Self::CreateName => "names of changes",
@@ -185,6 +187,10 @@ impl CommentSection {
         let listed =
             names.iter().map(|name| Passage::new(name.priority(), format!("- {}{}\n", name.prefix, name.item)));
         Self { packed: Some(packed(&names)), ..Self::new(open, listed.collect(), "\n") }
+    }
+
+    pub fn lines(&self) -> usize {
+        self.parts.iter().map(|part| part.full.lines().count()).sum()
     }
 
     /// The bytes that it takes beside its parts. One is for the blank line that ends a list of briefs.

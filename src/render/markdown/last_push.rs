@@ -28,16 +28,24 @@ pub(super) fn sections(history: &History) -> Vec<CommentSection> {
 }
 
 fn summary(comparison: &PushComparison) -> Phrase {
-    let PushComparison { differences, same, masked, without_digest } = comparison;
+    let PushComparison { differences, same, masked, without_digest, doubted } = comparison;
     let mut words = if !differences.is_empty() {
         say![since::counts(differences.iter().map(|(standing, _)| *standing), *same), "."]
-    } else if masked.is_empty() && *without_digest == 0 {
+    } else if masked.is_empty() && *without_digest + *doubted == 0 {
         say!["nothing is new, altered or gone."]
     } else {
         say!["the same resources and outputs change."]
     };
     if !masked.is_empty() {
         words = say![words, " The masked values of ", plural(masked.len(), "change"), " were not compared."];
+    }
+    if *doubted > 0 {
+        words = say![
+            words,
+            " In ",
+            plural(*doubted, "change"),
+            ", an edit behind an unknown value or to a provisioner would not show."
+        ];
     }
     if *without_digest > 0 {
         words = say![words, " The values of ", plural(*without_digest, "change"), " could not be compared."];

@@ -10,7 +10,9 @@ use foldhash::HashMap;
 
 use super::options::Options;
 use crate::plan::Action;
-use crate::present::outline::{COLUMNS, Entry, Line, Marker, Phrase, PlanOutline, plural, say, wording};
+use crate::present::outline::{
+    COLUMNS, Entry, Gravity, Line, Marker, Overview, Phrase, PlanOutline, Row, plural, say, wording,
+};
 use crate::present::report::{Importance, Report, Resource, Subject, Trust};
 
 const ADDRESSES_PER_BLOCK: usize = 100;
@@ -22,7 +24,9 @@ pub(super) fn document(report: &Report, options: &Options) -> String {
     head.extend(wording::since::verdict(report, options.trust).map(|words| format!("**{}.**\n\n", prose(&words))));
     head.extend(wording::real_line(plans).map(|line| format!("**{}**\n\n", prose(&line))));
     head.extend(wording::plan_line(plans).map(|line| format!("{}\n\n", prose(&line))));
-    head.extend(wording::own_rules(plans).iter().map(|note| format!("> {}\n\n", prose(note))));
+    head.extend(
+        wording::own_rules(plans).iter().chain(&wording::left_out(plans)).map(|note| format!("> {}\n\n", prose(note))),
+    );
 
     let mut parts = CommentParts::default();
     for plan in plans {
@@ -33,10 +37,18 @@ pub(super) fn document(report: &Report, options: &Options) -> String {
     parts.differences.extend(missing.map(|words| Passage::new(Priority::Difference, StackName(None).item(&words))));
     let table = format!("| Stack | {} |\n|---|--:|--:|--:|--:|--:|---|\n", COLUMNS.join(" | "));
     let noise = format!("<details><summary>Noise: {}</summary>\n\n", plural(parts.quiet_resources, "resource"));
+    // The changes of several stacks are folded, however few they are.
+    let lines = parts.changes.iter().map(CommentSection::lines).sum();
+    let overview =
+        if plans.len() > 1 || Overview::is_wanted(plans, lines) { Overview::of(plans) } else { Overview::default() };
+    if overview.names_all_losses {
+        (parts.destroyed, parts.replaced) = Default::default();
+    }
     let mut sections = vec![CommentSection::new("", parts.denials, "\n")];
     sections.extend(last_push::sections(&options.history));
     sections.extend([
         CommentSection::new("", parts.notices, "\n"),
+        CommentSection::new("", rows(&overview), "\n"),
         CommentSection::new("#### Since the earlier plan\n\n", parts.differences, "\n"),
         CommentSection::new(&table, parts.stacks, "\n"),
         CommentSection::names("#### Destroyed\n\n", parts.destroyed),
@@ -52,6 +64,19 @@ pub(super) fn document(report: &Report, options: &Options) -> String {
         CommentSection::new(&noise, parts.noise, "\n</details>\n\n"),
     ]);
     fit::fit(head, sections, options)
+}
+
+/// Denials have a list of their own.
+fn rows(overview: &Overview) -> Vec<Passage> {
+    let passage = |row: &Row| {
+        let priority = match row.gravity {
+            Gravity::LosesData if overview.names_all_losses => Priority::DataLoss,
+            Gravity::Destroy | Gravity::Replace if overview.names_all_losses => Priority::Destroyed,
+            _ => Priority::Overview,
+        };
+        Passage::new(priority, format!("- **{}:** {}\n", row.gravity.title(), prose(&row.words)))
+    };
+    overview.rows.iter().filter(|row| row.gravity != Gravity::Denied).map(passage).collect()
 }
 
 #[derive(Default)]
@@ -161,7 +186,7 @@ impl<'r> CommentParts<'r> {
         }
         let mut causes = HashMap::default();
         for cause in &plan.relations.causes {
-            let words = say![". ", wording::relation::because(cause, &plan.resources)];
+            let words = say![". ", wording::relation::because(&[cause], &plan.resources)];
             let destroyed = cause.followers.iter().filter(|it| plan.resources[it.resource].is_destroyed());
             causes.extend(destroyed.map(|follower| (follower.resource, words.clone())));
         }
@@ -192,7 +217,7 @@ impl<'r> CommentParts<'r> {
 
         self.changes.push(changes(outline, stack, trust));
         self.outputs.extend(outline.outputs().into_iter().flat_map(|entry| stack.parts(entry)));
-        self.drift.extend(outline.drift().flat_map(|entry| stack.parts(entry)));
+        self.drift.extend(outline.drift().into_iter().flat_map(|entry| stack.parts(entry)));
         for likely in outline.likely() {
             let name = prose(&likely.subject);
             let details = likely.arguments.map(|entry| format!("\n{}", fenced(stack.0, &entry.into_lines())));

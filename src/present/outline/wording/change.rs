@@ -3,8 +3,11 @@
 use crate::diff::Warning;
 use crate::present::outline::inline::inline;
 use crate::present::outline::phrase::Phrase;
+use crate::present::outline::short::assignments;
 use crate::present::report::{Edit, Element, Label, Path, Position};
 use crate::rules::Equivalence;
+
+pub(crate) const RESTORES: &str = "restores what was changed outside Terraform";
 
 pub(crate) fn label(label: &Label) -> String {
     match label {
@@ -12,6 +15,7 @@ pub(crate) fn label(label: &Label) -> String {
             fields.iter().map(|(name, value)| format!("{name} = {value}")).collect::<Vec<_>>().join(", ")
         }
         Label::Scalar(index, value) => inline(value).unwrap_or_else(|| format!("[{index}]")),
+        Label::Holding(_, values) => assignments(values),
         Label::Index(index) => format!("[{index}]"),
     }
 }
@@ -19,16 +23,16 @@ pub(crate) fn label(label: &Label) -> String {
 /// Where an element that moved or is new now stands.
 pub(crate) fn place(element: &Element) -> Option<String> {
     let position = match element.position.as_ref()? {
-        Position::Before(next) => format!("before {}", label(next)),
+        Position::Before(next @ Label::Scalar(..)) => format!("before {}", label(next)),
+        Position::Before(Label::Index(index)) => format!("before the one at index {index}"),
+        Position::Before(next) => format!("before the one with {}", label(next)),
         Position::Last => "last".to_owned(),
     };
+    let is_added = element.change.as_ref().is_some_and(|change| matches!(change.edit, Edit::Add(_)));
     Some(match element.moved {
-        Some((from, to)) if from != to => format!("(moved from [{from}] to [{to}], now {position})"),
-        Some(_) => format!("(moved, now {position})"),
-        None if element.change.as_ref().is_some_and(|change| matches!(change.edit, Edit::Add(_))) => {
-            format!("(goes {position})")
-        }
-        None => format!("(now {position})"),
+        Some(_) => format!("(moved: it now comes {position})"),
+        None if is_added => format!("(goes {position})"),
+        None => format!("(now comes {position})"),
     })
 }
 

@@ -1,17 +1,17 @@
 //! What was folded, and why.
 
+use std::borrow::Cow;
+
 use indexmap::IndexMap;
 
 use crate::hcl::{key, quote};
 use crate::policy::{Doubt, Excuse, Reason, Verdict};
-use crate::present::mask::{Masked, Packed, Shown};
+use crate::present::mask::{Masked, MaskedAddress};
 use crate::present::outline::inline::Length;
 use crate::present::outline::phrase::{Phrase, say, when};
 use crate::present::report::{Fold, FoldDetail, Resource};
-use crate::rules::{CONVENTIONS, matches};
-use crate::secrets::{is_host, is_ip};
+use crate::rules::CONVENTIONS;
 use crate::value::Layout;
-use crate::value::Sides;
 
 /// Names in one phrase of a summary; `explain` has them all.
 const MAX_NAMES: usize = 5;
@@ -30,7 +30,7 @@ fn short_reason(fold: &Fold) -> Phrase {
     let words = match fold.excuse.reason() {
         Reason::ZeroForNull | Reason::EmptyForNull => say!["empty either way"],
         Reason::ServerDefault => say!["at the default"],
-        Reason::Computed => say!["recomputed"],
+        Reason::Computed => say!["left to the provider"],
         Reason::Merged => say!["merge to the same"],
         Reason::Repeats(name) => say!["follows ", name.to_string()],
         _ => what(fold),
@@ -140,35 +140,36 @@ pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verd
 pub(crate) fn why_folded(resources: &[&Resource], length: Length) -> Phrase {
     let Some(first) = resources.first() else { return Phrase::default() };
     let effects = first.effects().into_iter().map(|effect| say!["applying it ", effect.to_owned()]);
+    if let (Some(fraction), Length::Short) = (&first.fraction, length) {
+        let words = say!["no known value differs; probably only the precision of a number does, such as ", &**fraction];
+        return Phrase::join([words].into_iter().chain(effects), "; ");
+    }
+    // Instances follow from the noise in their own modules.
+    let with_any_key = |fold: &Fold| match fold.detail.as_deref() {
+        Some(FoldDetail::Causes(causes)) if resources.len() > 1 => {
+            let causes = FoldDetail::Causes(causes.iter().map(MaskedAddress::block).collect());
+            Some(Fold { detail: Some(Box::new(causes)), ..fold.clone() })
+        }
+        _ => None,
+    };
     let all = resources.iter().flat_map(|resource| &resource.diff.folds);
-    Phrase::join(folds(all, first.verdict, length).into_iter().chain(effects), "; ")
+    let all: Vec<_> = all.map(|fold| with_any_key(fold).map_or(Cow::Borrowed(fold), Cow::Owned)).collect();
+    Phrase::join(folds(all.iter().map(|fold| &**fold), first.verdict, length).into_iter().chain(effects), "; ")
 }
 
 /// What only the provider sets and a replacement makes anew, with the old value of an address that others may rely on.
 pub(crate) fn renewed(resource: &Resource, length: Length) -> Option<Phrase> {
-    let mut names = IndexMap::new();
-    for fold in &resource.diff.folds {
-        let name = fold.path.names().iter().map(|name| key(name)).collect::<Vec<_>>().join(".");
-        let is_address = |old: &str| {
-            is_ip(old) || is_host(old) || CONVENTIONS.addresses.iter().any(|pattern| matches(pattern, &name))
-        };
-        let old = match (fold.excuse.reason(), fold.values.as_ref().map(Packed::unpack)) {
-            (Reason::Renewed | Reason::Computed, Some(Sides { before: Shown::Text(old), .. })) if is_address(&old) => {
-                Some(quote(&old))
-            }
-            (Reason::Renewed, _) => None,
-            _ => continue,
-        };
-        names.entry(name).or_insert(old);
-    }
+    let mut names = resource.renewed();
+
     // That a new object has a new id goes without saying.
     if length == Length::Short && names.iter().all(|(name, old)| old.is_none() && CONVENTIONS.identity.contains(name)) {
         return None;
     }
-    names.sort_by(|_, a, _, b| b.is_some().cmp(&a.is_some()));
-    let named = names.values().filter(|old| old.is_some()).count().max(MAX_NAMES);
+    names.sort_by_key(|(_, old)| old.is_none());
+    let named = names.iter().filter(|(_, old)| old.is_some()).count().max(MAX_NAMES);
     let more = when(names.len() > named, say![names.len().saturating_sub(named), " more"]);
-    let names = names.into_iter().take(named).map(|(name, old)| say![name, old.map(|old| say![" (now ", old, ")"])]);
+    let names =
+        names.into_iter().take(named).map(|(name, old)| say![name, old.map(|old| say![" (now ", quote(&old), ")"])]);
     let title = if resource.action.is_replacement() { "(will be new: " } else { "(may change: " };
     Some(Phrase::join(names.chain([more]), ", ")).filter(|names| !names.is_empty()).map(|names| say![title, names, ")"])
 }

@@ -32,6 +32,9 @@ pub(crate) fn denial(resource: &Resource, by: Deny) -> Phrase {
     if !stakes.deleting.is_empty() && !is_lost_whole {
         deeds.push(say!["may lose data by the change to ", Phrase::join(&stakes.deleting, ", ")]);
     }
+    if let Some(from) = &resource.moved_from {
+        deeds.push(say!["was ", &**from, ", which is the address for --allow"]);
+    }
     say![name(resource), " ", Phrase::join(deeds, "; it "), " (--deny ", deny_word(by), ")"]
 }
 

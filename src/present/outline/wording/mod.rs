@@ -9,7 +9,9 @@ pub(crate) mod relation;
 mod resource;
 pub(crate) mod since;
 
-pub(crate) use change::{hint, label, mark, place, warning};
+pub(crate) use change::{RESTORES, hint, label, mark, place, warning};
 pub(crate) use fold::{folds, reason, renewed, verdict, why_folded};
-pub(crate) use plan::{DRIFT, NO_CHANGES, headline, notice, own_rules, plan_line, quoted, real_line, tool};
-pub(crate) use resource::{Heading, drift_heading, heading, list, name, object_label, participle};
+pub(crate) use plan::{DRIFT, NO_CHANGES, headline, left_out, notice, own_rules, plan_line, quoted, real_line, tool};
+pub(crate) use resource::{
+    HOLDS_DATA, Heading, because, drift_heading, heading, list, name, object_label, participle, subject,
+};

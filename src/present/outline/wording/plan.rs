@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use super::guard::denied;
 use crate::policy::Verdict;
 use crate::present::mask::Masked;
+use crate::present::outline::names;
 use crate::present::outline::phrase::{Phrase, first_of, plural, say, when};
-use crate::present::report::{Counts, Headline, Notice, OwnEffect, PlanReport, Summary, Trust};
+use crate::present::report::{Counts, Headline, Notice, OwnEffect, PlanReport, Subject, Summary, Trust};
 
 /// Named in the warning. A targeted plan may leave out thousands.
 const MAX_UNPLANNED: usize = 10;
@@ -21,7 +22,9 @@ pub(crate) fn headline(plans: &[PlanReport], trust: Trust) -> Phrase {
         Headline::NoChanges => say![NO_CHANGES],
         Headline::Real { counts, routine } => real_counts(counts, routine),
         Headline::OtherChanges => say!["Changes, though no resource really changes"],
-        Headline::Likely(count) => say!["No certain change; check ", count, " likely noise"],
+        Headline::Likely(count) => {
+            say!["Probably no real change: check the likely noise in ", plural(count, "resource")]
+        }
         Headline::OnlyNoise => say!["No real changes, only noise"],
         Headline::OnlyWarnings => say!["Nothing to apply"],
     };
@@ -62,10 +65,11 @@ pub(crate) fn notice(notice: &Notice) -> (&'static str, Phrase) {
             "Warning: this plan is from before Terraform 1.1, and does not mark secrets in nested attributes. They are masked by name.",
         ),
         Notice::Incomplete => alone("Warning: this plan is incomplete, as with -target. Other changes may be pending."),
-        Notice::FailedCheck { address, is_evaluated, messages } => {
+        Notice::FailedCheck { addresses, is_evaluated, messages } => {
             let words =
                 if *is_evaluated { "Warning: a check failed:" } else { "Warning: a check could not be evaluated:" };
-            (words, Phrase::join(std::iter::once(&**address).chain(messages), ": ").to_string())
+            let subject = Phrase::join(names::addresses(&addresses.iter().collect::<Vec<_>>()), ", ");
+            (words, Phrase::join([subject].into_iter().chain(messages.iter().map(Phrase::from)), ": ").to_string())
         }
         Notice::Deferred { address, reason } => {
             let address = address.as_ref().map_or("a change", |address| address);
@@ -162,4 +166,35 @@ pub(crate) fn own_rules(plans: &[PlanReport]) -> Vec<Phrase> {
         say!["Note: this project's own rules ", words, ": ", source.clone()]
     };
     effects.into_iter().map(note).collect()
+}
+
+/// What `--only` leaves out. `None` without it.
+pub(crate) fn left_out(plans: &[PlanReport]) -> Option<Phrase> {
+    plans.iter().find_map(|plan| plan.only.as_ref())?;
+    let (mut all, mut left_out, mut lost, mut others) = (0, 0, 0, 0);
+    for plan in plans {
+        all += plan.resources.len();
+        for (_, resource) in
+            plan.resources.iter().enumerate().filter(|(at, _)| !plan.is_asked_for(Subject::Resource, *at))
+        {
+            left_out += 1;
+            lost += usize::from(resource.is_destroyed());
+        }
+        others += plan.outputs.len() - plan.asked_for(Subject::Output, &plan.outputs).count();
+        others += plan.invocations.len() - plan.asked_for(Subject::Invocation, &plan.invocations).count();
+        others += plan.drift.len() - plan.asked_for(Subject::Drift, &plan.drift).count();
+    }
+    let (lost, others) = (
+        when(lost > 0, say![", ", lost, " of them destroyed or replaced"]),
+        when(others > 0, say![", and ", plural(others, "other change")]),
+    );
+    Some(say![
+        "Note: --only leaves out ",
+        left_out,
+        " of ",
+        plural(all, "resource"),
+        lost,
+        others,
+        ". Terraform will apply all."
+    ])
 }

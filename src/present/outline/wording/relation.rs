@@ -1,26 +1,16 @@
 //! What is said of shifts, renames and causes.
 
-use indexmap::IndexMap;
-
-use super::plan::tool;
 use crate::hcl::quote;
 use crate::plan::Action;
 use crate::present::mask::{Masked, MaskedAddress};
-use crate::present::outline::phrase::{Phrase, plural, runs, say, when};
-use crate::present::report::{PlanReport, Resource, ShownCause, ShownFollower, ShownRelations, ShownShift};
+use crate::present::outline::names::wildcard;
+use crate::present::outline::phrase::{Phrase, and, plural, runs, say, when};
+use crate::present::report::{Resource, ShownCause, ShownFollower, ShownRelations, ShownShift, classes};
 
 /// Names in one sentence.
 const MAX_NAMED: usize = 3;
-const MAX_TYPES: usize = 6;
 /// Objects of a shift that are named beside their indexes.
 const MAX_LABELS: usize = 6;
-
-/// `a`, `a and b`, `a, b and c`.
-fn and(mut parts: Vec<Phrase>) -> Phrase {
-    parts.retain(|part| !part.is_empty());
-    let last = parts.pop().unwrap_or_default();
-    if parts.is_empty() { last } else { say![Phrase::join(parts, ", "), " and ", last] }
-}
 
 fn some_of(mut names: Vec<Phrase>) -> Phrase {
     if names.len() > MAX_NAMED {
@@ -29,16 +19,17 @@ fn some_of(mut names: Vec<Phrase>) -> Phrase {
     and(names)
 }
 
-pub(crate) fn because(cause: &ShownCause, resources: &[Resource]) -> Phrase {
-    let instances = cause.edits.chunk_by(|a, b| resources[*a].address.resource() == resources[*b].address.resource());
-    let name = |instances: &[usize]| match instances {
-        [only] => say![&resources[*only].address],
-        _ => say!["instances of ", resources[instances[0]].address.resource().to_owned()],
-    };
-    let edits = some_of(instances.map(name).collect());
-    let start = if cause.followers.iter().all(|follower| follower.is_guess) { "Probably because " } else { "Because " };
-    let all = |is: fn(Action) -> bool| cause.edits.iter().all(|at| is(resources[*at].action));
-    let (is, s) = if cause.edits.len() > 1 { (" are ", "") } else { (" is ", "s") };
+/// For causes that differ only in their instance keys.
+pub(crate) fn because(causes: &[&ShownCause], resources: &[Resource]) -> Phrase {
+    let edited: Vec<_> = causes.iter().flat_map(|cause| &cause.edits).map(|at| &resources[*at]).collect();
+    let blocks = classes(&edited, |each| Some(each.address.block()));
+    let name = |class: &Vec<usize>| wildcard(&class.iter().map(|at| &edited[*at].address).collect::<Vec<_>>());
+    let edits = some_of(blocks.iter().map(name).collect());
+    let is_guess = causes.iter().flat_map(|cause| &cause.followers).all(|follower| follower.is_guess);
+    let start = if is_guess { "Probably because " } else { "Because " };
+    let all = |is: fn(Action) -> bool| edited.iter().all(|each| is(each.action));
+    let (is, s) = if blocks.len() > 1 { (" are ", "") } else { (" is ", "s") };
+
     let changes = if all(|action| action == Action::Create) {
         say![is, "created"]
     } else if all(|action| action == Action::Delete) {
@@ -49,12 +40,14 @@ pub(crate) fn because(cause: &ShownCause, resources: &[Resource]) -> Phrase {
         say![" change", s]
     };
 
-    match &cause.depends_on {
-        Some([dependent, name]) if cause.edits.iter().all(|at| resources[*at].address.resource() == name.as_str()) => {
-            say![start, dependent, " depends on ", edits, ", which", changes]
-        }
-        Some([dependent, name]) => say![start, dependent, " depends on ", name, ", and ", edits, changes],
-        None => say![start, edits, changes],
+    let (dependents, names): (Vec<_>, Vec<_>) =
+        causes.iter().flat_map(|cause| &cause.depends_on).map(|[a, b]| (a, b)).unzip();
+    if names.is_empty() {
+        say![start, edits, changes]
+    } else if edited.iter().all(|each| each.address.block().resource() == names[0].block().as_str()) {
+        say![start, wildcard(&dependents), " depends on ", edits, ", which", changes]
+    } else {
+        say![start, wildcard(&dependents), " depends on ", wildcard(&names), ", and ", edits, changes]
     }
 }
 
@@ -101,9 +94,12 @@ pub(crate) fn shift(shift: &ShownShift, resources: &[Resource]) -> Vec<Phrase> {
         true => say!["Warning: ", count, " of ", &shift.family, " trade places, so the plan "],
         false => say!["Warning: that shifts ", count, ", so the plan "],
     };
+    let holds_data = shift.members.iter().any(|member| resources[member.resource].loses_data());
     let is_remade = shift.members.iter().any(|member| resources[member.resource].action.is_replacement());
     let mut lines = vec![say![start, and(deeds.into()), "."]];
     lines.push(when(is_remade, "Their settings live on at another index, but the objects that are replaced do not."));
+
+    lines.push(when(holds_data, "What is destroyed holds data."));
 
     if !updated.is_empty() {
         let is_named = updated.iter().any(|(_, it)| it.diff.fields.changes().iter().any(|(name, _)| &**name == "name"));
@@ -146,28 +142,4 @@ pub(crate) fn rename_warning(relations: &ShownRelations) -> Phrase {
         1 => say!["Warning: this looks like a rename. The object is lost unless it is moved.", cure],
         count => say!["Warning: ", count, " objects look renamed, and are lost unless they are moved.", cure],
     }
-}
-
-/// What is destroyed, in one line. `None` if nothing is.
-pub(crate) fn overview(plan: &PlanReport) -> Option<Phrase> {
-    let destroyed: Vec<_> = plan.told_resources().filter(|resource| resource.is_lost()).collect();
-    let verb = match destroyed.iter().filter(|resource| resource.action == Action::Delete).count() {
-        0 => " will replace ",
-        count if count == destroyed.len() => " will destroy ",
-        _ => " will destroy or replace ",
-    };
-    let names = match destroyed.len() {
-        0 => return None,
-        1..=2 => and(destroyed.iter().map(|resource| say![&resource.address]).collect()),
-        _ => {
-            let mut types: IndexMap<&Masked, usize> = IndexMap::new();
-            for resource in &destroyed {
-                *types.entry(&resource.type_name).or_default() += 1;
-            }
-            let more = when(types.len() > MAX_TYPES, "more");
-            let counts = types.into_iter().take(MAX_TYPES).map(|(name, count)| say![count, " ", name]);
-            say![and(counts.chain([more]).collect()), "; see the end"]
-        }
-    };
-    Some(say![tool(plan), verb, names, "."])
 }

@@ -3,19 +3,22 @@
 use crate::hcl::quote;
 use crate::plan::Action;
 use crate::present::mask::{MASK, Shown};
-use crate::present::outline::phrase::{Phrase, runs, say, when};
+use crate::present::outline::names::{self, patterns, wildcard};
+use crate::present::outline::phrase::{Phrase, and, say, when};
 use crate::present::report::{Import, Resource};
 
 /// Resources that are listed one by one.
 const MAX_LISTED: usize = 10;
-const KEYS_PER_LINE: usize = 6;
+pub(crate) const HOLDS_DATA: &str = "Warning: what is destroyed holds data";
 
 /// What stands above a resource's block.
 #[derive(Default)]
 pub(crate) struct Heading {
     pub title: Phrase,
     pub remarks: Vec<Phrase>,
-    pub warning: Option<&'static str>,
+    pub warnings: Vec<&'static str>,
+    /// The instances, if they are too many for the title.
+    pub members: Vec<Phrase>,
 }
 
 impl From<Phrase> for Heading {
@@ -24,8 +27,11 @@ impl From<Phrase> for Heading {
     }
 }
 
-/// What will happen to a resource, as Terraform words it.
-pub(crate) fn heading(resource: &Resource, is_opentofu: bool) -> Heading {
+/// What will happen to some instances of one block, as Terraform words it. It is the same for all.
+pub(crate) fn heading(instances: &[&Resource], is_opentofu: bool) -> Heading {
+    let Some(resource) = instances.first() else { return Heading::default() };
+    let (subject, members) = subject(instances);
+
     let reason = resource.action_reason.as_deref().map_or("", |reason| reason);
 
     let outcome = match (resource.action, reason) {
@@ -46,25 +52,32 @@ pub(crate) fn heading(resource: &Resource, is_opentofu: bool) -> Heading {
     };
     let actions = when(resource.action == Action::Other, Phrase::join(&resource.actions, ", "));
     let effects = Phrase::join(resource.effects().into_iter().map(str::to_owned), " and ");
-    let title = say![name(resource), " ", outcome, actions, when(!effects.is_empty(), ", which "), effects];
+    let title = say![subject, " ", outcome, actions, when(!effects.is_empty(), ", which "), effects];
 
     let mut remarks = vec![
-        say![because(resource, reason).map(|cause| say!["(", cause, ")"])],
+        say![because(instances, reason).map(|cause| say!["(", cause, ")"])],
         when(resource.deposed.is_some(), "(left over from a partially-failed replacement of this instance)"),
         when(resource.is_routine(), "(a replacement is how this type is updated)"),
-        say![moved_from(resource)],
+        say![moved_from(instances)],
+        when(
+            resource.restores_drift && resource.action == Action::Create,
+            "(restores what was deleted outside Terraform)",
+        ),
     ];
-    let mut warning = None;
+    let mut warnings = Vec::new();
+    if resource.loses_data() {
+        warnings.push(HOLDS_DATA);
+    }
     if let Some(import) = &resource.import {
         remarks.push(say!["(imported", import_source(import).map(|source| say![" from ", source]), ")"]);
         remarks.push(when(import.has_generated_configuration, "(config will be generated)"));
         if resource.is_destroyed() {
-            warning = Some("Warning: this will destroy the imported resource");
+            warnings.push("Warning: this will destroy the imported resource");
         }
     }
     remarks.extend(resource.diff.unplaced.iter().map(|path| say!["(", path, " forces replacement)"]));
     remarks.retain(|remark| !remark.is_empty());
-    Heading { title, remarks, warning }
+    Heading { title, remarks, warnings, members }
 }
 
 /// `name = "payments"`, where the address does not say which object this is.
@@ -81,31 +94,27 @@ pub(crate) fn name(resource: &Resource) -> Phrase {
     format!("{}{}", resource.address, deposed.unwrap_or_default()).into()
 }
 
-/// One phrase for each resource. Where there are many, the instances of one share a phrase.
+/// One phrase for each resource. Where there are many, the instances of a block share a phrase.
 pub(crate) fn list(resources: &[&Resource]) -> Vec<Phrase> {
     let alone = |resource: &Resource| {
-        let label = object_label(resource).filter(|label| resources.len() == 1 || !label.starts_with("id = "));
+        let label = object_label(resource).filter(|label| resources.len() <= MAX_LISTED && !label.starts_with("id = "));
         say![name(resource), label.map(|label| say![" (", label, ")"])]
     };
-    if resources.len() <= MAX_LISTED {
-        return resources.iter().map(|resource| alone(resource)).collect();
+    let (deposed, current): (Vec<&Resource>, Vec<_>) = resources.iter().partition(|each| each.deposed.is_some());
+    let addresses: Vec<_> = current.iter().map(|each| &each.address).collect();
+    [patterns(&addresses, |at| alone(current[at])), deposed.into_iter().map(alone).collect()].concat()
+}
+
+/// Names some instances of one block in a sentence. If that only counts them, the list names them.
+pub(crate) fn subject(instances: &[&Resource]) -> (Phrase, Vec<Phrase>) {
+    if let [only] = instances {
+        return (name(only), Vec::new());
     }
-    let is_sibling = |a: &&Resource, b: &&Resource| {
-        a.address.resource() == b.address.resource()
-            && [a, b].iter().all(|it| it.deposed.is_none() && it.address.key().is_some())
-    };
-    let mut phrases = Vec::new();
-    for instances in resources.chunk_by(is_sibling) {
-        let runs = runs(instances, |each| each.address.index(), |each| say![each.address.key().map(str::to_owned)]);
-        phrases.extend(runs.chunks(KEYS_PER_LINE).map(|line| match line {
-            [(_, [only])] => alone(only),
-            _ => say![
-                instances[0].address.resource().to_owned(),
-                Phrase::join(line.iter().map(|(keys, _)| keys.clone()), ", ")
-            ],
-        }));
+    let addresses: Vec<_> = instances.iter().map(|each| &each.address).collect();
+    match names::addresses(&addresses) {
+        names if names.len() <= 2 => (and(names), Vec::new()),
+        names => (say![instances.len(), " instances of ", wildcard(&addresses)], names),
     }
-    phrases
 }
 
 pub(crate) fn participle(resource: &Resource) -> &'static str {
@@ -130,8 +139,9 @@ fn import_source(import: &Import) -> Option<String> {
     }
 }
 
-fn moved_from(resource: &Resource) -> Option<Phrase> {
-    resource.moved_from.as_deref().map(|from| say!["(moved from ", from, ")"])
+fn moved_from(instances: &[&Resource]) -> Option<Phrase> {
+    let old: Vec<_> = instances.iter().filter_map(|each| each.moved_from.as_deref()).collect();
+    if old.is_empty() { None } else { Some(say!["(moved from ", wildcard(&old), ")"]) }
 }
 
 fn has_moved(resource: &Resource) -> Phrase {
@@ -144,11 +154,18 @@ pub(crate) fn drift_heading(resource: &Resource) -> Heading {
         Action::Delete => " has been deleted",
         _ => " has changed",
     };
-    Heading { title: say![name(resource), outcome], remarks: Vec::from_iter(moved_from(resource)), warning: None }
+    Heading {
+        title: say![name(resource), outcome],
+        remarks: Vec::from_iter(moved_from(&[resource])),
+        ..Heading::default()
+    }
 }
 
-fn because(resource: &Resource, reason: &str) -> Option<Phrase> {
+/// Terraform's reason for an action, which these resources share.
+pub(crate) fn because(resources: &[&Resource], reason: &str) -> Option<Phrase> {
+    let resource = resources.first()?;
     let key = resource.address.key().map(str::to_owned);
+    let are_several = resources.len() > 1;
     let cause = match reason {
         ""
         | "replace_because_cannot_update"
@@ -161,10 +178,21 @@ fn because(resource: &Resource, reason: &str) -> Option<Phrase> {
         }
         "read_because_check_nested" => return Some(say!["config will be reloaded to verify a check block"]),
         _ if resource.action == Action::Forget && reason.starts_with("delete_because_no_") => return None,
+        "delete_because_no_resource_config"
+            if resources.iter().any(|it| (&it.type_name, &it.name) != (&resource.type_name, &resource.name)) =>
+        {
+            say!["they are not in configuration"]
+        }
+        "delete_because_count_index" if are_several => say!["their indexes are out of range for count"],
+        "delete_because_each_key" if are_several => say!["their keys are not in for_each map"],
+        "delete_because_wrong_repetition" if are_several => say!["count or for_each was added or removed"],
         "delete_because_no_resource_config" => {
             say![format!("{}.{}", resource.type_name, resource.name), " is not in configuration"]
         }
         "delete_because_no_module" if resource.module.is_empty() => say!["its module is not in configuration"],
+        "delete_because_no_module" if resources.iter().any(|it| it.module != resource.module) => {
+            say!["their modules are not in configuration"]
+        }
         "delete_because_no_module" => say![&resource.module, " is not in configuration"],
         "delete_because_count_index" => say!["index ", key, " is out of range for count"],
         "delete_because_each_key" => say!["key ", key, " is not in for_each map"],

@@ -1,0 +1,101 @@
+//! The rows on what is destroyed or replaced, or loses data by a setting.
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+
+use super::{Drafts, Gravity, MAX_NAMED};
+use crate::plan::Action;
+use crate::present::outline::names::wildcard;
+use crate::present::outline::phrase::{Phrase, and, plural, say, when};
+use crate::present::outline::wording;
+use crate::present::report::{Resource, Subject, classes};
+
+/// If a plan destroys more blocks that hold no data, they are counted by type.
+const MAX_BLOCKS: usize = 5;
+
+/// True if the rows name each resource.
+pub(super) fn add(drafts: &mut Drafts, at: usize) -> bool {
+    let plan = &drafts.plans[at];
+    let renamed: HashMap<_, _> = plan.relations.renames.iter().map(|it| (it.from, &plan.resources[it.to])).collect();
+    let told = plan.resources.iter().enumerate().filter(|(at, _)| plan.is_told(Subject::Resource, *at));
+    let lost: Vec<_> =
+        told.filter(|(_, each)| each.is_lost()).map(|(at, each)| (each, renamed.get(&at).copied())).collect();
+    let blocks = classes(&lost, |(each, new)| {
+        let how = (each.action, each.loses_data(), &each.diff.forced_by, each.deposed.is_some());
+        Some((each.address.block(), how, new.map(|new| new.address.block())))
+    });
+    let is_counted = |resource: &Resource| resource.action == Action::Delete && !resource.loses_data();
+    let are_many = blocks.iter().filter(|class| is_counted(lost[class[0]].0)).count() > MAX_BLOCKS;
+
+    let (mut counted, mut names_all) = (Vec::new(), !are_many);
+    for class in blocks {
+        let (instances, new): (Vec<_>, Vec<_>) = class.into_iter().map(|at| lost[at]).unzip();
+        if are_many && is_counted(instances[0]) {
+            counted.extend(instances.into_iter().zip(new));
+            continue;
+        }
+        let gravity = match instances[0] {
+            first if first.loses_data() => Gravity::LosesData,
+            first if first.action == Action::Delete => Gravity::Destroy,
+            _ => Gravity::Replace,
+        };
+        let (subject, unnamed) = wording::subject(&instances);
+        names_all &= unnamed.is_empty();
+        drafts.add(at, gravity, 0, move || say![subject, fate(&instances, new.into_iter().flatten().collect())]);
+    }
+    if !counted.is_empty() {
+        let renames = counted.iter().filter(|(_, new)| new.is_some()).count();
+        let again = when(renames > 0, say!["; ", renames, " of them seem only renamed"]);
+        drafts.add(at, Gravity::Destroy, 0, move || say![by_type(counted.into_iter().map(|(each, _)| each)), again]);
+    }
+
+    for resource in plan.told_resources().filter(|each| !each.loses_data() && !each.stakes.deleting.is_empty()) {
+        let words = || {
+            say![
+                wording::name(resource),
+                " may lose some by the change to ",
+                Phrase::join(&resource.stakes.deleting, ", ")
+            ]
+        };
+        drafts.add(at, Gravity::LosesData, 1, words);
+    }
+    names_all
+}
+
+/// `new` are the resources that they seem to be renamed to.
+fn fate(instances: &[&Resource], new: Vec<&Resource>) -> Phrase {
+    let (first, are_several) = (instances[0], instances.len() > 1);
+    let (is, its) = if are_several { (" are ", "their ") } else { (" is ", "its ") };
+    let forced_by = &first.diff.forced_by;
+    if !new.is_empty() {
+        say![
+            is,
+            "destroyed, and created again as ",
+            wildcard(&new.iter().map(|each| &each.address).collect::<Vec<_>>())
+        ]
+    } else if first.action == Action::Delete {
+        say![is, "destroyed"]
+    } else if forced_by.is_empty() {
+        say![is, "replaced"]
+    } else {
+        let paths = and(forced_by.iter().take(MAX_NAMED).map(Phrase::from).collect());
+        say![is, "replaced, as ", its, paths, " change", when(forced_by.len() == 1, "s")]
+    }
+}
+
+/// `14 resources: 8 aws_subnet, 4 aws_route and 2 more`, the most frequent types first.
+pub(super) fn by_type<'r>(resources: impl Iterator<Item = &'r Resource>) -> Phrase {
+    let mut types: IndexMap<_, usize> = IndexMap::new();
+    for resource in resources {
+        *types.entry(&resource.type_name).or_default() += 1;
+    }
+    types.sort_by(|_, a, _, b| b.cmp(a));
+    let (all, named): (usize, usize) = (types.values().sum(), types.values().take(MAX_NAMED - 1).sum());
+    let counts = types.iter().take(MAX_NAMED - 1).map(|(name, count)| say![*count, " ", *name]);
+    say![
+        plural(all, "resource"),
+        ": ",
+        Phrase::join(counts, ", "),
+        when(named < all, say![" and ", all - named, " more"])
+    ]
+}

@@ -1,0 +1,80 @@
+//! When instances of one block make the same edit, though their changes are not equal.
+//!
+//! ```text
+//! a["api"]: container "shop-api", level info -> debug; arn "x:3" -> unknown
+//! a["web"]: container "shop-web", level info -> debug; arn "y:7" -> unknown
+//! both:     container "shop-*",   level info -> debug; arn (its old value) -> unknown
+//! ```
+//!
+//! No new value is ever made general, and what is compared is what is printed.
+
+use super::change::{Change, Edit, Item};
+use super::diff::Fields;
+use super::path::{KeyValue, Label};
+use super::resource::Resource;
+use crate::present::mask::{Masked, Shown};
+
+/// The changes without what only says which instance `resource` is.
+pub(super) fn general(fields: &Fields, resource: &Resource) -> Vec<(Masked, Change)> {
+    let keys = resource.address.keys().into_iter().map(|key| key.trim_matches('"'));
+    let own_names: Vec<_> = keys.chain(resource.label.iter().map(|(_, name)| name.as_str())).collect();
+    let mut changes = fields.changes().into_owned();
+    for (_, change) in &mut changes {
+        make_general(change, &own_names);
+    }
+    changes
+}
+
+/// For changes whose general forms are equal: each attribute as it is if all agree in it, and else in that form.
+pub(super) fn merged<'f>(first: &Fields, resource: &Resource, others: impl Iterator<Item = &'f Fields>) -> Fields {
+    let exact = first.changes();
+    let mut differs = vec![false; exact.len()];
+    for other in others {
+        for (at, change) in other.changes().iter().enumerate() {
+            differs[at] |= *change != exact[at];
+        }
+    }
+    let attributes = general(first, resource).into_iter().zip(exact.iter()).zip(differs);
+    Fields::Changed(
+        attributes.map(|((general, exact), differs)| if differs { general } else { exact.clone() }).collect(),
+    )
+}
+
+fn make_general(change: &mut Change, own_names: &[&str]) {
+    match &mut change.edit {
+        Edit::Update { before, after } if after.is_unknown() && !before.is_zero() && *before != Shown::Bool(true) => {
+            *before = Shown::Varies { is_document: before.is_document() };
+        }
+        Edit::Fields { fields, .. } => {
+            for (_, field) in fields {
+                make_general(field, own_names);
+            }
+        }
+        Edit::Document { change, .. } | Edit::Expected(Some(change)) => make_general(change, own_names),
+        Edit::Elements(elements) => {
+            for item in &mut elements.items {
+                match item {
+                    Item::Hidden { count, moved: 0 } => *count = 0,
+                    Item::Changed(element) => {
+                        make_label_general(&mut element.label, own_names);
+                        if let Some(change) = &mut element.change {
+                            make_general(change, own_names);
+                        }
+                    }
+
+                    _ => {}
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn make_label_general(label: &mut Label, own_names: &[&str]) {
+    let Label::Key(fields) = label else { return };
+    for (_, value) in fields {
+        if let KeyValue::Text(text) = value {
+            *text = text.with_wildcards(own_names);
+        }
+    }
+}
