@@ -1,4 +1,4 @@
-"""Runs the shell of docs/recipes.md and the steps of the example workflows, with real Terraform and Terragrunt.
+"""Runs the shell of docs/guide.md and the steps of the example workflows, with real Terraform and Terragrunt.
 
 A folder stands in for the bucket, and an apply with other variables for drift.
 """
@@ -45,7 +45,7 @@ def workflow(name: str) -> Json:
 
 def shell(heading: str) -> list[str]:
     """The `sh` blocks of one recipe."""
-    section = (ROOT / "docs/recipes.md").read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    section = (ROOT / "docs/guide.md").read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
     return re.findall(r"```sh\n(.*?)```", section, re.DOTALL)
 
 
@@ -207,6 +207,21 @@ def test_drift_in_a_shell(lab: Lab) -> None:
     lab.run("sh", "-c", check)
     write(lab.work, {"main.tf": APP + data("new")})
     assert lab.attempt("sh", "-c", check).status == 2
+
+
+def test_a_monorepo_is_one_report_that_names_a_failed_stack(lab: Lab) -> None:
+    [script] = shell("A monorepo without Terragrunt")
+    write(lab.work, {"envs/app/main.tf": data("first"), "envs/net/main.tf": data("second")})
+    result = lab.attempt("sh", "-ec", script)
+    assert result.status == 0, result.stderr
+    assert "Plan: 2 to add" in result.stdout
+
+    write(lab.work, {"envs/net/main.tf": "output {"})
+    result = lab.attempt("sh", "-ec", script)
+    assert result.status == 1
+    assert '"first"' in result.stdout
+    assert '"second"' not in result.stdout
+    assert "envs/net" in result.stdout
 
 
 @dataclass
