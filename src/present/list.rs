@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::label::label;
 use super::mask::Notation;
+use super::mask::{Masked, Shown};
 use super::presenter::Presenter;
 use super::report::{Element, Elements, Incidental, Item, Label, Position};
 use super::telling::Holders;
@@ -68,20 +69,23 @@ impl<'v> ListPresenter<'_, 'v> {
         pairs.of_after[to].map_or_else(|| unpaired_at(before, &pairs.of_before, to), |from| &before[from])
     }
 
-    fn label(&self, element: &Value, other_side: &Value, index: usize) -> Label {
-        label(
-            &self.presenter.masker,
-            &self.place.rules,
-            (element, other_side),
-            self.lists.key.as_ref(),
-            index,
-            self.notation,
-        )
+    fn notation_of_old(&self, from: usize) -> Notation<'v> {
+        let Lists { before, after, pairs, .. } = self.lists;
+        self.notation.at(before, Some(from)).at(after, pairs.of_before[from])
+    }
+
+    fn notation_of_new(&self, to: usize) -> Notation<'v> {
+        let Lists { before, after, pairs, .. } = self.lists;
+        self.notation.at(before, pairs.of_after[to]).at(after, Some(to))
+    }
+
+    fn label(&self, sides: (&Value, &Value), index: usize, notation: Notation) -> Label {
+        label(&self.presenter.masker, &self.place.rules, sides, self.lists.key.as_ref(), index, notation)
     }
 
     pub fn label_before(&self, from: usize) -> Label {
         let (Lists { before, pairs, .. }, other_side) = (self.lists, self.beside_old(from));
-        match self.label(&before[from], other_side, from) {
+        match self.label((&before[from], other_side), from, self.notation_of_old(from)) {
             Label::Index(_) if before.len() > 1 && before[from].is_object() => {
                 let holders = self.holders.before.get_or_init(|| Holders::of(before));
                 self.holding(holders, (&before[from], other_side), from, pairs.of_before[from])
@@ -92,7 +96,7 @@ impl<'v> ListPresenter<'_, 'v> {
 
     fn label_after(&self, to: usize) -> Label {
         let (Lists { after, pairs, .. }, other_side) = (self.lists, self.beside_new(to));
-        match self.label(&after[to], other_side, to) {
+        match self.label((&after[to], other_side), to, self.notation_of_new(to)) {
             Label::Index(_) if after.len() > 1 && after[to].is_object() => {
                 self.holding(self.holders_after(), (&after[to], other_side), to, pairs.of_after[to])
             }
@@ -105,8 +109,23 @@ impl<'v> ListPresenter<'_, 'v> {
     }
 
     fn holding(&self, holders: &Holders, sides: (&Value, &Value), index: usize, partner: Option<usize>) -> Label {
-        let values = holders.telling(&self.presenter.masker, &self.place.rules, sides, partner != Some(index));
+        let values = holders.telling(&self.presenter.masker, &self.place.rules, sides, partner != Some(index), false);
         if values.is_empty() { Label::Index(index) } else { Label::Holding(index, values) }
+    }
+
+    /// What tells the new element at `to` from the others. Of two that trade places, a reviewer needs more than a name.
+    fn telling_after(&self, to: usize, trades_places: bool) -> Vec<(Masked, Shown)> {
+        let (sides, has_moved) =
+            ((&self.lists.after[to], self.beside_new(to)), self.lists.pairs.of_after[to] != Some(to));
+        self.holders_after().telling(&self.presenter.masker, &self.place.rules, sides, has_moved, trades_places)
+    }
+
+    /// For an element that moved, or that one was moved in front of.
+    fn label_in_move(&self, to: usize, shares_key: bool) -> Label {
+        let label = self.label_after(to);
+        let is_vague = shares_key || matches!(label, Label::Holding(..));
+        let values = if is_vague { self.telling_after(to, true) } else { Vec::new() };
+        if values.is_empty() { label } else { Label::Holding(to, values) }
     }
 
     /// The changed elements in the new order, each removed one where it stood.
@@ -132,7 +151,8 @@ impl<'v> ListPresenter<'_, 'v> {
                 slots.push(Slot::Changed(Box::new(self.removed(gone))));
             }
             if fate.difference.is_some() || fate.is_move_real {
-                let shares_key = key.as_ref().and_then(|key| key.after[to]).is_some_and(|hash| key_counts[&hash] > 1);
+                let shares_key =
+                    |to: usize| key.as_ref().and_then(|key| key.after[to]).is_some_and(|hash| key_counts[&hash] > 1);
                 slots.push(Slot::Changed(Box::new(self.changed(list, to, shares_key))));
             } else {
                 slots.push(Slot::Unchanged { index: to, is_reordered: fate.is_reordered });
@@ -147,7 +167,7 @@ impl<'v> ListPresenter<'_, 'v> {
         Element {
             label: self.label_before(from),
             needs_label: self.lists.before.len() > 1,
-            change: Some(self.presenter.change_beside(difference, self.beside_old(from), self.notation)),
+            change: Some(self.presenter.change_beside(difference, self.beside_old(from), self.notation_of_old(from))),
             pairing: Incidental(Pairing::Removed { from }),
             moved: None,
             position: None,
@@ -155,16 +175,16 @@ impl<'v> ListPresenter<'_, 'v> {
         }
     }
 
-    fn changed(&self, list: &ListDiff<'v>, to: usize, shares_key: bool) -> Element {
+    fn changed(&self, list: &ListDiff<'v>, to: usize, shares_key: impl Fn(usize) -> bool) -> Element {
         let (Lists { before, after, pairs, .. }, fate) = (self.lists, &list.fates[to]);
         let partner = pairs.of_after[to];
         let mut element = Element {
-            label: self.label_after(to),
+            label: if fate.is_move_real { self.label_in_move(to, false) } else { self.label_after(to) },
             needs_label: after.len() > 1,
             change: fate
                 .difference
                 .as_ref()
-                .map(|it| self.presenter.change_beside(it, self.beside_new(to), self.notation)),
+                .map(|it| self.presenter.change_beside(it, self.beside_new(to), self.notation_of_new(to))),
             pairing: Incidental(partner.map_or(Pairing::Added { to }, |from| Pairing::Paired { from, to })),
             moved: if fate.is_move_real { partner.map(|from| (from, to)) } else { None },
             position: None,
@@ -172,24 +192,18 @@ impl<'v> ListPresenter<'_, 'v> {
         };
 
         let position_matters =
-            if list.is_order_free { shares_key && !list.is_set } else { after.len() > 1 && !before.is_empty() };
+            if list.is_order_free { shares_key(to) && !list.is_set } else { after.len() > 1 && !before.is_empty() };
         if fate.is_move_real || (position_matters && (fate.has_moved || partner.is_none())) {
-            let is_last = to + 1 == after.len();
-            element.position = Some(if is_last { Position::Last } else { Position::Before(self.label_after(to + 1)) });
+            element.position = Some(match to + 1 {
+                next if next == after.len() => Position::Last,
+                next if fate.is_move_real => Position::Before(self.label_in_move(next, shares_key(next))),
+                next => Position::Before(self.label_after(next)),
+            });
         }
-        if let Some(from) = partner
-            && shares_key
-            && matches!(element.label, Label::Key(_))
-        {
+        if partner.is_some() && shares_key(to) && matches!(element.label, Label::Key(_)) {
             // The key is not enough, so it goes with what else tells the element from its namesakes.
-            element.beside_key = self.holders_after().telling(
-                &self.presenter.masker,
-                &self.place.rules,
-                (&after[to], &before[from]),
-                from != to,
-            );
+            element.beside_key = self.telling_after(to, false);
         }
-
         element
     }
 

@@ -183,7 +183,11 @@ impl<'v> Presenter<'v> {
 pub(super) fn notation_at<'n>(place: &Place, outer: Notation<'n>) -> Notation<'n> {
     match (place.step, place.parent) {
         (Step::Field(name), Some(object)) => outer.field(name).beside(name, object.before).beside(name, object.after),
-        (Step::Element(_, lists), _) => outer.element(outer.lists_blocks(lists.is_none_or(|it| it.holds_only_objects))),
+        (Step::Element(_, None), _) => outer.element(outer.lists_blocks(true)),
+        (Step::Element(pairing, Some(lists)), _) => {
+            let element = outer.element(outer.lists_blocks(lists.holds_only_objects));
+            element.at(lists.before, pairing.before()).at(lists.after, pairing.after())
+        }
         (Step::Document, _) => outer.document(),
         (Step::Root | Step::Field(_), _) => outer,
     }

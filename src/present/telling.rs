@@ -40,13 +40,14 @@ impl Holders {
     }
 
     /// The rarest values that `element` has on both sides. Terraform prints those of an element that `has_moved`; of
-    /// another, only what a rule allows is printed.
+    /// another, only what a rule allows is printed. One is enough if no other element has it, unless `wants_more`.
     pub fn telling(
         &self,
         masker: &Masker,
         rules: &Cursor,
         (element, other_side): (&Value, &Value),
         has_moved: bool,
+        wants_more: bool,
     ) -> Vec<(Masked, Shown)> {
         let kept: HashSet<_> = held(other_side).iter().map(|each| each.hash).collect();
         let mut ranked = Vec::new();
@@ -59,11 +60,12 @@ impl Holders {
             }
         }
         ranked.sort_by_key(|(rank, _)| *rank);
-        ranked.truncate(if matches!(ranked.first(), Some(((1, ..), _))) { 1 } else { MAX_VALUES });
-        let shown = |(_, Held { name, object, .. })| {
-            // In `{name = "Timeout", value = "95s"}`, the value goes by its name.
+        ranked.truncate(if !wants_more && matches!(ranked.first(), Some(((1, ..), _))) { 1 } else { MAX_VALUES });
+        let shown = |(_, Held { name, object, depth, .. })| {
+            // In an inner `{name = "Timeout", value = "95s"}`, the value goes by its name.
             let given = object.field("name");
-            let title = if name == "value" && !given.sensitive { given.as_str().unwrap_or(name) } else { name };
+            let title =
+                if name == "value" && depth > 0 && !given.sensitive { given.as_str().unwrap_or(name) } else { name };
             let notation = Notation::VALUE.field(name).beside(name, object).without_documents();
             (masker.mask(title), masker.show(object.field(name), &ABSENT, notation))
         };

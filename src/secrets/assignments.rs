@@ -3,13 +3,15 @@
 //! ```text
 //! export DB_PASSWORD=...      "apiKey": "..."       --password ...        - name: DB_PASSWORD
 //! Server=a;Password=...;      password: ...         <token>...</token>      value: ...
+//! define('PASSWORD', '...')   "--token", "..."      password: |           - --password
+//!                                                     ...                 - ...
 //! ```
 
 use std::ops::Range;
 
 use aho_corasick::Input;
 
-use super::credentials::{STEMS, Suspicion};
+use super::credentials::{STEMS, Suspicion, is_flag};
 use super::harmless::is_name;
 
 /// A value is judged by this many bytes, so that a long line with many names in it is not read once for each.
@@ -38,6 +40,8 @@ enum End {
     Word,
     Line,
     Tag,
+    /// Before the first line that is indented by no more than this.
+    Block(usize),
 }
 
 pub(super) fn find(text: &str) -> Assignments {
@@ -80,7 +84,9 @@ fn assigned<'t>(before: &str, name: &str, after: &'t str) -> Option<Assigned<'t>
     }
     let indent = before.trim_end_matches([' ', '\t', '-', '#']);
     let starts_line = indent.is_empty() || indent.ends_with('\n');
-    let is_flag = name.starts_with("--");
+    if let Some(rest) = next_argument(before, name, after) {
+        return Some(Assigned { rest, ends_at: End::Line, may_be_prose: false });
+    }
 
     // The name is itself the value of a field, and the next field is called `value`.
     let next_field = after.trim_start_matches(|c: char| c.is_whitespace() || "\"'\\,".contains(c));
@@ -91,15 +97,40 @@ fn assigned<'t>(before: &str, name: &str, after: &'t str) -> Option<Assigned<'t>
 
     let Some(rest) = after_operator(after) else {
         let rest = after.strip_prefix(' ')?;
-        let is_argument = (is_flag && !rest.starts_with('-')) || rest.starts_with('\'');
+        let is_argument = (name.starts_with("--") && !rest.starts_with('-')) || rest.starts_with('\'');
         return if is_argument { scalar(rest, End::Word, false) } else { None };
     };
     let operator = &after[..after.len() - rest.len()];
     if operator == "=" {
         return Some(Assigned { rest, ends_at: End::Word, may_be_prose: false });
     }
+    if starts_line && let Some(block) = block_scalar(rest) {
+        return Some(Assigned { rest: block, ends_at: End::Block(before.len() - indent.len()), may_be_prose: false });
+    }
     let is_field = starts_line || indent.ends_with(['"', '\'', '{', ',']);
     scalar(rest, if starts_line { End::Line } else { End::Word }, operator.contains(':') && !is_field)
+}
+
+/// What follows a name that is itself an argument: the first of a call, or a flag in a list.
+fn next_argument<'t>(before: &str, name: &str, after: &'t str) -> Option<&'t str> {
+    let is_quote = |c: char| c == '\\' || QUOTES.contains(&c);
+    let is_first_of_call = before.ends_with(QUOTES) && before.trim_end_matches(is_quote).trim_end().ends_with('(');
+    if !is_flag(name) && !is_first_of_call {
+        return None;
+    }
+    let separator = after.trim_start_matches(is_quote);
+    let rest = match separator.trim_start().strip_prefix(',') {
+        Some(rest) => Some(rest.trim_start()).filter(|rest| rest.starts_with(is_quote))?,
+        None if separator.starts_with(['\n', '\r']) => separator.trim_start().strip_prefix("- ")?,
+        None => return None,
+    };
+    if rest.trim_start_matches(is_quote).starts_with("--") { None } else { Some(rest) }
+}
+
+/// The text below YAML's `|` or `>`, from its first character.
+fn block_scalar(rest: &str) -> Option<&str> {
+    let lines = rest.strip_prefix(['|', '>'])?.trim_start_matches(['-', '+', ' ', '\r']).strip_prefix('\n')?;
+    if lines.starts_with(' ') { Some(lines.trim_start()) } else { None }
 }
 
 /// What follows `=`, `: `, `":` or the like. A colon with no space or quote joins the parts of an id.
@@ -166,10 +197,16 @@ fn unquoted(text: &str, ends_at: End) -> &str {
     let is_end = |(at, c): &(usize, char)| match ends_at {
         End::Tag => matches!(c, '<' | '\n'),
         End::Line => matches!(c, '\n' | '\r') || text[*at..].starts_with(" #"),
+        End::Block(indent) => *c == '\n' && ends_block(&text[at + 1..], indent),
         End::Word => c.is_whitespace() || ends_word(&text[*at..]),
     };
     let end = text.char_indices().find(is_end).map_or(text.len(), |(at, _)| at);
     text[..end].trim_end_matches([' ', ',', ';', ')', '}', '\\'])
+}
+
+fn ends_block(line: &str, indent: usize) -> bool {
+    let unindented = line.trim_start_matches(' ');
+    line.len() - unindented.len() <= indent && !unindented.starts_with(['\n', '\r'])
 }
 
 /// A password may hold any of these signs, so each ends it only before what usually comes next.

@@ -71,6 +71,15 @@ impl Suspicion {
         given_name(name, object).map_or(self, |given| self.max(Self::of(given)))
     }
 
+    /// For the element at `index` of a list of arguments, which a flag before it may name: `["--password", "..."]`.
+    pub fn after_flag(self, list: &[Value], index: usize) -> Self {
+        let text_at = |index: usize| list.get(index).and_then(Value::as_str);
+        match index.checked_sub(1).and_then(text_at) {
+            Some(flag) if is_flag(flag) && !text_at(index).is_some_and(is_flag) => self.max(Self::of(flag)),
+            _ => self,
+        }
+    }
+
     /// Whether this value, under such a name, is taken for a credential.
     pub fn covers(self, value: &str) -> bool {
         let value = value.trim();
@@ -79,6 +88,12 @@ impl Suspicion {
         }
         self == Self::Certain || looks_generated(value)
     }
+}
+
+/// `--db-password` or `-token`, with no value of its own.
+pub(super) fn is_flag(word: &str) -> bool {
+    let name = word.strip_prefix("--").or(word.strip_prefix('-'));
+    name.is_some_and(|name| name.len() <= MAX_NAME && is_name(name) && !name.contains(['=', ' ']))
 }
 
 /// In `{name = "DB_PASSWORD", value = "..."}`, the field `value` is given the name `DB_PASSWORD`.

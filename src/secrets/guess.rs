@@ -152,8 +152,8 @@ fn in_document(text: &str, known: &[Range<usize>]) -> Vec<Range<usize>> {
 }
 
 fn named_values(value: &Value, suspicion: Suspicion, nesting: usize, found: &mut Vec<String>) {
-    for element in value.elements() {
-        named_values(element, suspicion, nesting, found);
+    for (at, element) in value.elements().iter().enumerate() {
+        named_values(element, suspicion.after_flag(value.elements(), at), nesting, found);
     }
     for (name, field) in value.fields() {
         named_values(field, suspicion.field(name).beside(name, value), nesting, found);

@@ -22,6 +22,8 @@ const JUDGED_BYTES: usize = 512;
 enum Opening {
     PrivateKey,
     Url,
+    /// The address in a connection string of Go's MySQL driver.
+    Socket,
     WebToken,
     Scheme,
     Prefix,
@@ -37,6 +39,7 @@ static STARTS: LazyLock<Starts> = LazyLock::new(|| {
     let lists = &VOCABULARY.shapes;
     let fixed = [("-----BEGIN ", Opening::PrivateKey), ("://", Opening::Url), ("eyJ", Opening::WebToken)];
     let mut starts = Vec::from(fixed.map(|(start, shape)| (start.to_owned(), shape)));
+    starts.extend(["@tcp(", "@unix("].map(|start| (start.to_owned(), Opening::Socket)));
     starts.extend(lists.schemes.iter().map(|scheme| (format!("{scheme} "), Opening::Scheme)));
     starts.extend(lists.token_prefixes.iter().map(|prefix| (prefix.clone(), Opening::Prefix)));
     starts.extend(lists.redactions.iter().map(|start| (start.clone(), Opening::Redaction)));
@@ -55,6 +58,7 @@ pub(super) fn find(text: &str) -> Vec<Range<usize>> {
         let credential = match shape {
             Opening::PrivateKey => private_key(text, start.end),
             Opening::Url => password_in_url(text, start.end),
+            Opening::Socket => password_before(text, at..start.start),
             Opening::WebToken if starts_word && is_exact => web_token(text, start.start),
             Opening::Scheme if starts_word => after_scheme(text, start.end),
             Opening::Prefix if starts_word && is_exact => prefixed_token(text, start),
@@ -116,6 +120,13 @@ fn password_in_url(text: &str, start: usize) -> Option<Range<usize>> {
     } else {
         Some(start + user.len() + 1..start + login.len())
     }
+}
+
+/// In the `user:password` that `unread` ends with.
+fn password_before(text: &str, unread: Range<usize>) -> Option<Range<usize>> {
+    let login = text[unread.clone()].rsplit(|c: char| c.is_whitespace() || c == '"').next()?;
+    let (_, password) = login.split_once(':')?;
+    if password.is_empty() || is_reference(password) { None } else { Some(unread.end - password.len()..unread.end) }
 }
 
 /// Three parts, of which the first two are JSON in base64.

@@ -36,7 +36,14 @@ fn gzipped(text: &str) -> String {
     STANDARD.encode(encoder.finish().unwrap())
 }
 
-const IN_TEXT: [(&str, &str); 27] = [
+const IN_TEXT: [(&str, &str); 34] = [
+    ("app:@@@tcp(db:3306)/shop", "app:(sensitive)@tcp(db:3306)/shop"),
+    ("mysql://app:@@@tcp(db:3306)/shop", "mysql://app:(sensitive)@tcp(db:3306)/shop"),
+    ("define( 'DB_PASSWORD', '@@' );", "define( 'DB_PASSWORD', '(sensitive)' );"),
+    ("CMD ['app', '--db-password', '@@', '-v']", "'--db-password', '(sensitive)', '-v'"),
+    ("cat <<E\nargs:\n- --db-password\n- @@\n- -v\nE\n", "- -v\n"),
+    ("cat <<E\ndb:\n  password: |\n    @@\n\n    @@\n  user: app\nE\n", "user: app"),
+    ("cat <<E\n- password: >-\n    @@\n  user: app\nE\n", "user: app"),
     ("postgres://app:@@@db.internal/shop", "postgres://app:(sensitive)@db.internal/shop"),
     ("redis://:a/b@@@@@cache:6379", "redis://:(sensitive)@cache:6379"),
     ("https://@@@git.example.com/a.git", "https://(sensitive)@git.example.com/a.git"),
@@ -86,6 +93,8 @@ fn the_value_of_a_credentials_name_is_masked_in_maps_and_documents() {
         json!({"DB_PASSWORD_PROD": "@@"}),
         json!({"private_key": "@@\n@@\n"}),
         json!({"passwords": ["@@", "<@@"]}),
+        json!(["serve", "--db-password", "@@", "--fast"]),
+        json!({"command": ["-token", "@@"]}),
         json!({"api_keys": {"alice": "@@"}}),
         json!([{"name": "API_TOKEN", "type": "PLAINTEXT", "value": "@@"}]),
         json!([{"Value": "@@", "Key": "password"}]),
@@ -98,6 +107,15 @@ fn the_value_of_a_credentials_name_is_masked_in_maps_and_documents() {
     created(json!({"password": "swordfish"})).shows("password = (sensitive value)").never_prints("swordfish");
     created(json!({"password": 86753091})).never_prints("86753091");
     created(json!({"key": "DB_PASSWORD", "value": "swordfish"})).shows("DB_PASSWORD").never_prints("swordfish");
+}
+
+#[test]
+fn an_argument_after_a_flag_is_masked_beside_any_edit() {
+    let args = |before, after| sift(&update("acme_thing", json!({"args": before}), json!({"args": after})));
+    args(json!(["--password", NEW, "a"]), json!(["--password", NEW, "b"])).shows("\"b\"").never_prints(TRACE);
+    args(json!(["--password", NEW]), json!(["-v", NEW])).never_prints(TRACE);
+    args(json!(["--password", NEW, "-v"]), json!(["-v"])).never_prints(TRACE);
+    created(json!({"args": ["--password", "--fast", "--password-file", "key.txt"]})).never_prints("sensitive");
 }
 
 #[test]

@@ -72,8 +72,8 @@ impl Masked {
         &self.text
     }
 
-    /// With `*` for each of `names` that stands in it as whole words.
-    pub fn with_wildcards(&self, names: &[&str]) -> Self {
+    /// With `<its name>` for each of `names` that stands in it as whole words.
+    pub fn with_placeholders(&self, names: &[&str]) -> Self {
         let mut text = self.text.to_string();
         for name in names.iter().filter(|name| !name.is_empty()) {
             let is_whole = |at: &usize| {
@@ -81,7 +81,7 @@ impl Masked {
                     && !text[at + name.len()..].starts_with(char::is_alphanumeric)
             };
             if let Some(at) = text.match_indices(name).map(|(at, _)| at).find(is_whole) {
-                text.replace_range(at..at + name.len(), "*");
+                text.replace_range(at..at + name.len(), "<its name>");
             }
         }
         Self { text: text.into(), ..*self }

@@ -65,6 +65,11 @@ impl<'s> Notation<'s> {
         }
     }
 
+    /// For the element that has this index in `list`, if it is in that list.
+    pub fn at(self, list: &[Value], index: Option<usize>) -> Self {
+        index.map_or(self, |index| Self { suspicion: self.suspicion.after_flag(list, index), ..self })
+    }
+
     pub fn document(self) -> Self {
         Self { nesting: self.nesting + 1, depth: self.depth, suspicion: self.suspicion, ..Self::VALUE }
     }

@@ -33,7 +33,9 @@ impl Masker<'_> {
             Kind::String(text) => self.show_text(text, notation).unwrap_or_else(hidden),
             Kind::List(elements) => {
                 let are_blocks = notation.lists_blocks(value.is_blocks());
-                let show = |(at, element)| self.show(element, other_side.element(at), notation.element(are_blocks));
+                let show = |(at, element)| {
+                    self.show(element, other_side.element(at), notation.element(are_blocks).at(elements, Some(at)))
+                };
                 Shown::List { elements: elements.iter().enumerate().map(show).collect(), are_blocks }
             }
             Kind::Object(fields) => {

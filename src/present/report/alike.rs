@@ -3,10 +3,12 @@
 //! ```text
 //! a["api"]: container "shop-api", level info -> debug; arn "x:3" -> unknown
 //! a["web"]: container "shop-web", level info -> debug; arn "y:7" -> unknown
-//! both:     container "shop-*",   level info -> debug; arn (its old value) -> unknown
+//! both:     container "shop-<its name>", level info -> debug; arn (its old value) -> unknown
 //! ```
 //!
 //! No new value is ever made general, and what is compared is what is printed.
+
+use foldhash::{HashMap, HashSet};
 
 use super::change::{Change, Edit, Item};
 use super::diff::Fields;
@@ -38,6 +40,22 @@ pub(super) fn merged<'f>(first: &Fields, resource: &Resource, others: impl Itera
     Fields::Changed(
         attributes.map(|((general, exact), differs)| if differs { general } else { exact.clone() }).collect(),
     )
+}
+
+/// The changes that all of these instances make, and those that each makes besides.
+pub(super) fn common_and_own(instances: &[(&Fields, &Resource)]) -> (Fields, Vec<Fields>) {
+    let mut counts: HashMap<_, usize> = HashMap::default();
+    for attribute in instances.iter().flat_map(|(fields, resource)| general(fields, resource)) {
+        *counts.entry(attribute).or_default() += 1;
+    }
+    counts.retain(|_, count| *count == instances.len());
+    let names: HashSet<_> = counts.into_keys().map(|(name, _)| name).collect();
+    let split = |(fields, _): &(&Fields, &Resource)| {
+        let (common, own) = fields.changes().iter().cloned().partition(|(name, _)| names.contains(name));
+        (Fields::Changed(common), Fields::Changed(own))
+    };
+    let (common, own): (Vec<_>, _) = instances.iter().map(split).unzip();
+    (merged(&common[0], instances[0].1, common.iter()), own)
 }
 
 fn make_general(change: &mut Change, own_names: &[&str]) {
@@ -74,7 +92,7 @@ fn make_label_general(label: &mut Label, own_names: &[&str]) {
     let Label::Key(fields) = label else { return };
     for (_, value) in fields {
         if let KeyValue::Text(text) = value {
-            *text = text.with_wildcards(own_names);
+            *text = text.with_placeholders(own_names);
         }
     }
 }
