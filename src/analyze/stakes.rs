@@ -147,6 +147,9 @@ fn deletes(loss: &Loss, before: &Value, after: &Value) -> bool {
         }
         Loss::Lowered { .. } if before.is_empty() && after.is_empty() => false,
         Loss::Lowered { .. } => compare_amounts(before, after).is_none_or(|order| order.is_gt()),
+        Loss::Changed {} => {
+            !matches!(before.kind, Kind::Absent) && !matches!(after.kind, Kind::Absent) && differs(before, after)
+        }
         Loss::Removed { key } => {
             let name =
                 |member: &Value| key.as_ref().map_or(member, |key| member.at(key)).scalar_text().map(String::from);
@@ -155,6 +158,22 @@ fn deletes(loss: &Loss, before: &Value, after: &Value) -> bool {
                 || before.fields().iter().any(|(name, field)| !field.is_missing() && after.field(name).is_missing())
         }
     }
+}
+
+/// Providers swap one empty value for another, and write JSON out afresh.
+fn differs(before: &Value, after: &Value) -> bool {
+    if before.equals(after) || (before.is_zero() && after.is_zero()) {
+        return false;
+    }
+    if let (Some(old), Some(new)) = (before.as_str().and_then(document::json), after.as_str().and_then(document::json))
+    {
+        return !old.equals(&new);
+    }
+    let is_container = |value: &Value| value.is_list() || value.is_object() || value.is_missing();
+    let count = before.elements().len().max(after.elements().len());
+    !(is_container(before) && is_container(after))
+        || (0..count).any(|at| differs(before.element(at), after.element(at)))
+        || value::union(before, after).any(|(_, old, new)| differs(old, new))
 }
 
 fn is_one_of(value: &Value, texts: &[String]) -> bool {

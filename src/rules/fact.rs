@@ -37,6 +37,8 @@ pub(crate) enum Loss {
         #[serde(skip_serializing_if = "Option::is_none")]
         key: Option<String>,
     },
+    /// The value changes in any way, in a block that stays.
+    Changed {},
 }
 
 /// What a reorder of a list means.

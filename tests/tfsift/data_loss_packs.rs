@@ -216,3 +216,19 @@ fn every_provider_in_the_table_is_judged() {
         assert!(types.any(|name| !is_refused(&destroy(name, json!({"id": "a"})))), "{source} has no judgement");
     }
 }
+
+#[test]
+fn an_edit_whose_reach_the_plan_does_not_show_is_refused() {
+    let filtered = |filter: Value| json!({"rule": [{"id": "a", "filter": filter, "expiration": [{"days": 30}]}]});
+    let expiry = |after| {
+        is_refused(&update("aws_s3_bucket_lifecycle_configuration", filtered(json!([{"prefix": "tmp/"}])), after))
+    };
+    assert!(expiry(filtered(json!([{"prefix": ""}]))) && expiry(filtered(json!([]))) && expiry(filtered(json!("?"))));
+    assert!(!expiry(filtered(json!([{"prefix": "tmp/", "tag": []}]))) && !expiry(json!({"rule": []})));
+
+    let template = |text: &str| json!({"template_body": text});
+    let stack = |after| {
+        is_refused(&update("aws_cloudformation_stack", template(r#"{"Resources":{"Table":{}}}"#), template(after)))
+    };
+    assert!(stack(r#"{"Resources":{}}"#) && stack("Resources: {}") && !stack(r#"{ "Resources": { "Table": {} } }"#));
+}
