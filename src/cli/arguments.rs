@@ -127,7 +127,8 @@ pub struct PlanArguments {
     #[arg(long, value_name = "ADDRESS")]
     pub allow: Vec<String>,
 
-    /// Print only this resource or module; takes * and ?, and may be repeated. Counts and gates cover the whole plan
+    /// Print only this resource or module; takes * and ?, and may be repeated. Counts and gates cover the whole plan.
+    /// `comment` and `plan-json` refuse it
     #[arg(long, value_name = "ADDRESS")]
     pub only: Vec<String>,
 }

@@ -1,6 +1,7 @@
 //! Finds what a value in a repeating attribute, such as `tags_all`, stands for in the attribute that it repeats.
 
-use super::place::Arena;
+use typed_arena::Arena;
+
 use crate::policy::Original;
 use crate::rules::Cursor;
 use crate::value::{ABSENT, Sides, Value, document};
@@ -10,13 +11,13 @@ pub(crate) fn original_of<'v>(
     rules: &Cursor<'v>,
     before: &'v Value<'v>,
     after: &'v Value<'v>,
-    arena: &'v Arena<'v>,
+    arena: &'v Arena<Value<'v>>,
 ) -> Option<Original<'v>> {
     let (name, rule) = rules.repeats()?;
     let side = |object: &'v Value<'v>| {
         let value = object.field(name);
         match value.as_str().and_then(document::json) {
-            Some(parsed) if !value.sensitive => &*arena.values.alloc(parsed),
+            Some(parsed) if !value.sensitive => &*arena.alloc(parsed),
             _ => value,
         }
     };

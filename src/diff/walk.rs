@@ -166,7 +166,7 @@ impl<'v> Walk<'v> {
             }
             let mut field = place.field(name, before, after);
             field.original =
-                original_of(&field.rules, place.before, place.after, self.setting.arena).or(field.original);
+                original_of(&field.rules, place.before, place.after, &self.setting.arena.values).or(field.original);
             let (field, first_excused) = (self.keep(field), self.diff.excused.len());
             let difference = self.compare(field);
 

@@ -40,7 +40,8 @@ pub(crate) enum Meaning {
 pub(crate) fn spellings<'v>(before: &'v Value, after: &'v Value) -> impl Iterator<Item = Equivalence> + use<'v> {
     // Two different whole numbers are not the same in any way.
     let is_whole = |value: &Value| matches!(value.kind, Kind::Number(value::Number::Small(_)));
-    let differs = !before.equals(after) && !(is_whole(before) && is_whole(after));
+    let are_whole = is_whole(before) && is_whole(after);
+    let differs = !are_whole && !before.equals(after);
     // `true` and `"true"` differ in type alone, and only a number may. Comparing the letters first saves copying texts.
     let may_be_same_text = before.as_str().zip(after.as_str()).is_some_and(|(a, b)| letters(a).eq(letters(b)));
     let is_same = move |kind: &Equivalence| {

@@ -28,7 +28,7 @@ impl<'v> Presenter<'v> {
             }
             let mut shown = self.masker.show(value, &ABSENT, self.root.field(name).beside(name, object));
             let rules = root.field(name);
-            if let Some(original) = original_of(&rules, &ABSENT, object, self.setting.arena) {
+            if let Some(original) = original_of(&rules, &ABSENT, object, &self.setting.arena.values) {
                 set_aside(&mut shown, value, original.sides.after, rules.key());
             } else if value.holds_unknown {
                 let origins = self.setting.body.map_or_else(Origins::unseen, Body::root);

@@ -5,7 +5,7 @@ use crate::present::outline::wording;
 use crate::present::report::{Report, ShownMove, Subject};
 
 pub(super) fn lines(report: &Report) -> Vec<String> {
-    let mut blocks = Vec::new();
+    let mut blocks = Vec::from_iter(wording::left_out(&report.plans).map(|note| vec![format!("# {note}")]));
     for plan in &report.plans {
         let is_asked_for =
             |block: &&ShownMove| block.resources.iter().any(|at| plan.is_asked_for(Subject::Resource, *at));

@@ -42,10 +42,14 @@ pub(super) fn write(
     printer.part(missing.map(|words| Line::comment(Tone::Warning, 2, words)))?;
     let notes = wording::own_rules(plans).into_iter().chain(wording::left_out(plans));
     printer.part(notes.map(|note| Line::comment(Tone::Warning, 2, note)))?;
+    let mut closing = Vec::new();
     if !options.full && Overview::is_wanted(plans, printer.lines_written) {
-        printer.part(overview(plans))?;
+        closing = overview(plans);
     }
-    printer.part(if plans.len() > 1 { table(plans, trust) } else { Vec::new() })?;
+    if plans.len() > 1 {
+        printer.part(closing.drain(..))?;
+        printer.part(table(plans, trust))?;
+    }
     let totals: Vec<_> = wording::plan_line(plans).into_iter().chain(wording::real_line(plans)).collect();
     let last = match Headline::of(plans, trust) {
         Headline::NoChanges => Some(say![NO_CHANGES]),
@@ -58,7 +62,8 @@ pub(super) fn write(
         _ => None,
     };
     let since = wording::since::verdict(report, trust).map(|words| say![words, "."]);
-    printer.part(totals.into_iter().chain(last).chain(since).map(Line::summary))
+    closing.extend(totals.into_iter().chain(last).chain(since).map(Line::summary));
+    printer.part(closing)
 }
 
 impl Printer<'_> {
@@ -93,8 +98,9 @@ impl Printer<'_> {
                 false => say![wording::tool(plan), " will perform the following actions:"],
             })])?;
         }
-        for chapter in outline.chapters() {
-            self.part(chapter.title.map(|title| Line::comment(Tone::Heading, 0, say!["--- ", title, " ---"])))?;
+        for mut chapter in outline.chapters() {
+            let title = chapter.title.map(|title| Line::comment(Tone::Heading, 0, say!["--- ", title, " ---"]));
+            self.part(title.into_iter().chain(chapter.entries.next().into_iter().flat_map(Entry::into_lines)))?;
             self.entries(chapter.entries)?;
         }
         self.entries(outline.invocations())?;

@@ -103,7 +103,7 @@ fn swapped_instances_trade_places() {
 
 #[test]
 fn a_shift_names_what_changes_on_the_objects() {
-    shifted(&["update"], &rules_named("abcd"), &rules_named("acd")).shows("this changes about, name, port.");
+    shifted(&["update"], &rules_named("abcd"), &rules_named("acd")).shows("on those objects: about, name, port.");
 }
 
 #[test]
@@ -310,7 +310,7 @@ fn host(name: &str, backup: Value) -> Value {
 fn siblings_print_only_what_differs() {
     let sifted =
         sift(&plan(["a", "b"].map(|key| create(&format!("acme_host.web[\"{key}\"]"), host(key, json!(true))))));
-    let text = sifted.shows("name = \"b\"").shows("(the rest as in acme_host.web[\"a\"])").text();
+    let text = sifted.shows("name = \"a\" # in [\"a\"]").shows("name = \"b\" # in [\"b\"]").text();
     assert_eq!(text.matches("debian").count(), 1);
 }
 
@@ -391,7 +391,7 @@ fn a_deferred_policy_is_expected_to_stay_the_same() {
 #[test]
 fn an_edit_to_a_deferred_policy_is_shown() {
     let sifted = sift(&deferred(allowing("kms:*")));
-    sifted.shows("\"kms:Decrypt\" -> \"kms:*\"").shows("known after apply, and expected to change so");
+    sifted.shows("\"kms:Decrypt\" -> \"kms:*\"").shows("this is what its policy document should give");
     assert_eq!(relations(&sifted, "expected")[0]["changes"][0]["after"], "kms:*");
 }
 
@@ -465,7 +465,10 @@ fn relations_change_no_verdict_count_or_status() {
 #[test]
 fn a_comment_names_all_that_a_relation_destroys() {
     let markdown = sift(&related()[0]).render(Format::Markdown);
-    in_order(&markdown, &["#### Destroyed", "`acme_repo.a`, and created again as", "#### Replaced", "acme_rule.in[2]"]);
+    in_order(
+        &markdown,
+        &["`acme_repo.a` is destroyed, and created again as", "`acme_rule.in[0 to 2]` are replaced", "#### Changes"],
+    );
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -93,6 +93,7 @@ impl Outputs {
                 Format::Markdown => &["--format", "markdown"],
                 Format::Json => &["--format", "json"],
                 Format::Atlantis => &["--format", "atlantis"],
+                Format::Summary => &["--format", "summary"],
                 Format::Explanation => &["explain"],
                 Format::Suggestions => &["suggest"],
                 _ => panic!("no arguments are known for {format:?}"),

@@ -291,7 +291,7 @@ fn an_oversized_plan_fits_and_a_dry_run_sends_nothing() {
     let dry = post(&mock, FORGES[0], &["--dry-run"], &plan);
     assert!(mock.state().methods.is_empty() && dry.out.len() <= 65_536 && dry.out.contains("acme_db.precious"));
     let ran = post(&mock, FORGES[0], &[], &plan);
-    assert!(mock.state().comments[0].1 == dry.out && ran.out.contains("acme_thing.main[4999]"));
+    assert!(mock.state().comments[0].1 == dry.out && ran.out.contains("size = 4999 # in [4999]"));
 }
 
 #[test]

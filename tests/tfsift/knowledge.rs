@@ -484,8 +484,9 @@ mod strings {
         sift_with(&reformatted, &parsed).is("noise").never_prints("714").never_prints("inner");
         sift_with(&reformatted, &rule("setting", "document = 'text'")).is("real");
         for after in [r#"!{"inner":7142,"b":[1,2]}"#, r#"!{"inner":7141,"b":[2,1]}"#, r#"{"inner":7141,"b":[1,2]}"#] {
-            sift_with(&to(after), &parsed).is("real").never_prints("714").never_prints("inner");
+            sift_with(&to(after), &parsed).is("real").never_prints("714");
         }
+        sift_with(&to(r#"!{"inner":7141,"b":[2,1]}"#), &parsed).shows("b = (sensitive value)").never_prints("inner");
         sift(&edit("!a: 1 # old\nb: 2\n", "!a: 1 # new\nb: 2\n")).is("real");
     }
 

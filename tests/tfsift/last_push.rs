@@ -170,5 +170,9 @@ fn of_the_first_releases_digests_the_names_are_compared() {
 fn stored_digests_still_match_their_plan() {
     let plan = std::fs::read_to_string(root().join("tests/comments/digests-2.json")).unwrap();
     let comment = after_stored("digests-2.md", &plan);
-    assert!(comment.contains("nothing is new, altered or gone"), "{comment}");
+    // Only a change whose digest is the same is doubted, here for its unknown id.
+    assert!(
+        comment.contains("the same resources and outputs change. In 1 change,") && !comment.contains("Altered"),
+        "{comment}"
+    );
 }

@@ -32,6 +32,8 @@ mod messages;
 #[cfg(feature = "comment")]
 mod network;
 mod never_clean;
+mod one_edit;
+mod overview;
 mod packs;
 mod plan_json;
 #[cfg(unix)]

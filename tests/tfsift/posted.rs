@@ -113,7 +113,9 @@ fn creates_are_cut_first_and_destroyed_names_last() {
         let markdown = fitted(&sifted, limit);
         assert!(markdown.len() <= limit && markdown.matches("```").count().is_multiple_of(2), "{limit}");
         assert!((0..100).all(|at| markdown.contains(&format!("`acme_db.name{at}`"))), "{limit}");
-        assert!(markdown.contains("details of creates (4800)") && markdown.contains("Plan: 4800 to add"));
+        let cut = if limit < 65_536 { 4_800 } else { 4_600 };
+        assert!(markdown.contains(&format!("details of creates ({cut})")) && markdown.contains("Plan: 4800 to add"));
+        assert_eq!(markdown.contains("in [199]"), cut == 4_600);
         assert_eq!(markdown.contains("details of updates"), limit < 65_536);
     }
 }
@@ -121,7 +123,7 @@ fn creates_are_cut_first_and_destroyed_names_last() {
 #[test]
 fn destroyed_names_are_packed_before_any_is_cut() {
     let markdown = fitted(&crowd(0, 0, (0..5_000).map(|at| format!("acme_db.main[{at}]"))), 65_536);
-    assert!(markdown.len() <= 65_536 && markdown.contains("`acme_db.main`: `[0]` to `[4999]`"));
+    assert!(markdown.len() <= 65_536 && markdown.contains("`acme_db.main[0 to 4999]` are destroyed"));
     let markdown = fitted(&crowd(0, 0, (0..5_000).map(|at| format!("acme_db.name{at}"))), 65_536);
     let named = markdown.matches("`acme_db.").count();
     assert!(
@@ -134,7 +136,11 @@ fn a_change_shared_by_thousands_is_still_shown() {
     let tagged =
         |at| entry(&format!("acme_thing.main[{at}]"), &["update"], json!({"tag": "old"}), json!({"tag": "new"}));
     let markdown = fitted(&sift(&plan((0..5_000).map(tagged))), 65_536);
-    assert!(markdown.len() <= 65_536 && markdown.contains("\"old\" -> \"new\"") && markdown.contains("4999 other"));
+    assert!(
+        markdown.len() <= 65_536
+            && markdown.contains("\"old\" -> \"new\"")
+            && markdown.contains("acme_thing.main[0 to 4999]")
+    );
 }
 
 #[test]

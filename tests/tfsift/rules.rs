@@ -90,7 +90,7 @@ fn masks_cover_paths_patterns_and_copies() {
         .is("real")
         .shows("own rules changed what is masked")
         .never_prints("hunter2");
-    sift_with(&plan, &rule("doc.pin", "mask = true")).shows("doc   = (sensitive value)");
+    sift_with(&plan, &rule("doc.pin", "mask = true")).shows("pin = (sensitive value)").never_prints("\"q7z\"");
     sift_with(&plan, &rules("[[rule]]\nmask_pattern = 'hunter\\d-.'"))
         .is("real")
         .shows("own rules changed what is masked")

@@ -17,7 +17,7 @@ fn list(name: &str, before: Value, after: Value) -> Sifted {
 fn a_shift_is_no_reorder() {
     list("step", named("abc"), named("axbc"))
         .is("real")
-        .shows("(goes before name = \"b\")")
+        .shows("(goes before the one with name = \"b\")")
         .never_prints("moved")
         .never_prints("about-b");
     list("step", named("abc"), named("abcx")).shows("(goes last)");
@@ -31,7 +31,7 @@ fn order_is_ignored_only_on_evidence() {
     for sequence in ["step", "ordered_thing", "init_container", "column", "rule", "stages"] {
         list(sequence, named("abc"), named("cab"))
             .is("real")
-            .shows("(moved from [2] to [0], now before name = \"a\")")
+            .shows("(moved: it now comes before the one with name = \"a\")")
             .never_prints("about-");
     }
     list("member", json!(["a", "b"]), json!(["b", "a"])).is("real");
@@ -48,7 +48,11 @@ fn rules_are_free_of_order_only_with_distinct_priorities() {
 #[test]
 fn blocks_that_share_a_key_may_not_swap() {
     let [a, b, c] = [("x", 1), ("x", 2), ("y", 3)].map(|(name, value)| json!({"name": name, "value": value}));
-    list("member", json!([a, b, c]), json!([b, a, c])).is("real").shows("the last may win").shows("value = 2");
+    list("member", json!([a, b, c]), json!([b, a, c]))
+        .is("real")
+        .shows("the last may win")
+        .shows("value = 2")
+        .shows("before the one with value = 1");
     list("member", json!([a, b, c]), json!([c, a, b])).is("likely");
     list("member", json!([a, a, c]), json!([c, a, a])).is("likely");
 }
@@ -57,11 +61,14 @@ fn blocks_that_share_a_key_may_not_swap() {
 fn a_keyless_block_is_told_by_its_content() {
     let [ssh, web] =
         [(22, "deny"), (443, "allow")].map(|(port, action)| json!({"port": port, "action": action, "to": "all"}));
-    list("rule", json!([ssh, web]), json!([web, ssh])).is("real").shows("the one with action = \"allow\", port = 443");
+    list("rule", json!([ssh, web]), json!([web, ssh]))
+        .is("real")
+        .shows("# action = \"allow\", port = 443")
+        .shows("before the one with action = \"deny\", port = 22");
     let edited = json!({"port": 22, "action": "deny", "to": "some"});
-    list("rule", json!([ssh, web]), json!([edited, web])).shows("(with action = \"deny\")");
+    list("rule", json!([ssh, web]), json!([edited, web])).shows("rule { # action = \"deny\"");
     let noted = |to| json!([{"port": 22, "note": "unmarked", "to": to}, {"port": 443, "note": "", "to": "all"}]);
-    list("rule", noted("all"), noted("some")).shows("(with port = 22)").never_prints("unmarked");
+    list("rule", noted("all"), noted("some")).shows("rule { # port = 22").never_prints("unmarked");
 }
 
 #[test]
@@ -299,7 +306,7 @@ fn identical_updates_print_once() {
         )
     };
     let sifted = sift(&plan((0..200).map(tagged)));
-    assert_eq!(sifted.shows("acme_thing.main[1] to [199]").text().matches("\"old\" -> \"new\"").count(), 1);
+    assert_eq!(sifted.shows("acme_thing.main[0 to 199]").text().matches("\"old\" -> \"new\"").count(), 1);
 }
 
 #[test]

@@ -7,8 +7,15 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 use tfsift::{Format, Input, Options, Report, Rules};
 
-pub const FORMATS: [Format; 6] =
-    [Format::Text, Format::Markdown, Format::Json, Format::Atlantis, Format::Explanation, Format::Suggestions];
+pub const FORMATS: [Format; 7] = [
+    Format::Text,
+    Format::Markdown,
+    Format::Json,
+    Format::Atlantis,
+    Format::Summary,
+    Format::Explanation,
+    Format::Suggestions,
+];
 
 /// The cases of the corpus that have a snapshot, and that the slower tests use.
 pub const SAMPLE: &[&str] = &[
@@ -108,6 +115,12 @@ pub fn entry(address: &str, actions: &[&str], before: Value, after: Value) -> Va
             "before_sensitive": before_sensitive, "after_sensitive": after_sensitive,
         },
     })
+}
+
+pub fn in_module(module: &str, mut entry: Value) -> Value {
+    entry["address"] = json!(format!("{module}.{}", entry["address"].as_str().unwrap()));
+    entry["module_address"] = json!(module);
+    entry
 }
 
 pub fn plan(entries: impl IntoIterator<Item = Value>) -> Value {

@@ -16,7 +16,7 @@ fn written(mut plan: Value, resources: Value) -> Value {
 }
 
 #[test]
-fn unknown_values_are_the_same_only_if_they_wait_on_the_same() {
+fn unknown_values_of_two_blocks_are_never_called_the_same() {
     let grant = |name: &str, role: &str| {
         let references = [format!("acme_role.{role}.arn"), format!("acme_role.{role}")];
         json!({"address": format!("acme_grant.{name}"), "expressions": {"role": {"references": references}}})
@@ -25,7 +25,8 @@ fn unknown_values_are_the_same_only_if_they_wait_on_the_same() {
         let grants = ["acme_grant.a", "acme_grant.b"].map(|address| creating(address, json!({"role": "?"})));
         sift(&written(plan(grants), json!([grant("a", "read"), grant("b", second_role)])))
     };
-    sifted("read").shows("(known after apply: acme_role.read.arn)").shows("The same change");
+    // Two blocks may name the same thing in two different expressions.
+    sifted("read").shows("(known after apply: acme_role.read.arn)").never_prints("The same change");
     sifted("admin").shows("(known after apply: acme_role.admin.arn)").never_prints("The same change");
 }
 

@@ -18,8 +18,8 @@ use crate::value::encoded::Encoding;
 /// Two lists that are longer together are hard to compare by eye.
 const MAX_PAIR_CHARS: usize = 64;
 
-/// Attributes that are named in the line for those that are only unknown.
-const MAX_UNKNOWN_NAMES: usize = 10;
+/// The room for names in the line for the attributes that are only unknown.
+const MAX_UNKNOWN_CHARS: usize = 160;
 
 /// The lines of the changed fields of a body or an object, attributes before blocks.
 pub(super) fn fields(indent: usize, length: Length, fields: &[(Masked, Change)]) -> Vec<Line> {
@@ -142,10 +142,13 @@ impl ChangeWriter<'_> {
             self.annotated(change, |inner| inner.blocks(&name, "", &change.edit));
         }
         if has_several {
-            self.comment(
-                Tone::Quiet,
-                say!["(not known until apply: ", first_of(MAX_UNKNOWN_NAMES, vague.into_iter()), ")"],
-            );
+            let mut chars = 0;
+            let fitting = vague.iter().take_while(|name| {
+                chars += name.len() + ", ".len();
+                chars <= MAX_UNKNOWN_CHARS
+            });
+            let names = first_of(fitting.count().max(1), vague.into_iter());
+            self.comment(Tone::Quiet, say!["(not known until apply: ", names, ")"]);
         }
     }
 

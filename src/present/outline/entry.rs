@@ -16,11 +16,15 @@ use crate::present::report::{Change, Edit, Fold, Importance, Resource, ShownInvo
 
 /// The indent of a `#` line outside any resource.
 pub(super) const COMMENT: usize = 2;
+/// A longer id tells nobody which object it is.
+const MAX_ID_CHARS: usize = 64;
 
 pub(crate) struct Entry {
     pub importance: Importance,
     /// What stands for it where there is no room for more.
     pub brief: Phrase,
+    /// How many things it tells, for the note on what a comment leaves out.
+    pub count: usize,
     pub(super) heading: Vec<Line>,
     /// The marker and the header of the block around `body`, if there is one.
     pub(super) frame: Option<(Marker, String)>,
@@ -40,6 +44,7 @@ impl Entry {
         Self {
             importance,
             brief,
+            count: 1,
             heading: Vec::new(),
             frame: None,
             remark: String::new(),
@@ -68,7 +73,9 @@ impl Entry {
         }
         let prints_all = resource.action == Action::Delete || resource.import.is_some();
         let remark = match wording::object_label(resource) {
-            Some(label) if !prints_all => format!(" # {label}"),
+            Some(label) if !prints_all && !(label.starts_with("id = ") && label.len() > MAX_ID_CHARS) => {
+                format!(" # {label}")
+            }
             _ => String::new(),
         };
 

@@ -1,7 +1,7 @@
 //! A value or a change in a few words, for a line that must stay short. The report has the rest.
 
 use super::inline::inline;
-use super::phrase::{Phrase, plural, say, when};
+use super::phrase::{Phrase, and, plural, say, when};
 use super::{short, wording};
 use crate::hcl::{key, quote};
 use crate::present::mask::{Masked, Shown};
@@ -10,7 +10,9 @@ use crate::rules::{CONVENTIONS, matches};
 
 /// Fields of an object, and elements of a list.
 const MAX_PARTS: usize = 4;
+/// Objects within objects. What is removed needs only to be recognised.
 const MAX_DEPTH: usize = 3;
+const REMOVED_DEPTH: usize = 1;
 /// Of a string.
 const MAX_CHARS: usize = 60;
 
@@ -25,24 +27,22 @@ fn within(value: &Shown, depth: usize) -> String {
         }
         parts.join(", ")
     };
-    let most = if depth == 0 { 0 } else { MAX_PARTS };
     match value.plain() {
         Shown::Json { value, .. } => within(value, depth),
         Shown::List { elements, are_blocks: true } if elements.len() == 1 => within(&elements[0], depth),
         Shown::List { elements, .. } => {
-            let most = if elements.iter().any(|it| matches!(it, Shown::Object { .. })) { most.min(1) } else { most };
-            format!(
-                "[{}]",
-                joined(elements.iter().take(most).map(|it| within(it, depth - 1)).collect(), elements.len())
-            )
+            let is_nested = elements.iter().any(|it| matches!(it, Shown::Object { .. } | Shown::List { .. }));
+            let parts = elements.iter().take(if is_nested { 1 } else { MAX_PARTS }).map(|it| within(it, depth));
+            format!("[{}]", joined(parts.collect(), elements.len()))
         }
         Shown::Object { fields, .. } if !fields.is_empty() => {
             let set: Vec<_> = fields.iter().filter(|(_, field)| is_set(field)).collect();
             let telling = if set.len() <= MAX_PARTS { set.clone() } else { telling(fields) };
             let chosen = if telling.is_empty() { &set } else { &telling };
+            let most = if depth == 0 { 0 } else { MAX_PARTS };
             let parts =
                 chosen.iter().take(most).map(|(name, field)| format!("{} = {}", key(name), within(field, depth - 1)));
-            format!("{{ {} }}", joined(parts.collect(), set.len().max(1)))
+            if set.is_empty() { "{}".to_owned() } else { format!("{{ {} }}", joined(parts.collect(), set.len())) }
         }
         Shown::Text(text) => match text.char_indices().nth(MAX_CHARS) {
             Some((end, _)) => format!("{}...", quote(&text[..end])),
@@ -92,7 +92,7 @@ pub(super) fn change(flat: &FlatChange, context: &[(Masked, Shown)]) -> Phrase {
     let words = match flat.change.map(|change| &change.edit) {
         None => return say![path, " moves"],
         Some(Edit::Add(after)) => format!("+ {path} = {}", value(after)),
-        Some(Edit::Remove(before)) => format!("- {path} = {}", value(before)),
+        Some(Edit::Remove(before)) => format!("- {path} = {}", within(before, REMOVED_DEPTH)),
         Some(Edit::Update { after, .. }) if after.is_unknown() => return say![path, " becomes unknown until apply"],
         Some(Edit::Update { before, after }) if before.is_masked() && after.is_masked() => {
             return say![path, " gets another secret"];
@@ -108,15 +108,18 @@ pub(super) fn change(flat: &FlatChange, context: &[(Masked, Shown)]) -> Phrase {
             let lines = text.respaced.as_ref().unwrap_or(&text.exact);
             let added = lines.iter().filter(|line| matches!(line, TextLine::Added(_))).count();
             let removed = lines.iter().filter(|line| matches!(line, TextLine::Removed(_))).count();
-            return say![path, " gains ", plural(added, "line"), " and loses ", removed];
+            let gains = when(added > 0, say!["gains ", plural(added, "line")]);
+            let loses = when(removed > 0, say!["loses ", plural(removed, "line")]);
+            return say![path, " ", and(vec![gains, loses]), when(added + removed == 0, "changes")];
         }
         Some(Edit::Mark { is_now_sensitive, .. }) => {
             return say![path, if *is_now_sensitive { " becomes" } else { " is no longer" }, " sensitive"];
         }
         Some(_) => return say![path, " becomes unknown until apply"],
     };
-    let whom: Vec<_> =
+    let mut whom: Vec<_> =
         telling(context).into_iter().map(|(name, it)| format!("{} = {}", key(name), value(it))).collect();
+    whom.retain(|field| !path.ends_with(&format!("({field})")));
     say![words, when(!whom.is_empty(), say![" (with ", whom.join(", "), ")"])]
 }
 

@@ -8,8 +8,8 @@ use super::phrase::{Phrase, runs};
 use crate::present::mask::MaskedAddress;
 use crate::present::report::classes;
 
-/// Fewer instances keep their whole addresses, which can be searched for.
-const MIN_INSTANCES: usize = 3;
+/// Two instances keep their whole addresses, which can be searched for, if both fit in so many characters.
+const MAX_PAIR_CHARS: usize = 60;
 /// Keys, or runs of indexes, between one pair of brackets.
 const MAX_KEYS: usize = 8;
 /// An address with more keys is not made part of a pattern.
@@ -26,7 +26,7 @@ pub(super) fn patterns(addresses: &[&MaskedAddress], alone: impl Fn(usize) -> Ph
         let mut keys: Vec<_> = class.iter().map(|at| addresses[*at].keys()).collect();
         keys.sort_by_cached_key(|keys| keys.iter().map(|key| (key.parse::<u64>().ok(), *key)).collect::<Vec<_>>());
         keys.dedup();
-        if keys.len() < MIN_INSTANCES {
+        if keys.len() == 1 || (keys.len() == 2 && 2 * addresses[class[0]].len() <= MAX_PAIR_CHARS) {
             let mut named: Vec<_> = class.into_iter().map(&alone).collect();
             named.dedup();
             phrases.append(&mut named);

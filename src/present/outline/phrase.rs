@@ -54,7 +54,13 @@ pub(crate) fn runs<T>(
 
 impl Phrase {
     pub fn and(mut self, more: impl Into<Self>) -> Self {
-        self.0.extend(more.into().0);
+        for piece in more.into().0 {
+            // Two code spans that touch would be read as the start of a third.
+            match (self.0.last_mut(), piece) {
+                (Some(Piece::Foreign(last)), Piece::Foreign(text)) => last.push_str(&text),
+                (_, piece) => self.0.push(piece),
+            }
+        }
         self
     }
 

@@ -67,10 +67,18 @@ impl<'r> PlanOutline<'r> {
         let new_name = wildcard(&to.iter().map(|each| &each.address).collect::<Vec<_>>());
         let title = say![subject, " will be destroyed, and created again as ", new_name];
         let warnings = if from[0].loses_data() { vec![wording::HOLDS_DATA] } else { Vec::new() };
-        let entry =
+        let mut entry =
             self.rename_block(renames, to[0]).with_heading(Heading { title, members, warnings, ..Heading::default() });
+        if to.len() > 1 {
+            entry = entry.without_label();
+        }
+        for ((from, to), own) in from.iter().zip(&to).zip(&renames.own) {
+            let words = say![all_keys(from), " becomes ", all_keys(to), when(!own.is_unchanged(), ", and also:")];
+            entry.body.push(Line::comment(Tone::Plain, 2 * STEP, words));
+            entry.body.extend(change::fields(3 * STEP, Length::Short, &own.changes()));
+        }
         let entry = entry.with_marker(Marker::DeleteThenCreate).without_empty_block();
-        Entry { importance: Importance::Replace, brief: brief(to[0], to.len() - 1), ..entry }
+        Entry { importance: Importance::Replace, brief: brief(to[0], to.len() - 1), count: to.len(), ..entry }
     }
 
     /// A line for each block of the module, with what changes in it on the way.
@@ -111,6 +119,14 @@ impl<'r> PlanOutline<'r> {
         let (has, its) = if from.len() > 1 { (" have", "their ") } else { (" has", "its ") };
         let with = when(count > from.len(), say![", with ", its, count, " resources"]);
         say![and(names::addresses(&from)), has, " moved to ", wildcard(&to), with]
+    }
+}
+
+/// `["api"][0]`.
+fn all_keys(instance: &Resource) -> String {
+    match instance.address.keys()[..] {
+        [] => "the one without a key".to_owned(),
+        ref keys => format!("[{}]", keys.join("][")),
     }
 }
 

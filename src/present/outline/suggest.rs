@@ -152,7 +152,7 @@ fn cure_order(reorder: &Reorder, fold: &Fold) -> Vec<String> {
     let name = fold.path.names().pop().map_or("block", |name| name);
     let mut lines = vec!["To cure it at the source, write them in the order in which the API returns them.".to_owned()];
     if !reorder.stored_order.is_empty() {
-        lines.push(format!("For {} that is:", fold.path));
+        lines.push(format!("That order, for `{}`, is:", fold.path));
         lines.extend(reorder.stored_order.iter().map(|label| format!("  {}", wording::label(label))));
     }
     if let [key] = reorder.key.as_slice() {

@@ -1,7 +1,7 @@
 //! One line for each changed address, whole, with its action and verdict.
 
 use super::inline::Length;
-use super::phrase::when;
+use super::phrase::{Phrase, when};
 use super::plan::PlanOutline;
 use super::wording;
 use crate::plan::Action;
@@ -59,5 +59,6 @@ fn name(resource: &Resource) -> String {
         when(resource.loses_data(), " # holds data"),
         when(resource.restores_drift, format!(" # {}", wording::RESTORES)),
     );
-    format!("{}{data}{drift}", wording::name(resource))
+    let keys = Phrase::join(&resource.secret_keys(), ", ");
+    format!("{}{data}{drift}{}", wording::name(resource), when(!keys.is_empty(), format!(" # in a secret: {keys}")))
 }

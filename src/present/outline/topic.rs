@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 
-use super::entry::{Entry, without_idle};
+use super::entry::{COMMENT, Entry, without_idle};
 use super::inline::{Length, Omit};
-use super::line::{Line, Marker};
+use super::line::{Line, Marker, Tone};
 use super::phrase::{Phrase, plural, say, when};
 use super::plan::PlanOutline;
 use super::short::one_line;
@@ -16,10 +16,7 @@ use crate::plan::Action;
 use crate::policy::Verdict;
 use crate::present::mask::{Shape, Shown};
 use crate::present::report::instances::CommonValue;
-use crate::present::report::{Edit, Fields, Group, Importance, Resource, Section, Shared, Topic, classes};
-
-/// Instances or destroys in one entry, so that a cut comment can keep some of them.
-const MAX_MEMBERS: usize = 100;
+use crate::present::report::{Edit, Fields, Group, Importance, MAX_MEMBERS, Resource, Section, Shared, Topic, classes};
 
 type Entries<'r> = Box<dyn Iterator<Item = Entry> + 'r>;
 
@@ -114,8 +111,14 @@ impl<'r> PlanOutline<'r> {
             entry = entry.without_label();
         }
         entry.folds.extend(relation::shares(&group.shares));
-        let title = say!["The same change is made to ", plural(others.len(), "other resource"), ":"];
-        let entry = entry.with_folds_of(resource, Length::Short).with_list(title, wording::list(others));
+        let mut entry = entry.with_folds_of(resource, Length::Short);
+        if let [other] = others {
+            let words = say!["The same change is made to ", wording::name(other)];
+            entry.alike.push(Line::comment(Tone::Heading, COMMENT, words));
+        } else {
+            let title = say!["The same change is made to ", others.len(), " other resources:"];
+            entry = entry.with_list(title, wording::list(others));
+        }
         Entry { brief: brief(resource, group.others.len()), ..entry }
     }
 
@@ -156,7 +159,12 @@ impl<'r> PlanOutline<'r> {
                 names::addresses(&addresses).iter().map(|name| Line::new(Marker::Read, STEP, format!("{name}{tail}"))),
             );
         }
-        if !lines.is_empty() {
+        if let [(address, tail)] = &briefs[..]
+            && tail.is_empty()
+        {
+            let entry = Entry::bare(Importance::Create, say![*address, ": read"], Vec::new());
+            entries.push(entry.with_heading(say![*address, " will be read during apply"]));
+        } else if !lines.is_empty() {
             let count = plural(briefs.len(), "data source");
             let heading = say![count.clone(), " will be read during apply"];
             entries.push(Entry::bare(Importance::Create, say![count, ": read"], lines).with_heading(heading));

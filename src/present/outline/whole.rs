@@ -62,7 +62,7 @@ impl PlanOutline<'_> {
                 }
             }
         }
-        Entry { brief: brief(first, members.len() - 1), ..entry }
+        Entry { brief: brief(first, members.len() - 1), count: members.len(), ..entry }
     }
 
     /// One line for each, with what identifies it. What holds data also shows what decides whether it can be recovered.
@@ -86,7 +86,7 @@ impl PlanOutline<'_> {
             remarks: Vec::from_iter(wording::because(&destroyed, reason).map(|cause| say!["(", cause, ")"])),
             ..Heading::default()
         };
-        Entry::bare(Importance::Delete, Phrase::default(), body).with_heading(heading)
+        Entry { count: members.len(), ..Entry::bare(Importance::Delete, Phrase::default(), body).with_heading(heading) }
     }
 }
 
@@ -110,7 +110,7 @@ pub(super) fn common_values(values: &[CommonValue]) -> Entry {
         let mut writer = ValueWriter { lines: &mut body, marker: Marker::Add, indent: STEP, length: Length::Short };
         writer.value(&lead(&key(name), 0), value, "");
         if !except.is_empty() {
-            body.push(Line::comment(Tone::Quiet, STEP, say!["(but for ", Phrase::join(except, ", "), ")"]));
+            body.push(Line::comment(Tone::Quiet, STEP, say!["(except ", Phrase::join(except, ", "), ")"]));
         }
     }
     Entry::bare(Importance::Update, Phrase::default(), body)

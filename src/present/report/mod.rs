@@ -37,7 +37,7 @@ pub(crate) use relations::{
 pub use resource::Trust;
 pub(crate) use resource::{Import, Importance, Resource};
 pub use run::Report;
-pub(crate) use sections::{Renames, Section, Topic};
+pub(crate) use sections::{MAX_MEMBERS, Renames, Section, Topic};
 pub(crate) use shared::Shared;
 pub(crate) use since::{Departure, Since, Subject};
 pub use totals::{Counts, Summary};

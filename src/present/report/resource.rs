@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use indexmap::IndexMap;
 
 use super::change::Edit;
-use super::diff::ShownDiff;
+use super::diff::{Fields, ShownDiff};
+use super::flat::{Around, flatten};
 use super::fold::Fold;
 use super::path::Path;
 use crate::analyze::Stakes;
@@ -143,6 +144,13 @@ impl Resource {
     /// Destroyed or replaced, and not as a matter of routine.
     pub fn is_lost(&self) -> bool {
         self.is_destroyed() && !self.is_routine()
+    }
+
+    /// The keys that change inside a secret map or document.
+    pub fn secret_keys(&self) -> Vec<Path> {
+        let Fields::Changed(changes) = &self.diff.fields else { return Vec::new() };
+        let opens_secret = |around: &Around| matches!(around, Around::Change(change) if change.opens_secret);
+        flatten(changes).into_iter().filter(|flat| flat.around.iter().any(opens_secret)).map(|flat| flat.path).collect()
     }
 
     pub fn loses_data(&self) -> bool {

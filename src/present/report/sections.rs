@@ -1,8 +1,10 @@
 //! The order in which a plan's real changes are read: the author's edits, then what follows from each.
 
+use std::hash::Hash;
+
 use foldhash::HashSet;
 
-use super::alike::{general, merged};
+use super::alike::{common_and_own, general, merged};
 use super::diff::Fields;
 use super::groups::{self, Group, classes};
 use super::instances::{CommonValue, common_values};
@@ -14,6 +16,8 @@ use crate::policy::Verdict;
 
 /// If more objects are destroyed, each is one line.
 const MAX_WHOLE_DESTROYS: usize = 10;
+/// Instances, renames or destroys in one entry, so that a cut comment can keep some of them.
+pub(crate) const MAX_MEMBERS: usize = 100;
 
 #[derive(Debug)]
 pub(crate) struct Section {
@@ -45,12 +49,15 @@ pub(crate) enum Topic {
     Moves(Vec<usize>),
 }
 
-/// Instances of one block that are renamed alike, and keep their keys.
+/// Instances of one block that are renamed to instances of one other.
 #[derive(Debug)]
 pub(crate) struct Renames {
     /// Among the renames of the plan.
     pub indexes: Vec<usize>,
+    /// What changes in all of them.
     pub fields: Fields,
+    /// What changes in each besides. Empty unless several get other keys.
+    pub own: Vec<Fields>,
 }
 
 struct Sorter<'s> {
@@ -104,7 +111,7 @@ pub(crate) fn sections(
 }
 
 /// The items of each class of [`classes`].
-fn sort_into<T: Copy, K: std::hash::Hash + Eq>(items: &[T], key: impl Fn(T) -> Option<K>) -> Vec<Vec<T>> {
+fn sort_into<T: Copy, K: Hash + Eq>(items: &[T], key: impl Fn(T) -> Option<K>) -> Vec<Vec<T>> {
     let classes = classes(items, |item| key(*item));
     classes.into_iter().map(|class| class.into_iter().map(|at| items[at]).collect()).collect()
 }
@@ -178,28 +185,48 @@ impl Sorter<'_> {
         });
         let (modules, others): (Vec<_>, Vec<_>) = by_module.into_iter().partition(|class| class.len() > 1);
         let modules = modules.iter().map(|class| Topic::ModuleRename(self.alike_renames(class)));
-        modules.chain(self.alike_renames(&others.concat()).into_iter().map(Topic::Rename)).collect()
+        let (kept, rekeyed): (Vec<_>, Vec<_>) =
+            others.concat().into_iter().partition(|at| sides(*at).0.address.keys() == sides(*at).1.address.keys());
+        let mut others: Vec<_> = self.alike_renames(&kept).into_iter().chain(self.rekeyed_renames(&rekeyed)).collect();
+        others.sort_by_key(|renames| renames.indexes[0]);
+        modules.chain(others.into_iter().map(Topic::Rename)).collect()
+    }
+
+    fn rename(&self, at: usize) -> (&ShownHandover, &Resource, &Resource) {
+        let rename = &self.relations.renames[at];
+        (rename, &self.resources[rename.from], &self.resources[rename.to])
+    }
+
+    /// All that is printed of a rename but its keys and its changes.
+    fn kind_of_rename(&self, at: usize) -> impl Hash + Eq {
+        let (ShownHandover { diff, .. }, from, to) = self.rename(at);
+        let beside = (&diff.context, groups::told_of(diff.folds.iter()), from.loses_data());
+        (from.address.block(), to.address.block(), beside)
+    }
+
+    /// As from `count` to `for_each`.
+    fn rekeyed_renames(&self, indexes: &[usize]) -> Vec<Renames> {
+        let renames = |indexes: &[usize]| {
+            let all = indexes.iter().map(|at| self.rename(*at)).map(|(rename, from, _)| (&rename.diff.fields, from));
+            let (fields, own) = common_and_own(&all.collect::<Vec<_>>());
+            Renames { indexes: indexes.to_vec(), fields, own: if indexes.len() > 1 { own } else { Vec::new() } }
+        };
+        let classes = sort_into(indexes, |at| Some(self.kind_of_rename(at)));
+        classes.iter().flat_map(|class| class.chunks(MAX_MEMBERS)).map(renames).collect()
     }
 
     fn alike_renames(&self, indexes: &[usize]) -> Vec<Renames> {
-        let rename = |at: usize| -> (&ShownHandover, &Resource, &Resource) {
-            let rename = &self.relations.renames[at];
-            (rename, &self.resources[rename.from], &self.resources[rename.to])
-        };
         let classes = sort_into(indexes, |at| {
-            let (ShownHandover { diff, .. }, from, to) = rename(at);
+            let (rename, from, to) = self.rename(at);
             if from.address.keys() != to.address.keys() {
                 return None;
             }
-            let beside = (&diff.context, groups::told_of(diff.folds.iter()), from.loses_data());
-            Some((from.address.block(), to.address.block(), general(&diff.fields, from), beside))
+            Some((self.kind_of_rename(at), general(&rename.diff.fields, from)))
         });
         let renames = |indexes: Vec<usize>| {
-            let (first, from, _) = rename(indexes[0]);
-            Renames {
-                fields: merged(&first.diff.fields, from, indexes.iter().map(|at| &rename(*at).0.diff.fields)),
-                indexes,
-            }
+            let (first, from, _) = self.rename(indexes[0]);
+            let fields = merged(&first.diff.fields, from, indexes.iter().map(|at| &self.rename(*at).0.diff.fields));
+            Renames { indexes, fields, own: Vec::new() }
         };
         classes.into_iter().map(renames).collect()
     }

@@ -12,7 +12,7 @@ use since::Since;
 use crate::policy::{Reason, Verdict};
 use crate::present::outline::{say, wording};
 use crate::present::report;
-use crate::present::report::{Around, Counts, Fields, FlatChange, Fold, PlanReport, Subject, Summary, Trust, flatten};
+use crate::present::report::{Counts, Fold, PlanReport, Subject, Summary, Trust};
 
 /// The report of `tfsift --format json`. Later versions may add fields.
 #[derive(Serialize)]
@@ -199,17 +199,10 @@ fn resource(resource: &report::Resource) -> Resource<'_> {
         holds_data: resource.stakes.holds_data(),
         routine: resource.is_routine(),
         restores_drift: resource.restores_drift,
-        secret_keys: secret_keys(resource),
+        secret_keys: resource.secret_keys().iter().map(ToString::to_string).collect(),
         changes: changes(&resource.diff.fields.changes()),
         hidden: resource.diff.folds.iter().map(hidden).collect(),
     }
-}
-
-fn secret_keys(resource: &report::Resource) -> Vec<String> {
-    let Fields::Changed(changes) = &resource.diff.fields else { return Vec::new() };
-    let is_in_secret =
-        |flat: &FlatChange| flat.around.iter().any(|it| matches!(it, Around::Change(change) if change.opens_secret));
-    flatten(changes).into_iter().filter(is_in_secret).map(|flat| flat.path.to_string()).collect()
 }
 
 fn hidden(fold: &Fold) -> Hidden<'_> {

@@ -278,7 +278,7 @@ fn note(sections: &[CommentSection], whole_report: &str) -> String {
             cut.push((part.priority, part.count));
         }
         if part.extent == Printed::Omitted && !part.brief.is_empty() && part.priority > Priority::Name {
-            cut.push((Priority::Name, 1));
+            cut.push((Priority::Name, part.count));
         }
     }
     if cut.is_empty() {

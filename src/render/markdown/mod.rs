@@ -131,6 +131,7 @@ impl StackName<'_> {
         let warning = if warning.is_empty() { String::new() } else { format!("> {}\n\n", prose(&warning)) };
         let block = if lines.is_empty() { String::new() } else { fenced(self.0, &lines) };
         let first = Passage::with_brief(priority, block + &folds + &warning, self.item(&prose(&entry.brief)));
+        let first = first.counting(entry.count);
         let alike = |lines: &[Line]| Passage::new(Priority::Alike, fenced(self.0, lines)).counting(lines.len());
         [first].into_iter().chain(rest.chunks(ADDRESSES_PER_BLOCK).map(alike)).collect()
     }

@@ -3,6 +3,7 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
+use super::losses::forcing_edit;
 use super::{Draft, Drafts, Gravity};
 use crate::present::mask::{Masked, Shown};
 use crate::present::outline::names::wildcard;
@@ -31,11 +32,15 @@ pub(super) fn add(drafts: &mut Drafts) {
         for section in &plan.sections {
             for (changes, members) in section.topics.iter().flat_map(|topic| changes_of(plan, topic)) {
                 let resource = &plan.resources[members[0]];
-                for flat in worth_a_row(
-                    flatten(changes),
-                    resource.is_lost() || resource.has_action("create") && !resource.is_routine(),
-                    section.causes.is_empty(),
-                ) {
+                let is_new_object = resource.is_lost() || (resource.has_action("create") && !resource.is_routine());
+                let mut edits = worth_a_row(flatten(changes), is_new_object, section.causes.is_empty());
+                // The row on the replacement tells that one.
+                if resource.is_lost()
+                    && let Some(forcing) = forcing_edit(resource)
+                {
+                    edits.retain(|flat| flat.path != forcing.path);
+                }
+                for flat in edits {
                     let context = gist::context(&flat, resource);
                     let position = if let Some(Around::Element(element)) = flat.around.last() {
                         element.position.as_ref()
@@ -85,7 +90,10 @@ fn changes_of<'r>(plan: &'r PlanReport, topic: &'r Topic) -> Vec<(&'r [(Masked, 
     match topic {
         Topic::Group(group) => vec![(changed(group.fields(&plan.resources)), group.members().collect())],
         Topic::Shared(shared) => vec![(&shared.changes, shared.resources.clone())],
-        Topic::Rename(renames) => vec![(changed(&renames.fields), renamed(&renames.indexes))],
+        Topic::Rename(renames) => {
+            let own = renames.own.iter().zip(&renames.indexes).map(|(fields, at)| (changed(fields), renamed(&[*at])));
+            [(changed(&renames.fields), renamed(&renames.indexes))].into_iter().chain(own).collect()
+        }
         Topic::ModuleRename(all) => all.iter().map(|each| (changed(&each.fields), renamed(&each.indexes))).collect(),
         Topic::Shift(at) => {
             let shift = &plan.relations.shifts[*at];

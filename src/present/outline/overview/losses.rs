@@ -7,8 +7,8 @@ use super::{Drafts, Gravity, MAX_NAMED};
 use crate::plan::Action;
 use crate::present::outline::names::wildcard;
 use crate::present::outline::phrase::{Phrase, and, plural, say, when};
-use crate::present::outline::wording;
-use crate::present::report::{Resource, Subject, classes};
+use crate::present::outline::{gist, wording};
+use crate::present::report::{Change, Edit, Fields, FlatChange, Resource, Subject, classes, flatten};
 
 /// If a plan destroys more blocks that hold no data, they are counted by type.
 const MAX_BLOCKS: usize = 5;
@@ -45,17 +45,19 @@ pub(super) fn add(drafts: &mut Drafts, at: usize) -> bool {
     }
     if !counted.is_empty() {
         let renames = counted.iter().filter(|(_, new)| new.is_some()).count();
-        let again = when(renames > 0, say!["; ", renames, " of them seem only renamed"]);
+        let again = match renames {
+            0 => Phrase::default(),
+            1 => say!["; 1 of them looks renamed"],
+            _ if renames == counted.len() => say!["; all look renamed"],
+            _ => say!["; ", renames, " of them look renamed"],
+        };
         drafts.add(at, Gravity::Destroy, 0, move || say![by_type(counted.into_iter().map(|(each, _)| each)), again]);
     }
 
     for resource in plan.told_resources().filter(|each| !each.loses_data() && !each.stakes.deleting.is_empty()) {
         let words = || {
-            say![
-                wording::name(resource),
-                " may lose some by the change to ",
-                Phrase::join(&resource.stakes.deleting, ", ")
-            ]
+            let paths = Phrase::join(&resource.stakes.deleting, ", ");
+            say![wording::name(resource), ": the change to ", paths, " may delete data"]
         };
         drafts.add(at, Gravity::LosesData, 1, words);
     }
@@ -77,10 +79,25 @@ fn fate(instances: &[&Resource], new: Vec<&Resource>) -> Phrase {
         say![is, "destroyed"]
     } else if forced_by.is_empty() {
         say![is, "replaced"]
+    } else if let Some(edit) = forcing_edit(first)
+        && instances.iter().all(|each| forcing_edit(each).is_some_and(|its| its.change == edit.change))
+    {
+        say![is, "replaced by this edit: ", gist::change(&edit, &[])]
     } else {
-        let paths = and(forced_by.iter().take(MAX_NAMED).map(Phrase::from).collect());
-        say![is, "replaced, as ", its, paths, " change", when(forced_by.len() == 1, "s")]
+        let mut paths: Vec<_> = forced_by.iter().take(MAX_NAMED).map(Phrase::from).collect();
+        paths.push(when(forced_by.len() > MAX_NAMED, "more"));
+        say![is, "replaced, as ", its, and(paths), " change", when(forced_by.len() == 1, "s")]
     }
+}
+
+/// The edit to one attribute that alone forces a replacement, and sets a known value.
+pub(super) fn forcing_edit(resource: &Resource) -> Option<FlatChange<'_>> {
+    let (Fields::Changed(changes), [_]) = (&resource.diff.fields, &resource.diff.forced_by[..]) else { return None };
+    let is_forcing = |change: &Change| {
+        change.forces_replacement && !change.only_turns_unknown && matches!(change.edit, Edit::Update { .. })
+    };
+    let at = changes.iter().position(|(_, change)| is_forcing(change))?;
+    flatten(&changes[at..=at]).pop()
 }
 
 /// `14 resources: 8 aws_subnet, 4 aws_route and 2 more`, the most frequent types first.
@@ -91,6 +108,9 @@ pub(super) fn by_type<'r>(resources: impl Iterator<Item = &'r Resource>) -> Phra
     }
     types.sort_by(|_, a, _, b| b.cmp(a));
     let (all, named): (usize, usize) = (types.values().sum(), types.values().take(MAX_NAMED - 1).sum());
+    if let (1, Some((name, _))) = (types.len(), types.first()) {
+        return say![plural(all, "resource"), " of the type ", *name];
+    }
     let counts = types.iter().take(MAX_NAMED - 1).map(|(name, count)| say![*count, " ", *name]);
     say![
         plural(all, "resource"),

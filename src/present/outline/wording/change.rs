@@ -59,33 +59,25 @@ pub(crate) fn mark(is_now_sensitive: bool) -> &'static str {
 }
 
 pub(crate) fn warning(warning: &Warning<Path>) -> Vec<String> {
-    const UNSEEN: &str = "Terraform will send it to this block, and its own output does not show that.";
     match warning {
         Warning::LeftAtIndex { is_certain: true } => {
             vec![
-                "Warning: this value is unset in the configuration, and stayed at its index when the blocks moved."
+                "Warning: this unset value stayed at its index, so this block gets it. Terraform does not show that."
                     .into(),
-                UNSEEN.into(),
             ]
         }
         Warning::LeftAtIndex { is_certain: false } => {
-            vec![
-                "Warning: unless the configuration sets this value, it stayed at its index when the blocks moved."
-                    .into(),
-                UNSEEN.into(),
-            ]
+            vec!["Warning: if unset, this value stayed at its index, so this block gets it. Terraform does not show that.".into()]
         }
         Warning::Inherited { paths, is_certain } => {
-            let paths = Phrase::join(paths, ", ");
-            let first = match is_certain {
-                true => format!(
-                    "Warning: this block takes {paths} from the one that had its index, as the configuration sets none."
-                ),
-                false => format!(
-                    "Warning: this block may take {paths} from the one that had its index, unless the configuration sets them."
-                ),
+            let (takes, why) = match is_certain {
+                true => ("takes", "as the configuration sets none"),
+                false => ("may take", "unless the configuration sets them"),
             };
-            vec![first, UNSEEN.into()]
+            vec![
+                format!("Warning: this block {takes} {} from the one that had its index,", Phrase::join(paths, ", ")),
+                format!("{why}. Terraform does not show that."),
+            ]
         }
         Warning::MarkChanged { is_now_sensitive: true } => {
             vec!["Warning: this value will be marked as sensitive.".into()]

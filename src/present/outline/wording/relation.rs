@@ -97,12 +97,14 @@ pub(crate) fn shift(shift: &ShownShift, resources: &[Resource]) -> Vec<Phrase> {
     let holds_data = shift.members.iter().any(|member| resources[member.resource].loses_data());
     let is_remade = shift.members.iter().any(|member| resources[member.resource].action.is_replacement());
     let mut lines = vec![say![start, and(deeds.into()), "."]];
-    lines.push(when(is_remade, "Their settings live on at another index, but the objects that are replaced do not."));
+    let losses = [
+        when(is_remade, "Their settings live on at another index, but the objects that are replaced do not."),
+        when(holds_data, "What is destroyed holds data."),
+    ];
+    lines.push(Phrase::join(losses, " "));
 
-    lines.push(when(holds_data, "What is destroyed holds data."));
-
+    let is_named = updated.iter().any(|(_, it)| it.diff.fields.changes().iter().any(|(name, _)| &**name == "name"));
     if !updated.is_empty() {
-        let is_named = updated.iter().any(|(_, it)| it.diff.fields.changes().iter().any(|(name, _)| &**name == "name"));
         let what = if is_named { "name" } else { "settings" };
         lines.push(say![
             "Each object that is updated takes on a neighbour's ",
@@ -115,7 +117,9 @@ pub(crate) fn shift(shift: &ShownShift, resources: &[Resource]) -> Vec<Phrase> {
     effects.dedup();
     lines.extend(effects.into_iter().map(|effect| say!["Updating one ", effect.to_owned(), "."]));
     let names = |start, names: &[Masked]| when(!names.is_empty(), say![start, Phrase::join(names, ", "), "."]);
-    lines.push(names("On the objects that exist, this changes ", &shift.changing));
+    if !updated.is_empty() && shift.changing.len() > usize::from(is_named) {
+        lines.push(names("Attributes that change on those objects: ", &shift.changing));
+    }
     lines.push(names("These stay at their index, and so go to a neighbour: ", &shift.left_behind));
     lines.push(names("These are known only after apply: ", &shift.renewed));
     lines.retain(|line| !line.is_empty());

@@ -52,12 +52,12 @@ pub(crate) fn heading(instances: &[&Resource], is_opentofu: bool) -> Heading {
     };
     let actions = when(resource.action == Action::Other, Phrase::join(&resource.actions, ", "));
     let effects = Phrase::join(resource.effects().into_iter().map(str::to_owned), " and ");
-    let title = say![subject, " ", outcome, actions, when(!effects.is_empty(), ", which "), effects];
+    let routine = when(resource.is_routine(), " (as on any update of this type)");
+    let title = say![subject, " ", outcome, actions, routine, when(!effects.is_empty(), ", which "), effects];
 
     let mut remarks = vec![
         say![because(instances, reason).map(|cause| say!["(", cause, ")"])],
         when(resource.deposed.is_some(), "(left over from a partially-failed replacement of this instance)"),
-        when(resource.is_routine(), "(a replacement is how this type is updated)"),
         say![moved_from(instances)],
         when(
             resource.restores_drift && resource.action == Action::Create,
