@@ -35,6 +35,13 @@ pub enum Error {
         /// The cause, with its line where there is one.
         problem: String,
     },
+    /// The plans and the log do not show what an apply left behind.
+    #[error("nothing was learned: {problem}")]
+    #[non_exhaustive]
+    Evidence {
+        /// The cause and the next step.
+        problem: String,
+    },
     /// The output could not be written.
     #[error("cannot write the report: {0}")]
     Write(#[from] std::io::Error),
@@ -47,6 +54,10 @@ impl Error {
 
     pub(crate) fn earlier(name: &str, problem: impl ToString) -> Self {
         Self::Earlier { name: escape(name), problem: escape(&problem.to_string()) }
+    }
+
+    pub(crate) fn evidence(problem: impl ToString) -> Self {
+        Self::Evidence { problem: escape(&problem.to_string()) }
     }
 
     pub(crate) fn rules(name: &str, problem: impl ToString) -> Self {

@@ -36,6 +36,7 @@ mod diff;
 mod error;
 mod escape;
 mod hcl;
+mod learn;
 mod plan;
 mod policy;
 mod present;
@@ -53,6 +54,7 @@ mod value;
 use std::io::Write;
 
 pub use error::Error;
+pub use learn::{Applied, Lesson, learn, settle};
 pub use plan::{Input, Stack};
 pub use present::history::History;
 pub use present::report::{Counts, Deny, Report, Summary, Trust};

@@ -29,6 +29,12 @@ impl Run {
         Self { inputs: vec![Ok(input.clone())], ..Self::default() }
     }
 
+    /// The same run with no earlier plan, whose report is that of the whole plans.
+    #[must_use]
+    pub fn without_earlier(&self) -> Self {
+        Self { inputs: self.inputs.clone(), earlier: Vec::new(), planning: self.planning.clone() }
+    }
+
     /// Adds the plans in an input.
     pub fn add(&mut self, input: Input) {
         self.inputs.push(Ok(input));

@@ -9,10 +9,11 @@ use super::since::{LeafTree, leaf_at, leaves};
 use crate::diff::{Differ, Place, ResourceDiff, Setting};
 use crate::plan::{Action, ResourceChange};
 use crate::policy::Verdict;
+use crate::value::{Sides, Value};
 
 #[derive(Default)]
 pub(crate) struct Restores {
-    /// The object was deleted outside Terraform, and is created again.
+    /// The object was deleted outside Terraform, and is created again as it was.
     pub is_recreated: bool,
     /// By their addresses in memory.
     places: HashSet<usize>,
@@ -23,7 +24,8 @@ impl Restores {
     pub fn find<'v>(differ: &'v Differ<'v>, resource: &ResourceDiff<'v>, drift: &'v ResourceChange<'v>) -> Self {
         let mut found = Self::default();
         if drift.change.actions == ["delete"] {
-            found.is_recreated = resource.action == Action::Create;
+            let is_as_it_was = |deleted: Sides<Value>| holds_all(&deleted.before, resource.diff.root.after);
+            found.is_recreated = resource.action == Action::Create && differ.sides(drift).is_some_and(is_as_it_was);
         } else if !resource.diff.real.is_empty()
             && drift.is_reported()
             && let Some(drifted) = differ.sides(drift)
@@ -57,5 +59,19 @@ impl Restores {
 
     pub fn is_any(&self) -> bool {
         self.is_recreated || !self.places.is_empty()
+    }
+}
+
+/// Whether `old` has every value that `new` is known to set.
+fn holds_all(old: &Value, new: &Value) -> bool {
+    if new.is_unknown() || new.is_missing() || (new.is_zero() && old.is_zero()) {
+        true
+    } else if new.is_object() {
+        new.fields().iter().all(|(name, field)| holds_all(old.field(name), field))
+    } else if new.is_list() {
+        let (old, new) = (old.elements(), new.elements());
+        old.len() == new.len() && old.iter().zip(new).all(|(old, new)| holds_all(old, new))
+    } else {
+        old.equals(new)
     }
 }

@@ -15,6 +15,7 @@ Examples:
   terraform show -json tfplan | tfsift     Print only the real changes
   tfsift tfplan                            The same; runs terraform or tofu for you
   tfsift --plan -- -var-file=prod.tfvars   The same; also runs the plan
+  tfsift apply --learn                     Read the report, apply, and learn the noise that comes back
   tfsift --since approved.json tfplan      Print only how it differs from an earlier plan
   tfsift --format markdown plans/          One report for a folder of plans
   tfsift explain plan.json                 List everything that was hidden, and why
@@ -23,7 +24,7 @@ Examples:
 Exit status:
   0  done
   1  an error, or an errored plan
-  2  with --detailed-exitcode, something counts as a change
+  2  with --detailed-exitcode, something counts as a change; `apply --since` finds more than was approved
   3  --deny refuses a change";
 
 /// Trims a Terraform or OpenTofu plan to its real changes
@@ -128,7 +129,7 @@ pub struct PlanArguments {
     pub allow: Vec<String>,
 
     /// Print only this resource or module; takes * and ?, and may be repeated. Counts and gates cover the whole plan.
-    /// `comment` and `plan-json` refuse it
+    /// `apply`, `comment` and `plan-json` refuse it
     #[arg(long, value_name = "ADDRESS")]
     pub only: Vec<String>,
 }
@@ -137,8 +138,34 @@ pub struct PlanArguments {
 pub enum Command {
     /// List every folded difference, with its reason and rule
     Explain(PlanArguments),
-    /// Print rules to paste for likely noise, and how to cure the noise at its source
+    /// Print rules to paste for likely noise, and how to cure it; with --only, rules that settle that one update
     Suggest(PlanArguments),
+    /// Plan, print the report, ask, and apply that very plan. Terraform's flags go after `--`
+    Apply {
+        #[command(flatten)]
+        plans: PlanArguments,
+
+        /// Apply without asking
+        #[arg(long)]
+        auto_approve: bool,
+
+        /// Then plan again, and write what came back to .tfsift.learned.toml
+        #[arg(long)]
+        learn: bool,
+    },
+    /// Write to .tfsift.learned.toml what came back after an apply that something else ran
+    Learn {
+        /// The plan that was applied
+        #[arg(long, value_name = "PLAN")]
+        applied: PathBuf,
+
+        /// The output of `terraform apply -json`
+        #[arg(long, value_name = "FILE")]
+        apply_log: PathBuf,
+
+        /// The plan made straight after
+        next: PathBuf,
+    },
     /// Print the rules in force, and where each comes from
     Rules {
         /// Only those for this resource type

@@ -10,6 +10,7 @@ use super::exit::{Exit, Failure};
 use super::project::ReadFile;
 use super::settings::Settings;
 use super::terminal::{Pipe, print};
+use super::{apply, learn};
 
 pub fn run(mut arguments: Arguments) -> Result<Exit, Failure> {
     let settings = Settings::resolve(&mut arguments)?;
@@ -19,7 +20,10 @@ pub fn run(mut arguments: Arguments) -> Result<Exit, Failure> {
             OutputFormat::PlanJson => rewrite(&settings),
         },
         Some(Command::Explain(_)) => report(&settings, Format::Explanation),
-        Some(Command::Suggest(_)) => report(&settings, Format::Suggestions),
+        Some(Command::Suggest(_)) if settings.only.is_empty() => report(&settings, Format::Suggestions),
+        Some(Command::Suggest(_)) => learn::settle(&settings),
+        Some(Command::Apply { .. }) => apply::run(&settings),
+        Some(Command::Learn { applied, apply_log, next }) => learn::run(&settings, &applied, &apply_log, &next),
         #[cfg(feature = "comment")]
         Some(Command::Comment { flags, .. }) => {
             comment(Commenter::resolve(flags, &settings.plans, arguments.max_bytes), settings)
@@ -32,7 +36,8 @@ pub fn run(mut arguments: Arguments) -> Result<Exit, Failure> {
             Ok(Exit::Done)
         }
         Some(Command::Rules { resource_type, .. }) => {
-            let rules = settings.rules.load(None)?;
+            let mut rules = settings.rules.load(None)?;
+            settings.rules.add_learned(&mut rules, &settings.plans.stack(), None)?;
             print(|out| rules.list(resource_type.as_deref(), out))?;
             Ok(Exit::Done)
         }
@@ -74,7 +79,7 @@ fn deliver(
 /// `from_forge` reads the base's rules where the clone lacks them.
 fn sift(settings: &Settings, from_forge: Option<&ReadFile>) -> Result<Report, Failure> {
     let rules = settings.rules.load(from_forge)?;
-    settings.plans.run(rules, &settings.rules, Run::sift)
+    settings.plans.run(rules, (&settings.rules, from_forge), Run::sift)
 }
 
 fn report(settings: &Settings, format: Format) -> Result<Exit, Failure> {
@@ -87,7 +92,7 @@ fn report(settings: &Settings, format: Format) -> Result<Exit, Failure> {
 
 fn rewrite(settings: &Settings) -> Result<Exit, Failure> {
     let write = |run: &Run, rules: &Rules| print(|out| run.rewrite(rules, settings.options.trust, out));
-    let sifted = settings.rules.load(None).and_then(|rules| settings.plans.run(rules, &settings.rules, write));
+    let sifted = settings.rules.load(None).and_then(|rules| settings.plans.run(rules, (&settings.rules, None), write));
     deliver(settings, sifted, |sifted| match sifted {
         // This format has no room for the errors.
         Ok(report) if report.has_errors() => log_report(report),

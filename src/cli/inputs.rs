@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use tfsift::{Input, Report, Rules, Run, Stack};
+use tfsift::{Input, Rules, Run, Stack};
 
 use super::exit::Failure;
-use super::planner::{self, PlanFlags};
-use super::project::{self, RuleSources};
+use super::planner::{self, PlanFlags, PlanOutput};
+use super::project::{self, LEARNED_FILE, ReadFile, RuleSources};
 use super::sources::{self, AllRead, LoadedPlan, PlanSource, ReadFor};
 use super::terminal::{one_line, shown};
 use super::terraform::Launcher;
@@ -44,12 +44,23 @@ impl Plans {
 
     /// Gathers the run and gives it to `sift`. A lone source that cannot be read is a failure, while one of several is
     /// reported beside the others.
-    pub fn run(
+    pub fn run<T>(
         &self,
+        rules: Rules,
+        sources: (&RuleSources, Option<&ReadFile>),
+        sift: impl FnOnce(&Run, &Rules) -> Result<T, tfsift::Error>,
+    ) -> Result<T, Failure> {
+        self.run_planned_by(|| planner::plan(&self.flags, &self.launcher), rules, sources, sift)
+    }
+
+    /// The same, where `plan` stands for `terraform plan`.
+    pub fn run_planned_by<T>(
+        &self,
+        plan: impl FnOnce() -> Result<PlanOutput, Failure>,
         mut rules: Rules,
-        rule_sources: &RuleSources,
-        sift: impl FnOnce(&Run, &Rules) -> Result<Report, tfsift::Error>,
-    ) -> Result<Report, Failure> {
+        (rule_sources, from_forge): (&RuleSources, Option<&ReadFile>),
+        sift: impl FnOnce(&Run, &Rules) -> Result<T, tfsift::Error>,
+    ) -> Result<T, Failure> {
         if let Some(failure) = &self.failure {
             return Err(one_line(failure).into());
         }
@@ -57,20 +68,38 @@ impl Plans {
         run.set_same_source(self.is_same_source);
         // Read these first: planning takes long, so a failure should come before it, and it may write over their file.
         let earlier = self.read_earlier()?;
-        let all_read =
-            if self.is_planned { self.plan(&mut run)? } else { self.read_files(&mut run, rule_sources, &mut rules)? };
+        let all_read = if self.is_planned {
+            self.add_planned(&mut run, plan()?)
+        } else {
+            self.read_files(&mut run, rule_sources, &mut rules)?
+        };
         add_earlier(&mut run, earlier, &all_read);
 
-        let mut sources = Vec::new();
+        let (mut sources, is_alone) = (Vec::new(), all_read.len() == 1);
         for (source, read) in all_read {
             match read {
-                Ok(read) => run.add(self.complete(read, &source, &mut rules)),
+                Ok(read) => {
+                    if let Some(stack) = self.stack_that_learned(&source, is_alone) {
+                        rule_sources.add_learned(&mut rules, &stack, from_forge)?;
+                    }
+                    run.add(self.complete(read, &source, &mut rules));
+                }
                 Err(problem) => run.add_unreadable(&source.name, &problem),
             }
             sources.push(source);
         }
         known_secrets::add_to(&mut run, &self.stack(), &self.flags.variables);
         sift(&run, &rules).map_err(|error| self.with_path(error, &sources))
+    }
+
+    /// The stack whose directory has learned rules for a plan: the plan's own, or for a single plan the working one.
+    fn stack_that_learned(&self, source: &PlanSource, is_alone: bool) -> Option<Stack> {
+        let beside = if self.is_planned { None } else { source.directory() };
+        let working = if is_alone && !source.is_in_folder { Some(self.flags.directory.as_path()) } else { None };
+        let directory = beside.into_iter().chain(working).find(|directory| directory.join(LEARNED_FILE).exists())?;
+        let mut stack = stack::in_directory(directory, &self.flags.variable_files);
+        stack.name.clone_from(&source.name);
+        Some(stack)
     }
 
     /// Adds what only the command knows of a plan: its providers' schemas, and its stack.
@@ -114,11 +143,24 @@ impl Plans {
         Ok(sources::read_all(found.sources, &self.launcher, self.purpose))
     }
 
-    fn plan(&self, run: &mut Run) -> Result<AllRead, Failure> {
-        let planned = planner::plan(&self.flags, &self.launcher)?;
+    fn add_planned(&self, run: &mut Run, planned: PlanOutput) -> AllRead {
         run.set_plan_status(planned.status);
         run.set_plan_log(&planned.log);
-        Ok(Vec::from_iter(planned.plan.map(|plan| PlanSource::planned(self.flags.place(), plan))))
+        Vec::from_iter(planned.plan.map(|plan| PlanSource::planned(self.flags.place(), plan)))
+    }
+
+    /// One plan, in JSON or binary, with the schemas that it needs.
+    pub fn read_one(&self, paths: &[PathBuf], rules: &mut Rules) -> Result<Input, Failure> {
+        let all = if self.is_planned {
+            self.add_planned(&mut Run::default(), planner::plan(&self.flags, &self.launcher)?)
+        } else {
+            sources::read_all(sources::find(paths)?.sources, &self.launcher, ReadFor::Earlier)
+        };
+        let Ok([(source, read)]) = <[_; 1]>::try_from(all) else {
+            return Err("this takes one plan that succeeded; name its file".into());
+        };
+        let read = read.map_err(|problem| source.failure(&problem))?;
+        Ok(self.complete(read, &source, rules))
     }
 
     fn read_earlier(&self) -> Result<Vec<(PlanSource, Input)>, Failure> {

@@ -3,12 +3,13 @@
 //! | Module | Job |
 //! |---|---|
 //! | `commands` | Does what the subcommand asks |
+//! | `apply`, `learn` | Those two subcommands |
 //! | `settings` | Resolves the flags, once |
 //! | `arguments` | The flags as they are typed |
 //! | `comment` | Keeps one comment on a pull request |
 //! | `forge` | Each forge's API and CI |
 //! | `inputs` | Gathers all that a run sifts |
-//! | `planner` | Runs `terraform plan` |
+//! | `planner` | Runs `terraform plan` and `terraform apply` |
 //! | `sources`, `folder`, `twins` | Find and read plans |
 //! | `schemas`, `stack`, `known_secrets` | Find what goes with them |
 //! | `terraform` | Finds Terraform, and runs `show` |
@@ -19,6 +20,7 @@
 //! | `terminal` | Standard output and the log |
 //! | `environment` | Reads variables |
 
+mod apply;
 mod arguments;
 mod base;
 mod ci_files;
@@ -33,6 +35,7 @@ mod forge;
 mod git;
 mod inputs;
 mod known_secrets;
+mod learn;
 mod planner;
 mod project;
 mod schemas;
@@ -84,9 +87,10 @@ fn unknown_choice(usage: &clap::Error) -> Option<String> {
     Some(format!("{flag} cannot be '{given}'; give one of: {choices}"))
 }
 
-/// Whether `--plan` stands beside a word such as `-var-file`, which clap takes for the short flags `-v`, `-a` and so on.
+/// Whether `--plan` or `apply` stands beside a word such as `-var-file`, which clap takes for the short flags `-v`, `-a` and so on.
 fn has_flag_of_terraform() -> bool {
     let words: Vec<_> = std::env::args_os().take_while(|word| word != "--").collect();
     let has_one_dash = |word: &[u8]| matches!(word, [b'-', b'a'..=b'z', _, ..]);
-    words.iter().any(|word| word == "--plan") && words.iter().any(|word| has_one_dash(word.as_encoded_bytes()))
+    words.iter().any(|word| word == "--plan" || word == "apply")
+        && words.iter().any(|word| has_one_dash(word.as_encoded_bytes()))
 }

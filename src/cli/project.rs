@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tfsift::Rules;
+use tfsift::{Rules, Stack};
 
 use super::base::Base;
 use super::exit::Failure;
@@ -14,6 +14,7 @@ use super::git::Repository;
 use super::terminal::{log, shown, with_slashes};
 
 pub const RULE_FILE: &str = ".tfsift.toml";
+pub const LEARNED_FILE: &str = ".tfsift.learned.toml";
 
 /// Gives the content of a file in some commit, by its path from the root, or `None` if the commit has no such file.
 pub type ReadFile<'r> = dyn Fn(&str) -> Result<Option<Vec<u8>>, String> + 'r;
@@ -102,6 +103,33 @@ impl RuleSources {
             (Some(own), _) => rules.add_branch_file(&own.name, &in_base.at_branching, &own.bytes)?,
             (None, Some(deleted)) => rules.add_branch_file(&deleted.name, &in_base.at_branching, b"")?,
             (None, None) => {}
+        }
+        Ok(())
+    }
+
+    /// Adds the learned rules in a stack's directory, if it has any. Where there is a base, they are the base's.
+    pub fn add_learned(&self, rules: &mut Rules, stack: &Stack, from_forge: Option<&ReadFile>) -> Result<(), Failure> {
+        let (RuleFileChoice::Nearest { may_hide: true }, Some(directory)) = (&self.file, &stack.directory) else {
+            return Ok(());
+        };
+        let (repository, path) = (Repository::of_working_directory(), directory.join(LEARNED_FILE));
+        if !path.exists() {
+            return Ok(());
+        }
+        let own =
+            self.read_found(&repository.root, path.strip_prefix(&repository.working_directory).unwrap_or(&path))?;
+        let Some(base) = &self.base else { return Ok(rules.add_learned(&own.name, &own.bytes, stack)?) };
+
+        let (directory, root) = (directory.canonicalize()?, repository.root.canonicalize()?);
+        let from_root = with_slashes(&directory.strip_prefix(root)?.join(LEARNED_FILE));
+        let in_clone = base.find(&repository).and_then(|commit| repository.file(&commit, &from_root).ok());
+        // These rules only hide, so without the base's there is merely more to read.
+        let approved = in_clone.or_else(|| from_forge?(&from_root).ok()).flatten().unwrap_or_default();
+        if approved != own.bytes {
+            rules.add_branch_file(&own.name, &approved, &own.bytes)?;
+        }
+        if let Err(error) = rules.add_learned(&own.name, &approved, stack) {
+            log(format_args!("the base's learned rules are not used: {error}"));
         }
         Ok(())
     }

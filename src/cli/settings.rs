@@ -12,7 +12,7 @@ use super::ci_files::CiFiles;
 use super::environment::is_atlantis;
 use super::exit::{Failure, Gate};
 use super::inputs::Plans;
-use super::planner::PlanFlags;
+use super::planner::{ApplyFlags, PlanFlags};
 use super::project::{RuleFileChoice, RuleSources};
 use super::sources::ReadFor;
 use super::terminal::DEFAULT_MAX_BYTES;
@@ -26,6 +26,14 @@ pub struct Settings {
     pub gate: Gate,
     /// The addresses to print, if not all.
     pub only: Vec<String>,
+    pub apply: Option<Apply>,
+}
+
+/// What only `tfsift apply` takes.
+pub struct Apply {
+    pub flags: ApplyFlags,
+    pub is_approved: bool,
+    pub learns: bool,
 }
 
 impl Settings {
@@ -34,12 +42,25 @@ impl Settings {
         if arguments.command.is_some() && !(arguments.plans.paths.is_empty() && is_text) {
             return Err("a subcommand comes before its plans, and takes no --format; see `tfsift --help`".into());
         }
-        let PlanArguments { paths, deny: denied, allow: allowed, only } = take_plan_arguments(arguments)?;
+        let PlanArguments { mut paths, deny: denied, allow: allowed, only } = take_plan_arguments(arguments)?;
         let may_narrow = matches!(arguments.command, None | Some(Command::Explain(_) | Command::Suggest(_)));
         if !only.is_empty() && (!may_narrow || arguments.format == OutputFormat::PlanJson) {
             return Err("--only narrows only what is printed, so this command does not take it; to plan less, use Terraform's -target".into());
         }
-        let gate = Gate { detailed_exitcode: arguments.detailed_exitcode, trust: arguments.trust, denied, allowed };
+        let mut gate = Gate { detailed_exitcode: arguments.detailed_exitcode, trust: arguments.trust, denied, allowed };
+        let mut apply = None;
+        if let Some(Command::Apply { auto_approve, learn, .. }) = arguments.command {
+            if arguments.plan || arguments.detailed_exitcode {
+                return Err(
+                    "`apply` takes no --plan or --detailed-exitcode: it plans by itself, and its status is the apply's"
+                        .into(),
+                );
+            }
+            let flags = ApplyFlags::split(std::mem::take(&mut paths))?;
+            paths.clone_from(&flags.for_plan);
+            (arguments.plan, gate.detailed_exitcode) = (true, arguments.since.is_some());
+            apply = Some(Apply { flags, is_approved: auto_approve, learns: learn });
+        }
         Ok(Self {
             plans: plans(arguments, paths, &gate)?,
             rules: rule_sources(arguments),
@@ -47,6 +68,7 @@ impl Settings {
             ci_files: arguments.ci_files.clone(),
             gate,
             only,
+            apply,
         })
     }
 }
@@ -55,11 +77,11 @@ impl Settings {
 fn take_plan_arguments(arguments: &mut Arguments) -> Result<PlanArguments, Failure> {
     let mut all = std::mem::take(&mut arguments.plans);
     let own = match &mut arguments.command {
-        Some(Command::Explain(own) | Command::Suggest(own)) => own,
+        Some(Command::Explain(own) | Command::Suggest(own) | Command::Apply { plans: own, .. }) => own,
         #[cfg(feature = "comment")]
         Some(Command::Comment { plans, .. }) => plans,
         Some(_) if arguments.plan || arguments.since.is_some() || !all.deny.is_empty() => {
-            return Err("this subcommand reads no plan, so it takes no --plan, --since or --deny".into());
+            return Err("this subcommand prints no report, so it takes no --plan, --since or --deny".into());
         }
         _ => return Ok(all),
     };

@@ -159,6 +159,10 @@ impl PlanSource {
         Ok(LoadedPlan { input, terraform: Some(plan.terraform) })
     }
 
+    pub fn directory(&self) -> Option<&Path> {
+        self.path.as_deref()?.parent()
+    }
+
     pub fn failure(&self, problem: &str) -> Failure {
         let place = self.path.as_deref().map_or("standard input".to_owned(), shown);
         format!("{place}: {problem}").into()

@@ -7,12 +7,15 @@ use tfsift::Stack;
 
 use super::environment::variable;
 
+pub const LOCK_FILE: &str = ".terraform.lock.hcl";
+
 /// `directory` is empty for the working directory. The stack's own is absolute.
 pub fn in_directory(directory: &Path, variable_files: &[PathBuf]) -> Stack {
     let directory = path::absolute(Path::new(".").join(directory)).unwrap_or_default();
     let mut stack = Stack::default();
     stack.workspace = Some(workspace(&directory));
     stack.variable_files = variable_files.to_vec();
+    stack.lock_file = fs::read_to_string(directory.join(LOCK_FILE)).ok();
     stack.directory = Some(directory);
     stack
 }

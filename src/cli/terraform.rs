@@ -44,6 +44,7 @@ pub struct Terraform {
 }
 
 /// A binary plan as JSON, and what read it.
+#[derive(Clone)]
 pub struct ShowOutput {
     pub json: Vec<u8>,
     pub terraform: Terraform,

@@ -15,6 +15,9 @@ use crate::value::{Sides, Value};
 
 pub(crate) struct Differ<'p> {
     pub plan: &'p Plan<'p>,
+    /// The name of its stack, which may have learned rules.
+    pub stack: &'p str,
+    pub pairs_blindly: bool,
     pub config: &'p Config<'p>,
     pub rules: &'p Rules,
     pub secrets: &'p SecretIndex<'p>,
@@ -38,7 +41,7 @@ pub(crate) struct BadValue(pub Address<'static>);
 impl<'p> Differ<'p> {
     /// `meanings` and `masks` choose whose rules say what differences mean, and whose say what is secret.
     pub fn new(
-        plan: &'p Plan<'p>,
+        (stack, plan): (&'p str, &'p Plan<'p>),
         config: &'p Config<'p>,
         rules: &'p Rules,
         secrets: &'p SecretIndex<'p>,
@@ -47,7 +50,8 @@ impl<'p> Differ<'p> {
     ) -> Self {
         let actions = plan.action_invocations.iter().map(|each| rules.key(&each.type_name, each.address.as_str()));
         let mut types = HashMap::default();
-        for key in plan.reported().map(|entry| type_key(rules, entry)).chain(actions).chain([rules.key("", "")]) {
+        for key in plan.reported().map(|entry| type_key(rules, stack, entry)).chain(actions).chain([rules.key("", "")])
+        {
             types.entry(key).or_insert_with_key(|key| OfType {
                 meanings: rules.for_type(key, meanings),
                 masks: rules.for_type(key, masks),
@@ -65,11 +69,22 @@ impl<'p> Differ<'p> {
             .filter(|entry| entry.deposed.is_none())
             .map(|entry| (entry.address.as_str(), entry))
             .collect();
-        Self { plan, config, rules, secrets, marks: Marks::of(plan), types, new_fields, drift }
+        Self {
+            plan,
+            stack,
+            pairs_blindly: false,
+            config,
+            rules,
+            secrets,
+            marks: Marks::of(plan),
+            types,
+            new_fields,
+            drift,
+        }
     }
 
     pub fn key(&self, entry: &'p ResourceChange<'p>) -> TypeKey<'p> {
-        type_key(self.rules, entry)
+        type_key(self.rules, self.stack, entry)
     }
 
     /// What happened to the object of a planned change outside Terraform.
@@ -121,12 +136,14 @@ impl<'p> Differ<'p> {
             is_replacement: false,
             replace_paths: &[],
             folding: Folding::On,
+            pairs_blindly: self.pairs_blindly,
             consequences: &[],
         }
     }
 }
 
-fn type_key<'e>(rules: &Rules, entry: &'e ResourceChange) -> TypeKey<'e> {
+fn type_key<'e>(rules: &Rules, stack: &str, entry: &'e ResourceChange) -> TypeKey<'e> {
     let key = rules.key(&entry.type_name, entry.address.as_str());
-    TypeKey { provider: &entry.provider_name, is_data: entry.is_data(), ..key }
+    let learned = rules.learned_scope(stack, entry.address.as_str());
+    TypeKey { provider: &entry.provider_name, is_data: entry.is_data(), learned, ..key }
 }

@@ -61,6 +61,8 @@ pub(crate) enum Warning<P> {
     NoiseForcesReplacement { is_reorder: bool },
     /// Why a reorder is real though a rule says that order is usually free, in the rule's terms.
     OrderMatters(String),
+    /// The apply of this day had the same difference.
+    DidNotStick(Option<Arc<str>>),
 }
 
 pub(crate) struct ListDiff<'v> {
@@ -166,6 +168,7 @@ impl<P> Warning<P> {
             Self::LeftAtIndex { is_certain } => Warning::LeftAtIndex { is_certain },
             Self::MarkChanged { is_now_sensitive } => Warning::MarkChanged { is_now_sensitive },
             Self::NoiseForcesReplacement { is_reorder } => Warning::NoiseForcesReplacement { is_reorder },
+            Self::DidNotStick(on) => Warning::DidNotStick(on),
             Self::OrderMatters(cause) => Warning::OrderMatters(cause),
         }
     }
@@ -181,5 +184,24 @@ impl<'v> ListDiff<'v> {
 impl Excused<'_> {
     pub fn is_reorder(&self) -> bool {
         matches!(self.detail, Detail::Reorder { .. })
+    }
+}
+
+impl<'v> Diff<'v> {
+    /// Every real difference, each before those in it.
+    pub fn all_real(&self) -> Vec<&Difference<'v>> {
+        let (mut all, mut unread): (_, Vec<_>) = (Vec::new(), self.real.iter().rev().collect());
+        while let Some(difference) = unread.pop() {
+            all.push(difference);
+            match &difference.nature {
+                Nature::Fields(fields) => unread.extend(fields.iter().rev()),
+                Nature::Elements(list) => {
+                    unread.extend(list.fates.iter().flat_map(|fate| &fate.difference).chain(&list.removed).rev())
+                }
+                Nature::Document(_, inner) => unread.push(inner),
+                Nature::Added | Nature::Removed | Nature::Replaced | Nature::Mark => {}
+            }
+        }
+        all
     }
 }

@@ -1,12 +1,13 @@
 //! The diff of two lists: pairs their elements, compares each pair, and settles which moves are real.
 
 use super::difference::{Detail, Difference, Excused, Fate, ListDiff, Nature, Warning};
+use super::pairing::{Sameness, pair};
 use super::place::{Folding, Lists, Pairing, Place};
 use super::walk::Walk;
-use crate::align::{self, Key, Pairs, moves};
+use crate::align::moves;
 use crate::plan::paths::ListedStep;
 use crate::policy::{self, Excuse, OrderRuling, Placement, Verdict};
-use crate::value::Value;
+use crate::value::{Sides, Value};
 
 impl<'v> Walk<'v> {
     pub(super) fn list(
@@ -19,7 +20,13 @@ impl<'v> Walk<'v> {
         if mirrored.is_some() && !self.may_fold_whole(place) {
             mirrored = None;
         }
-        let lists = &*self.setting.arena.lists.alloc(pair(place, before, after, mirrored.is_some()));
+        let sameness = match (self.setting.pairs_blindly, self.setting.rules.respells) {
+            (true, _) => Sameness::Blind,
+            (false, true) => Sameness::Ruled,
+            (false, false) => Sameness::Exact,
+        };
+        let lists =
+            &*self.setting.arena.lists.alloc(pair(place, Sides { before, after }, mirrored.is_some(), sameness));
         let mut fates = self.compare_pairs(place, lists);
         let removed = self.removed(place, lists, mirrored.as_ref());
 
@@ -31,7 +38,10 @@ impl<'v> Walk<'v> {
         let ruling = match mirrored {
             Some(excuse) => OrderRuling::Free { excuse, is_set: true },
             None if place.folding == Folding::Off || !forcing.is_empty() => OrderRuling::Kept(None),
-            None => policy::order(&self.situation(place), before, after, lists.sequence.first() == Some(&(0, 0))),
+            None => {
+                let (situation, first_stays) = (self.situation(place), lists.sequence.first() == Some(&(0, 0)));
+                policy::order(&situation, before, after, first_stays).or_learned(&situation, after, lists.key.as_ref())
+            }
         };
         let mut warning = self.settle_moves(place, lists, &ruling, &mut fates);
 
@@ -79,11 +89,19 @@ impl<'v> Walk<'v> {
             element.original = None;
         }
         let element = self.keep(element);
-        if let Some(excuse) = policy::repeated(&self.situation(element)) {
+        if let Some(excuse) = policy::repeated(&self.situation(element)).or_else(|| self.excuse_of_lone(element)) {
             self.excuse(element, excuse);
             return None;
         }
-        Some(Difference { warning: self.inherited(element), ..Difference::new(element, Nature::Added) })
+        Some(Difference {
+            warning: self.inherited(element).or_else(|| self.did_not_stick(element)),
+            ..Difference::new(element, Nature::Added)
+        })
+    }
+
+    fn excuse_of_lone(&self, element: &Place) -> Option<Excuse> {
+        let excuse = policy::lone_element(&self.situation(element))?;
+        if self.may_fold_whole(element) { Some(excuse) } else { None }
     }
 
     /// With `mirrored`, the removals are those of another list, and are excused.
@@ -96,9 +114,12 @@ impl<'v> Walk<'v> {
         let mut removed = Vec::new();
         for from in lists.pairs.removed() {
             let element = self.keep(place.element(Pairing::Removed { from }, Some(lists)));
-            match mirrored {
-                Some(excuse) => self.excuse(element, excuse.clone()),
-                None => removed.push(Difference::new(element, Nature::Removed)),
+            match mirrored.cloned().or_else(|| self.excuse_of_lone(element)) {
+                Some(excuse) => self.excuse(element, excuse),
+                None => removed.push(Difference {
+                    warning: self.did_not_stick(element),
+                    ..Difference::new(element, Nature::Removed)
+                }),
             }
         }
         removed
@@ -118,10 +139,11 @@ impl<'v> Walk<'v> {
         }
         for to in moved {
             fates[to].has_moved = true;
-            fates[to].is_move_real = matches!(ruling, OrderRuling::Kept(_));
+            fates[to].is_move_real = ruling.is_real();
         }
         let excuse = match ruling {
             OrderRuling::Free { excuse, .. } | OrderRuling::Unproven(excuse) => excuse.clone(),
+            OrderRuling::Stuck(on) => return Some(Warning::DidNotStick(on.clone())),
             OrderRuling::Kept(cause) => return cause.clone().map(Warning::OrderMatters),
         };
 
@@ -150,33 +172,6 @@ impl<'v> Walk<'v> {
 
 fn is_set(ruling: &OrderRuling) -> bool {
     matches!(ruling, OrderRuling::Free { is_set: true, .. })
-}
-
-fn pair<'v>(place: &Place<'v>, before: &'v [Value<'v>], after: &'v [Value<'v>], is_mirrored: bool) -> Lists<'v> {
-    let key = Key::choose(&place.rules, before, after);
-    let pairs = match place.original {
-        // This list mirrors another attribute, so it takes that one's pairing.
-        Some(original) if is_mirrored => {
-            let (old, new) = (original.sides.before.elements(), original.sides.after.elements());
-            align::pair(old, new, Key::choose(&place.rules, old, new).as_ref())
-        }
-        _ => with_respellings(align::pair(before, after, key.as_ref()), place, before, after),
-    };
-    let holds_only_objects = before.iter().chain(after).all(Value::is_object);
-    Lists { before, after, key, sequence: pairs.iter().collect(), pairs, holds_only_objects, is_mirrored }
-}
-
-/// Also pairs `"a.example."` with `"a.example"`, so that a rule or a hint can speak of the two.
-fn with_respellings(mut pairs: Pairs, place: &Place, before: &[Value], after: &[Value]) -> Pairs {
-    for kind in policy::SPELLINGS {
-        if pairs.is_settled() {
-            break;
-        }
-        if !place.is_in_document() || place.rules.equal(kind).is_some() {
-            pairs.join_in_order(|from| policy::meaning(kind, &before[from]), |to| policy::meaning(kind, &after[to]));
-        }
-    }
-    pairs
 }
 
 /// `{a = "", b = ""} -> {a = null, b = null}` suggests a set that no rule knows: when one member of a set changes,

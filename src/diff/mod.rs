@@ -12,6 +12,7 @@ mod left_behind;
 mod list;
 mod merged;
 mod open;
+mod pairing;
 mod place;
 mod repeat;
 mod resource;

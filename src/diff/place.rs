@@ -171,6 +171,15 @@ impl<'v> Place<'v> {
         if let Step::Field(name) = self.step { Some(name) } else { None }
     }
 
+    /// The object that has this field, or the list of this element.
+    pub(super) fn beside(&self) -> Sides<&'v Value<'v>> {
+        match (self.step, self.parent) {
+            (Step::Field(_), Some(object)) => Sides::new(object.before, object.after),
+            (Step::Element(..), Some(list)) => list.beside(),
+            _ => Sides::new(&ABSENT, &ABSENT),
+        }
+    }
+
     /// From the root to here.
     pub fn lineage(&self) -> Vec<&Self> {
         let mut places: Vec<_> = std::iter::successors(Some(self), |place| place.parent).collect();

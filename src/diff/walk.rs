@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::slice;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::Value as Json;
 
 use super::difference::{Detail, Diff, Difference, Excused, Nature, Warning};
@@ -33,6 +33,8 @@ pub(crate) struct Setting<'v> {
     pub is_replacement: bool,
     pub replace_paths: &'v [Vec<Json>],
     pub folding: Folding,
+    /// Pairs elements whatever their case and their units, to learn how a server spells them.
+    pub pairs_blindly: bool,
     /// Found after a first diff of every resource, and sorted by `waiting`.
     pub consequences: &'v [Consequence],
 }
@@ -53,6 +55,9 @@ pub(super) enum AsData<'v> {
     Differ(Difference<'v>),
 }
 
+/// Tells a place again in another walk: the hashes of its two values.
+type Content = (u64, u64);
+
 pub(super) struct Walk<'v> {
     pub setting: Setting<'v>,
     pub diff: Diff<'v>,
@@ -64,6 +69,8 @@ pub(super) struct Walk<'v> {
     waiting_count: usize,
     /// For each block, by the address of its place, whether it has a write-only argument.
     has_write_only: HashMap<usize, bool>,
+    /// In a second walk, the places in which the first found a real difference.
+    edited: HashSet<Content>,
 }
 
 impl<'v> Setting<'v> {
@@ -71,6 +78,15 @@ impl<'v> Setting<'v> {
     pub fn diff(self, before: &'v Value<'v>, after: &'v Value<'v>) -> Diff<'v> {
         let mut walk = Walk::new(self, before, after);
         walk.diff.real = walk.fields(walk.diff.root);
+        // Only now is it known which excuses stand beside an edit.
+        if !walk.diff.real.is_empty() && walk.diff.excused.iter().any(|each| each.excuse.needs_no_edit()) {
+            let places = walk.diff.all_real().into_iter().map(|difference| difference.place).chain([walk.diff.root]);
+            walk = Walk {
+                edited: places.map(|place| (place.before.hash, place.after.hash)).collect(),
+                ..Walk::new(self, before, after)
+            };
+            walk.diff.real = walk.fields(walk.diff.root);
+        }
         walk.finish()
     }
 
@@ -116,6 +132,7 @@ impl<'v> Walk<'v> {
             effects: diff.root.rules.effects(after, true).into_iter().collect(),
             waiting_count: 0,
             has_write_only: HashMap::default(),
+            edited: HashSet::default(),
             diff,
         }
     }
@@ -138,15 +155,29 @@ impl<'v> Walk<'v> {
             after: place.after,
             same_index: place.same_index,
             parent: object.map(|object| Sides::new(object.before, object.after)),
+            beside: place.beside(),
             original: place.original,
             resource: Sides::new(self.diff.root.before, self.diff.root.after),
             rules: &place.rules,
             placement: place.placement,
             is_in_replacement: self.setting.is_replacement,
+            is_beside_edit: !self.edited.is_empty() && self.is_beside_edit(place),
             is_in_document: place.is_in_document(),
             is_verbatim: place.is_verbatim,
             keeps_marks: self.keeps_marks,
         }
+    }
+
+    /// A value's block is the nearest element around it, or else the resource. An unknown value may follow from any edit.
+    fn is_beside_edit(&self, place: &Place) -> bool {
+        let mut around = std::iter::successors(place.parent, |place| place.parent);
+        let block = around.find(|place| matches!(place.step, Step::Element(..) | Step::Root));
+        place.after.is_unknown()
+            || block.is_some_and(|block| self.edited.contains(&(block.before.hash, block.after.hash)))
+    }
+
+    pub fn did_not_stick<P>(&self, place: &Place) -> Option<Warning<P>> {
+        Some(Warning::DidNotStick(policy::did_not_stick(&self.situation(place))?.on.clone()))
     }
 
     /// `None` if the plan does not have this resource's configuration.
@@ -254,7 +285,8 @@ impl<'v> Walk<'v> {
         } else {
             self.whole(place)
         };
-        difference.warning = difference.warning.or_else(|| self.left_at_index(place));
+        difference.warning =
+            difference.warning.or_else(|| self.left_at_index(place)).or_else(|| self.did_not_stick(place));
         if !place.is_in_document() {
             difference.hint = policy::spellings(before, after).next();
         }

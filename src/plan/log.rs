@@ -9,7 +9,7 @@ use regex_lite::Regex;
 use super::events;
 
 /// One warning or error, unmasked.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Diagnostic {
     pub is_error: bool,
     pub lines: Vec<(LineRole, String)>,

@@ -2,6 +2,7 @@
 
 mod action;
 mod address;
+pub(crate) mod apply_log;
 pub(crate) mod configuration;
 mod events;
 mod field;

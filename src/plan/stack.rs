@@ -15,6 +15,8 @@ pub struct Stack {
     pub workspace: Option<String>,
     /// The files of `-var-file`, in order, as they were given: a relative one starts at `directory`.
     pub variable_files: Vec<PathBuf>,
+    /// The text of its `.terraform.lock.hcl`, which has the versions of its providers.
+    pub lock_file: Option<String>,
 }
 
 impl Stack {

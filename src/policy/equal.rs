@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use super::echo::read_back;
 use super::excuse::{Doubt, Excuse, Reason};
 use super::facts::{Placement, Situation};
 use super::repeat::repeated;
-use super::spelling::spellings;
+use super::spelling::{is_switched_off, spellings};
 use crate::rules::{Citation, DefaultRule, Document, Equivalence};
 use crate::value::{self, Kind, Sides, Value};
 
@@ -20,6 +21,8 @@ pub(crate) fn value(situation: &Situation) -> Option<Excuse> {
         ignored,
         ignored_alone,
         declared_equal,
+        alias,
+        read_back,
         zero_for_null,
     ];
     Some(kinds.iter().find_map(|kind| kind(situation))?.in_verbatim(situation.is_verbatim))
@@ -94,14 +97,44 @@ pub(super) fn ignored(situation: &Situation) -> Option<Excuse> {
 
 /// `"" -> null`, `"West" -> "west"` or `"2m" -> "120s"`, under a rule's `equal`.
 fn declared_equal(situation: &Situation) -> Option<Excuse> {
-    let ruled = |kind| Some((kind, situation.in_force(situation.rules.equal(kind))?));
-    let (kind, rule) = spellings(situation.before, situation.after).find_map(ruled)?;
+    let Situation { before, after, .. } = *situation;
+    let is_unset =
+        |set: &Value, unset: &Value| unset.is_empty() && !set.sensitive && !set.is_empty() && !set.has_children();
+    // Any value that is added or removed would fit this kind, so it is no hint, and only a rule brings it up.
+    let unset = if is_unset(before, after) || is_unset(after, before) { Some(Equivalence::Unset) } else { None };
+    let (kind, rule) =
+        spellings(before, after).chain(unset).find_map(|kind| Some((kind, situation.equal_by(kind)?)))?;
     let reason = match kind {
         Equivalence::Empty => Reason::EmptyForNull,
         Equivalence::Case => Reason::LetterCase,
         other => Reason::Respelled(other),
     };
     Some(Excuse::proven(reason, Some(rule)))
+}
+
+/// `"TCP" -> "6"`, under a rule's `aliases`.
+fn alias(situation: &Situation) -> Option<Excuse> {
+    let holds_both =
+        |(group, _): &(&[String], _)| is_alias(situation.before, group) && is_alias(situation.after, group);
+    let (_, rule) = situation.rules.aliases(situation.beside).find(holds_both)?;
+    Some(Excuse::proven(Reason::Alias, Some(situation.in_force(Some(rule))?)))
+}
+
+pub(crate) fn is_alias(value: &Value, group: &[String]) -> bool {
+    let text = if value.is_missing() { Some("".into()) } else { value.scalar_text() };
+    !value.sensitive && text.is_some_and(|text| group.iter().any(|each| *each == text))
+}
+
+/// An element that only one side has.
+pub(crate) fn lone_element(situation: &Situation) -> Option<Excuse> {
+    Some(switched_off(situation).or_else(|| read_back(situation))?.in_verbatim(situation.is_verbatim))
+}
+
+/// `metric { enabled = false }` is removed, under `equal = ["switched-off"]`.
+fn switched_off(situation: &Situation) -> Option<Excuse> {
+    let rule = situation.equal_by(Equivalence::SwitchedOff)?;
+    let is_off = is_switched_off(situation.before) || is_switched_off(situation.after);
+    if is_off { Some(Excuse::proven(Reason::Respelled(Equivalence::SwitchedOff), Some(rule))) } else { None }
 }
 
 /// `apply_method = "immediate" -> "pending-reboot"`, which means nothing unless the value beside it changes.
@@ -146,6 +179,6 @@ pub(crate) fn single_for_list(situation: &Situation) -> Option<Excuse> {
     if before.is_list() == after.is_list() || !is_value(before) || !is_value(after) {
         return None;
     }
-    let rule = situation.in_force(situation.rules.equal(Equivalence::Single))?;
+    let rule = situation.equal_by(Equivalence::Single)?;
     Some(Excuse::proven(Reason::SingleForList, Some(rule)).in_verbatim(situation.is_verbatim))
 }

@@ -27,6 +27,8 @@ pub(crate) enum Reason {
     /// With what applying the reorder still does.
     Reordered {
         effect: Option<Arc<str>>,
+        /// An apply did not change it.
+        came_back: bool,
     },
     /// A zero value and null traded places in a block that moved.
     ZeroForNull,
@@ -43,6 +45,12 @@ pub(crate) enum Reason {
     EmptyForNull,
     LetterCase,
     Respelled(Equivalence),
+    /// Another name for the same value.
+    Alias,
+    /// These very values are back after every apply.
+    ReadBack(Habit),
+    /// A value that the provider computes turned unknown, and after the last apply it was the same.
+    Recomputed,
     /// The documents of a list are split or laid out in another way.
     Merged,
     SingleForList,
@@ -54,6 +62,19 @@ pub(crate) enum Reason {
     NothingVisible,
     /// The entry has a field from a newer Terraform, which may say more.
     NewField,
+}
+
+/// What a server does with a value, if it reads back another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Habit {
+    /// Another spelling: `"3600"` for `"1h"`, `"west"` for `"West"`, null for `[]`.
+    Respells,
+    /// An ARN for a name, a timestamp for a date, or a number with fewer digits.
+    Completes,
+    /// It holds what the configuration leaves out: a default, or a removal that failed.
+    Keeps,
+    /// Nothing relates the two, so what was sent may not be in force.
+    Differs,
 }
 
 /// What keeps an excuse from being proof.
@@ -108,8 +129,13 @@ impl Excuse {
 
     /// Whether both sides are known, and are two forms of one value.
     pub fn is_only_form(&self) -> bool {
-        use Reason::{Computed, FollowsNoise, Ignored, Renewed, Repeats};
-        !matches!(self.reason, Computed | Renewed | Repeats(_) | Ignored | FollowsNoise)
+        use Reason::{Computed, FollowsNoise, Ignored, Recomputed, Renewed, Repeats};
+        !matches!(self.reason, Computed | Recomputed | Renewed | Repeats(_) | Ignored | FollowsNoise)
+    }
+
+    /// Whether it holds only while nothing else in its block really changes.
+    pub fn needs_no_edit(&self) -> bool {
+        matches!(self.reason, Reason::ReadBack(Habit::Keeps) | Reason::Recomputed)
     }
 
     /// Whether `--trust likely` covers it.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::rules::{Citation, Cursor};
+use crate::rules::{Citation, Cursor, Equivalence};
 use crate::value::{Sides, Value};
 
 /// Two values that are not identical, and all that is known of where they stand.
@@ -14,12 +14,16 @@ pub(crate) struct Situation<'d> {
     pub same_index: &'d Value<'d>,
     /// The object that has them as a field. `None` for the elements of a list.
     pub parent: Option<Sides<&'d Value<'d>>>,
+    /// The same, but for an element the object that has its list.
+    pub beside: Sides<&'d Value<'d>>,
     /// Inside an attribute that repeats another, what stands in the same place there.
     pub original: Option<Original<'d>>,
     pub resource: Sides<&'d Value<'d>>,
     pub rules: &'d Cursor<'d>,
     pub placement: Placement,
     pub is_in_replacement: bool,
+    /// Whether a first walk found a real difference in the same block.
+    pub is_beside_edit: bool,
     pub is_in_document: bool,
     /// Inside a string that a program receives as it is.
     pub is_verbatim: bool,
@@ -45,7 +49,12 @@ pub(crate) enum Placement {
     Displaced,
 }
 
-impl Situation<'_> {
+impl<'d> Situation<'d> {
+    /// The rule in force by which the values are one, given that they are the same in this way.
+    pub(super) fn equal_by(&self, kind: Equivalence) -> Option<&'d Arc<Citation>> {
+        self.in_force(self.rules.equal(kind, Sides::new(self.before, self.after), self.beside))
+    }
+
     /// A project's own rules are off inside a replacement.
     pub(super) fn in_force<'c>(&self, rule: Option<&'c Arc<Citation>>) -> Option<&'c Arc<Citation>> {
         rule.filter(|rule| !(self.is_in_replacement && rule.is_own()))

@@ -1,11 +1,14 @@
 //! Whether the order of a list means anything. Unlike pairing, ignoring order needs evidence.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
 
+use super::echo;
 use super::excuse::{Doubt, Excuse, Reason};
 use super::facts::Situation;
 use crate::align::{Key, moves};
-use crate::rules::{Conditions, Order, matches};
+use crate::rules::{CONVENTIONS, Conditions, Order, matches};
 use crate::value::{Kind, Value};
 
 pub(crate) enum OrderRuling {
@@ -15,17 +18,51 @@ pub(crate) enum OrderRuling {
     Unproven(Excuse),
     /// The order matters. If that is because a rule's condition failed, this says which.
     Kept(Option<String>),
+    /// It may matter, and the apply of this day did not change it.
+    Stuck(Option<Arc<str>>),
+}
+
+impl OrderRuling {
+    pub fn is_real(&self) -> bool {
+        matches!(self, Self::Kept(_) | Self::Stuck(_))
+    }
+
+    /// With what an apply has shown of this very order.
+    pub fn or_learned(self, situation: &Situation, after: &[Value], key: Option<&Key>) -> Self {
+        if matches!(&self, Self::Free { excuse, .. } if excuse.doubt().is_none()) {
+            return self;
+        }
+        match echo::of_order(situation, after, key) {
+            None => self,
+            Some((echo, _)) if echo.did_not_stick => Self::Stuck(echo.on.clone()),
+            Some((_, rule)) => {
+                let excuse = Excuse::proven(Reason::Reordered { effect: None, came_back: true }, Some(rule));
+                if rule.is_guess { Self::Unproven(excuse) } else { Self::Free { excuse, is_set: false } }
+            }
+        }
+    }
 }
 
 /// `[{name = "a"}, {name = "b"}] -> [{name = "b"}, {name = "a"}]`. `first_stays` if the same element is first.
 pub(crate) fn order(situation: &Situation, before: &[Value], after: &[Value], first_stays: bool) -> OrderRuling {
     let doubted = |doubt, rule| {
-        let excuse = Excuse::doubted(Reason::Reordered { effect: None }, doubt, rule);
+        let excuse = Excuse::doubted(Reason::Reordered { effect: None, came_back: false }, doubt, rule);
         OrderRuling::Unproven(excuse.in_verbatim(situation.is_verbatim))
     };
     let is_blocks = before.iter().chain(after).all(|element| element.is_object() || element.is_unknown());
-    let may_be_free = is_blocks && !situation.is_in_document;
+    let has_priorities = || is_ranked(before, &CONVENTIONS.priorities) && is_ranked(after, &CONVENTIONS.priorities);
+    let may_be_free = is_blocks && (!situation.is_in_document || has_priorities());
     let unruled = |rule| if may_be_free { doubted(Doubt::NoRule, rule) } else { OrderRuling::Kept(None) };
+    // Terraform sorts a set, so there a member moves only because it is spelled otherwise.
+    let is_sorted =
+        |list: &[Value]| list.iter().all(|it| it.as_str().is_some()) && list.iter().map(Value::as_str).is_sorted();
+    if let Some(schema) = situation.rules.described_set()
+        && is_sorted(before)
+        && is_sorted(after)
+    {
+        let excuse = Excuse::proven(Reason::Reordered { effect: None, came_back: false }, Some(schema));
+        return OrderRuling::Free { excuse, is_set: true };
+    }
     let Some((said, rule)) = situation.rules.order() else { return unruled(None) };
     if said.order == Order::Keep {
         let has_ranks = is_ranked(before, &said.ranked_by) && is_ranked(after, &said.ranked_by);
@@ -44,7 +81,7 @@ pub(crate) fn order(situation: &Situation, before: &[Value], after: &[Value], fi
     }
     // A project's `key` decides which swaps are real, so that rule is cited in place of a built-in one.
     let rule = if rule.is_own() { rule } else { situation.rules.own_key_rule().unwrap_or(rule) };
-    let excuse = Excuse::proven(Reason::Reordered { effect: said.effect.clone() }, Some(rule));
+    let excuse = Excuse::proven(Reason::Reordered { effect: said.effect.clone(), came_back: false }, Some(rule));
     OrderRuling::Free { excuse: excuse.in_verbatim(situation.is_verbatim), is_set: said.order == Order::Set }
 }
 

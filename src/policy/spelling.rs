@@ -1,8 +1,10 @@
 //! Two spellings of one value: `"2m"` and `"120s"`, `"2Gi"` and `"2048Mi"`. Whether the API takes them for one is for
 //! a rule to say. All arithmetic is exact, and a number too large for it equals nothing.
 
+use crate::rules::CONVENTIONS;
 use crate::rules::Equivalence::{
-    self, Case, DnsName, Duration, Empty, FinalNewline, Number, Quantity, Single, Whitespace,
+    self, Case, DnsName, Duration, Empty, FinalNewline, Float32, Number, Quantity, Quotes, Single, SwitchedOff, Trim,
+    Unset, Whitespace,
 };
 use crate::value::{self, Kind, Value};
 
@@ -27,7 +29,8 @@ const ISO_TIMES: [(&str, i128); 3] = [("H", 3_600 * SECOND), ("M", 60 * SECOND),
 const SECOND: i128 = 1_000_000_000;
 
 /// Where several hold, the first is reported.
-pub(crate) const SPELLINGS: [Equivalence; 7] = [Number, Duration, Quantity, Case, DnsName, FinalNewline, Whitespace];
+pub(crate) const SPELLINGS: [Equivalence; 10] =
+    [Number, Duration, Quantity, Float32, Case, DnsName, FinalNewline, Whitespace, Trim, Quotes];
 
 /// What all spellings of one value have in common.
 #[derive(PartialEq, Eq, Hash)]
@@ -36,7 +39,7 @@ pub(crate) enum Meaning {
     Text(String),
 }
 
-/// Each way in which two different values are the same: `Empty`, then in the order of [`SPELLINGS`].
+/// Each way in which two different values are the same: `Empty`, `SwitchedOff`, then in the order of [`SPELLINGS`].
 pub(crate) fn spellings<'v>(before: &'v Value, after: &'v Value) -> impl Iterator<Item = Equivalence> + use<'v> {
     // Two different whole numbers are not the same in any way.
     let is_whole = |value: &Value| matches!(value.kind, Kind::Number(value::Number::Small(_)));
@@ -45,11 +48,29 @@ pub(crate) fn spellings<'v>(before: &'v Value, after: &'v Value) -> impl Iterato
     // `true` and `"true"` differ in type alone, and only a number may. Comparing the letters first saves copying texts.
     let may_be_same_text = before.as_str().zip(after.as_str()).is_some_and(|(a, b)| letters(a).eq(letters(b)));
     let is_same = move |kind: &Equivalence| {
-        let is_comparable = may_be_same_text || matches!(kind, Number | Duration | Quantity);
+        let is_comparable = may_be_same_text || matches!(kind, Number | Duration | Quantity | Float32);
         differs && is_comparable && meaning(*kind, before).is_some_and(|old| Some(old) == meaning(*kind, after))
     };
     let empty = if differs && before.is_empty() && after.is_empty() { Some(Empty) } else { None };
-    empty.into_iter().chain(SPELLINGS.into_iter().filter(is_same))
+    let is_off = (before.is_empty() && is_switched_off(after)) || (after.is_empty() && is_switched_off(before));
+    let off = if is_off { Some(SwitchedOff) } else { None };
+    empty.into_iter().chain(off).chain(SPELLINGS.into_iter().filter(is_same))
+}
+
+/// A block with a switch, all of whose switches are off, or a list of such blocks.
+pub(super) fn is_switched_off(value: &Value) -> bool {
+    if value.holds_sensitive || value.holds_unknown || !value.has_children() {
+        return false;
+    }
+    if value.is_list() {
+        return value.elements().iter().all(|block| block.is_object() && is_switched_off(block));
+    }
+    let is_on = |(name, field): &value::Field| match field.kind {
+        Kind::Bool(flag) if CONVENTIONS.switches.iter().any(|switch| switch == name) => Some(flag),
+        Kind::Bool(flag) if CONVENTIONS.inverse_switches.iter().any(|switch| switch == name) => Some(!flag),
+        _ => None,
+    };
+    value.fields().iter().filter_map(is_on).reduce(|a, b| a || b) == Some(false)
 }
 
 fn letters(text: &str) -> impl Iterator<Item = u8> {
@@ -71,7 +92,12 @@ pub(crate) fn meaning(kind: Equivalence, value: &Value) -> Option<Meaning> {
         DnsName => Meaning::Text(dns_name(&text)?.to_ascii_lowercase()),
         FinalNewline => Meaning::Text(without_final_newline(&text).to_owned()),
         Whitespace => Meaning::Text(text.lines().flat_map(|line| [unindented(line), "\n"]).collect()),
-        Empty | Single => return None,
+        Trim => Meaning::Text(text.trim().to_owned()),
+        Quotes => Meaning::Text(without_quotes(&text).to_owned()),
+        Float32 if matches!(value.kind, Kind::Number(_)) => {
+            Meaning::Amount(text.parse::<f32>().ok().filter(|float| float.is_normal())?.to_bits().into())
+        }
+        Empty | Single | Float32 | SwitchedOff | Unset => return None,
     })
 }
 
@@ -100,6 +126,12 @@ pub(crate) fn unindented(line: &str) -> &str {
 
 fn without_final_newline(text: &str) -> &str {
     text.strip_suffix("\r\n").or(text.strip_suffix('\n')).unwrap_or(text)
+}
+
+/// The two quotes of `"a" "b"` are no pair.
+fn without_quotes(text: &str) -> &str {
+    let inside = text.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    inside.filter(|inside| !inside.contains('"')).unwrap_or(text)
 }
 
 fn dns_name(text: &str) -> Option<&str> {
@@ -179,7 +211,11 @@ mod tests {
 
     #[test]
     fn spellings_are_compared_exactly() {
-        let rows: [(&str, &str, &[Equivalence]); 22] = [
+        let rows: [(&str, &str, &[Equivalence]); 26] = [
+            ("a ", " a", &[Trim]),
+            ("\"a b\"", "a b", &[Quotes]),
+            ("\"a\" \"b\"", "a\" \"b", &[]),
+            ("0.9", "0.8999999761581421", &[]),
             ("1.0", "1", &[Number, Quantity]),
             ("1e3", "1000", &[Number, Quantity]),
             ("010", "10", &[]),
@@ -199,7 +235,7 @@ mod tests {
             ("1m", "1M", &[Case]),
             ("a.Example.net", "a.example.net.", &[DnsName]),
             ("The end", "The end.", &[]),
-            ("a\n", "a", &[FinalNewline, Whitespace]),
+            ("a\n", "a", &[FinalNewline, Whitespace, Trim]),
             ("<a>\r\n\t<b/>\r\n", "<a>\n  <b/>", &[Whitespace]),
             ("a b\nc", "a  b\nc", &[]),
         ];

@@ -72,7 +72,9 @@ impl Example {
             after: &after,
             same_index: &same_index,
             parent: Some(beside.as_ref()),
+            beside: beside.as_ref(),
             resource: beside.as_ref(),
+            is_beside_edit: false,
             rules: &cursor,
             placement: self.placement,
             is_in_replacement: self.is_in_replacement,
@@ -110,7 +112,7 @@ fn order() {
         let ask = |facts: &Situation| match super::order(facts, facts.before.elements(), facts.after.elements(), false)
         {
             OrderRuling::Free { excuse, .. } | OrderRuling::Unproven(excuse) => Some(excuse),
-            OrderRuling::Kept(_) => None,
+            OrderRuling::Kept(_) | OrderRuling::Stuck(_) => None,
         };
         assert_eq!(row.verdict(ask), expected, "{situation}");
     }

@@ -3,6 +3,7 @@
 //! `arn = "arn:..." -> (known after apply)` is likely noise if the configuration leaves `arn` unset, and real if an
 //! expression sets it. Plans leave dynamic blocks out of their configuration, which is what makes this hard.
 
+use super::echo::recomputed;
 use super::equal::ignored;
 use super::excuse::{Doubt, Excuse, Reason};
 use super::facts::Situation;
@@ -43,6 +44,11 @@ pub(crate) fn unknown(situation: &Situation, facts: &UnknownFacts) -> Option<Exc
         _ if is_provider_only || is_left_to_provider(situation, facts) => Reason::Computed,
         _ => return None,
     };
+    if reason == Reason::Computed
+        && let Some(excuse) = recomputed(situation)
+    {
+        return Some(excuse);
+    }
     Some(Excuse::doubted(reason, Doubt::Unseen, rule))
 }
 

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
-use super::label::label;
+use super::label::{label, may_label};
 use super::mask::Notation;
 use super::mask::{Masked, Shown};
 use super::presenter::Presenter;
@@ -100,8 +100,31 @@ impl<'v> ListPresenter<'_, 'v> {
             Label::Index(_) if after.len() > 1 && after[to].is_object() => {
                 self.holding(self.holders_after(), (&after[to], other_side), to, pairs.of_after[to])
             }
+            Label::Index(_) if let Some(name) = self.name_of_only(&after[to], other_side) => {
+                Label::Holding(to, vec![name])
+            }
             label => label,
         }
+    }
+
+    /// The unchanged name of a list's one element. A block is often the only one that there can be, so only one that
+    /// pairs a name with a value needs it.
+    fn name_of_only(&self, element: &Value, other_side: &Value) -> Option<(Masked, Shown)> {
+        if self.are_blocks && element.field("value").is_missing() {
+            return None;
+        }
+        let is_kept = |name: &&str| {
+            element.field(name).as_str().is_some() && element.field(name).is_identical(other_side.field(name))
+        };
+        let name = ["name", "Name", "key", "Key"]
+            .into_iter()
+            .filter(|name| may_label(&self.place.rules, element, name))
+            .find(is_kept)?;
+        let masker = &self.presenter.masker;
+        Some((
+            masker.mask(name),
+            masker.show(element.field(name), &ABSENT, self.notation.field(name).without_documents()),
+        ))
     }
 
     fn holders_after(&self) -> &Holders {

@@ -26,5 +26,5 @@ mod telling;
 mod whole;
 
 pub(crate) use ledger::account;
-pub(crate) use presenter::Presenter;
+pub(crate) use presenter::{Presenter, notation_at};
 pub(crate) use resource::{invocation, output, resource};

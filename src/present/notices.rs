@@ -10,14 +10,14 @@ use crate::present::report::{Notice, PlanReport, classes};
 use crate::secrets::{Messages, SecretIndex, Variables};
 
 /// What is known of the command that planned.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Planning {
     pub failed_with: Option<i32>,
     /// It planned the same commit as the earlier plans are of.
     pub is_same_source: bool,
     pub diagnostics: Vec<Diagnostic>,
     pub variables: Variables,
-    /// Masker of its environment, which are masked everywhere.
+    /// Secrets of its environment, which are masked everywhere.
     pub tokens: Vec<String>,
 }
 

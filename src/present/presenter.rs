@@ -180,7 +180,7 @@ impl<'v> Presenter<'v> {
 }
 
 /// How the value at a place is written, given how that of its parent is.
-pub(super) fn notation_at<'n>(place: &Place, outer: Notation<'n>) -> Notation<'n> {
+pub(crate) fn notation_at<'n>(place: &Place, outer: Notation<'n>) -> Notation<'n> {
     match (place.step, place.parent) {
         (Step::Field(name), Some(object)) => outer.field(name).beside(name, object.before).beside(name, object.after),
         (Step::Element(_, None), _) => outer.element(outer.lists_blocks(true)),

@@ -33,7 +33,7 @@ fn report_with(relations: &Relations, rules: &Rules) -> Report {
     let text = json!({"format_version": "1.2", "resource_changes": Vec::from_iter((0..COUNT).map(entry))}).to_string();
     let plan = stream::plans(&text).remove(0).plan.unwrap();
     let (config, (secrets, _)) = (Config::new(&plan), secrets::gather(&[&plan], &[], rules, Whose::Everyone));
-    let differ = Differ::new(&plan, &config, rules, &secrets, Whose::Everyone, Whose::Everyone);
+    let differ = Differ::new(("", &plan), &config, rules, &secrets, Whose::Everyone, Whose::Everyone);
     let mut draft = Drafter { differ: &differ, wants_alignments: false }.draft(|_| true).ok().unwrap();
     sift::tell_together(&mut draft.report, Changes { differ: &differ, outcomes: &draft.outcomes }, relations);
     Report { plans: vec![draft.report], missing_stacks: Vec::new() }

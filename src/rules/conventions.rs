@@ -15,8 +15,11 @@ pub(crate) struct Conventions {
     pub identity: Vec<String>,
     pub names: Vec<String>,
     pub switches: Vec<String>,
+    pub inverse_switches: Vec<String>,
+    pub priorities: Vec<String>,
     pub addresses: Vec<String>,
     pub titles: Vec<String>,
+    pub qualifiers: Vec<String>,
     pub telling: Vec<String>,
     pub recovery: Vec<String>,
 }

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::citation::{Citation, Cited, Layer};
-use super::fact::{Computed, DefaultRule, Document, Equivalence, Loss, Order, OrderRule};
+use super::fact::{Computed, DefaultRule, Document, Echo, Equivalence, Loss, Order, OrderRule};
 use super::file::{RuleEntry, Strings};
 use super::matcher::{MatchState, PathMatcher};
 use super::rule::Rule;
 use super::schema::{Description, SchemaKind, SchemaNode};
-use crate::value::Value;
+use crate::value::{Sides, Value};
 
 static SCHEMA_SET: OrderRule = OrderRule { order: Order::Set, effect: None, ranked_by: Vec::new(), only_if: None };
 
@@ -124,6 +124,11 @@ impl<'r> Cursor<'r> {
         if is_schema_set || holds_objects { Some((&SCHEMA_SET, set?)) } else { None }
     }
 
+    /// The schema or the table, if it calls this a set.
+    pub fn described_set(&self) -> Option<&'r Arc<Citation>> {
+        if self.is_described_as_set() { self.description.map(|it| &it.citation) } else { None }
+    }
+
     fn is_described_as_set(&self) -> bool {
         self.node.is_some_and(|node| node.is_set)
     }
@@ -160,11 +165,44 @@ impl<'r> Cursor<'r> {
         self.sdkv2
     }
 
-    pub fn equal(&self, wanted: Equivalence) -> Option<&'r Arc<Citation>> {
+    /// Whether a rule has this `equal`, whatever its conditions.
+    pub fn may_equal(&self, wanted: Equivalence) -> bool {
+        self.rules().any(|rule| rule.entry.equal.iter().flatten().any(|it| *it == wanted))
+    }
+
+    /// The rule by which two values that are the same in this way are one. `beside` is the object that holds them.
+    pub fn equal(
+        &self,
+        wanted: Equivalence,
+        values: Sides<&Value>,
+        beside: Sides<&Value>,
+    ) -> Option<&'r Arc<Citation>> {
         if wanted == Equivalence::Single && self.is_element {
             return None;
         }
-        self.rules().find(|rule| rule.entry.equal.iter().flatten().any(|it| *it == wanted)).map(|rule| &rule.citation)
+        let holds = |rule: &&Rule| {
+            rule.entry.equal.iter().flatten().any(|it| *it == wanted)
+                && rule.is_like(values.before)
+                && rule.is_like(values.after)
+                && rule.holds_in(beside.before)
+                && rule.holds_in(beside.after)
+        };
+        self.rules().find(holds).map(|rule| &rule.citation)
+    }
+
+    /// The groups of strings that are one value here.
+    pub fn aliases(&self, beside: Sides<&Value>) -> impl Iterator<Item = (&'r [String], &'r Arc<Citation>)> {
+        let holds = move |rule: &&Rule| {
+            rule.entry.aliases.is_some() && rule.holds_in(beside.before) && rule.holds_in(beside.after)
+        };
+        self.rules()
+            .filter(holds)
+            .flat_map(|rule| rule.entry.aliases.iter().flatten().map(|it| (&it[..], &rule.citation)))
+    }
+
+    /// The differences here that are back after every apply.
+    pub fn echoes(&self) -> impl Iterator<Item = (&'r Echo, &'r Arc<Citation>)> {
+        self.rules().filter_map(|rule| Some((rule.echo.as_ref()?, &rule.citation)))
     }
 
     /// What becomes of the document in this string. One that has a rule's `shape` is parsed, unless a rule says more.
@@ -238,7 +276,7 @@ impl<'r> Cursor<'r> {
     }
 
     pub fn is_always_shown(&self) -> bool {
-        self.rules().any(|rule| rule.entry.show == Some(true))
+        self.rules().any(|rule| rule.entry.shows_path())
     }
 
     /// The fields whose unchanged value may be printed to say which block is meant.

@@ -77,6 +77,27 @@ impl Conditions {
     }
 }
 
+/// A rule's `reads_back`: a difference that is back after every apply.
+#[derive(Debug)]
+pub(crate) struct Echo {
+    pub kind: EchoKind,
+    /// It stays real, since what was sent may not be in force.
+    pub did_not_stick: bool,
+    /// The day of the apply.
+    pub on: Option<Arc<str>>,
+}
+
+#[derive(Debug)]
+pub(crate) enum EchoKind {
+    Values {
+        read: Value<'static>,
+        sent: Value<'static>,
+    },
+    /// A digest of the configured order.
+    Order(String),
+    Unknown,
+}
+
 /// What the server takes an unset value for. The two paths start at the top of the resource.
 #[derive(Debug)]
 pub(crate) struct DefaultRule {
@@ -115,6 +136,11 @@ pub(crate) enum Equivalence {
     DnsName,
     FinalNewline,
     Whitespace,
+    Trim,
+    Quotes,
+    Float32,
+    SwitchedOff,
+    Unset,
 }
 
 #[derive(Deserialize, Serialize, Clone, Copy, PartialEq, Eq, Hash, Debug)]

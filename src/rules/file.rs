@@ -55,6 +55,14 @@ pub(super) struct RuleEntry {
     pub sdkv2: Option<bool>,
     /// Differences that mean nothing here.
     pub equal: Option<Vec<Equivalence>>,
+    /// `equal` holds only of values that match one of these wildcards, in any case.
+    pub like: Option<Strings>,
+    /// Groups of strings that each mean one value; `""` stands for unset.
+    pub aliases: Option<Vec<Vec<String>>>,
+    /// This very difference is back after every apply. With `show`, it stays real, and the report says that it did not stick.
+    pub reads_back: Option<ReadsBack>,
+    /// When and where `tfsift learn` saw it come back.
+    pub learned: Option<Learned>,
     /// The attribute beside this one whose changes this one repeats.
     pub repeats: Option<String>,
     /// What becomes of JSON or YAML in this string.
@@ -73,7 +81,7 @@ pub(super) struct RuleEntry {
     pub mask: Option<bool>,
     /// The value is no secret though it is marked, so its copies are not masked.
     pub public: Option<bool>,
-    /// `mask`, `public`, `effect` or `holds_data` holds only while each of these fields beside the path matches its wildcard.
+    /// `equal`, `aliases`, `mask`, `public`, `effect` or `holds_data` holds only while each of these fields beside the path matches its wildcard.
     pub when: Option<BTreeMap<String, Strings>>,
     /// Fields whose unchanged value may be printed to say which block is meant; `!` rules a name out.
     pub labels: Option<Strings>,
@@ -124,6 +132,39 @@ pub(super) struct OnlyIf {
     pub first_stays: Option<bool>,
     /// In no block does the field match the wildcard.
     pub without: Option<BTreeMap<String, String>>,
+}
+
+#[derive(Deserialize, Serialize, PartialEq, Clone)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct ReadsBack {
+    /// The value in the configuration. Left out, there is none.
+    #[cfg_attr(test, schemars(with = "Option<serde_json::Value>"))]
+    pub sent: Option<toml::Value>,
+    /// The value that the server answers with. Left out, there is none.
+    #[cfg_attr(test, schemars(with = "Option<serde_json::Value>"))]
+    pub read: Option<toml::Value>,
+    /// A digest of the order in the configuration, which the server does not keep.
+    pub order: Option<String>,
+    /// The value turns unknown, and comes back the same.
+    pub unknown: Option<bool>,
+}
+
+#[derive(Deserialize, Serialize, PartialEq, Clone)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct Learned {
+    /// The day of the apply.
+    #[cfg_attr(test, schemars(with = "Option<String>"))]
+    pub on: Option<toml::value::Datetime>,
+    /// The provider's version then. With another, the rule gives likely noise at most.
+    pub provider: Option<String>,
+    /// The provider, as `NAMESPACE/NAME`.
+    pub source: Option<String>,
+    /// The rule holds only in this workspace. Left out, it is the default one.
+    pub workspace: Option<String>,
+    /// The rule holds only with these variable files.
+    pub var_files: Option<Vec<String>>,
 }
 
 #[derive(Deserialize, Serialize, PartialEq, Clone, Copy)]
@@ -220,7 +261,19 @@ pub(super) fn at_line(line: usize, problem: &str) -> String {
     format!("line {line}: {problem}")
 }
 
+impl ReadsBack {
+    fn is_mixed(&self) -> bool {
+        let kinds = [self.sent.is_some() || self.read.is_some(), self.order.is_some(), self.unknown.is_some()];
+        kinds.into_iter().filter(|is_given| *is_given).count() > 1 || self.unknown == Some(false)
+    }
+}
+
 impl RuleEntry {
+    /// With `reads_back`, `show` speaks of that one difference alone.
+    pub(super) fn shows_path(&self) -> bool {
+        self.show == Some(true) && self.reads_back.is_none()
+    }
+
     /// A mistake that would leave the rule doing nothing, or something else than its author meant.
     pub(super) fn fault(&self) -> Option<&'static str> {
         let says = Self {
@@ -232,6 +285,7 @@ impl RuleEntry {
             evidence: None,
             older_versions: None,
             likely: None,
+            learned: None,
             ..self.clone()
         };
         let frees_order = matches!(self.order, Some(Order::Ignore | Order::Set));
@@ -263,12 +317,22 @@ impl RuleEntry {
         } else if !frees_order && (self.only_if.is_some() || (self.effect.is_some() && !is_update_effect)) {
             "`only_if`, and `effect` beside an `order`, need `order = \"ignore\"` or `order = \"set\"`"
         } else if self.when.is_some()
+            && self.equal.is_none()
+            && self.aliases.is_none()
             && self.mask.is_none()
             && self.public.is_none()
             && self.holds_data.is_none()
             && !is_update_effect
         {
-            "`when` needs `mask`, `public`, `holds_data`, or an `effect` without an `order`"
+            "`when` needs `equal`, `aliases`, `mask`, `public`, `holds_data`, or an `effect` without an `order`"
+        } else if self.reads_back.as_ref().is_some_and(ReadsBack::is_mixed) {
+            "`reads_back` takes `sent` and `read`, or `order`, or `unknown = true`"
+        } else if self.like.is_some() && self.equal.is_none() {
+            "`like` needs an `equal`"
+        } else if self.like.is_none() && self.equal.iter().flatten().any(|kind| *kind == Equivalence::Unset) {
+            "`equal = [\"unset\"]` needs `like`, to say which values are the same as none"
+        } else if self.aliases.iter().flatten().any(|group| group.len() < 2) {
+            "each group in `aliases` takes two or more strings, as in [[\"TCP\", \"6\"]]"
         } else if (self.unless_set.is_some() || self.if_set.is_some()) && self.default.is_none() {
             "`if_set` and `unless_set` need a `default`"
         } else if marks_type && (self.path.is_some() || self.shape.is_some()) {

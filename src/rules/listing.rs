@@ -20,7 +20,9 @@ pub(super) fn write(mut rules: Vec<&Rule>, resource_type: Option<&str>, mut out:
             (_, None) => writeln!(out, "# From {source}")?,
         }
         writeln!(out, "[[rule]]")?;
-        for (field, value) in toml::Table::try_from(&rule.entry).map_err(io::Error::other)? {
+        // By way of text, as a date does not survive being turned into a table directly.
+        let text = toml::to_string(&rule.entry).map_err(io::Error::other)?;
+        for (field, value) in text.parse::<toml::Table>().map_err(io::Error::other)? {
             writeln!(out, "{field} = {value}")?;
         }
         writeln!(out)?;

@@ -17,6 +17,7 @@ mod conventions;
 mod cursor;
 mod fact;
 mod file;
+mod learned;
 mod listing;
 mod matcher;
 mod packs;
@@ -39,10 +40,15 @@ use address::AddressScope;
 pub(crate) use citation::{Citation, Layer};
 pub(crate) use conventions::CONVENTIONS;
 pub(crate) use cursor::Cursor;
-pub(crate) use fact::{Computed, Conditions, Contents, DefaultRule, Document, Equivalence, Loss, Order};
+pub(crate) use fact::{
+    Computed, Conditions, Contents, DefaultRule, Document, Echo, EchoKind, Equivalence, Loss, Order,
+};
 use file::{RuleEntry, Strings};
 use foldhash::HashMap;
+use indexmap::IndexMap;
+pub(crate) use learned::{Site, provider_versions, without_registry};
 use matcher::PathMatcher;
+pub(crate) use pattern::literal_path;
 use regex_lite::Regex;
 use rule::Rule;
 pub(crate) use schema::SchemaNode;
@@ -52,7 +58,7 @@ pub(crate) use type_rules::TypeRules;
 pub(crate) use wildcard::matches;
 
 use crate::error::Error;
-use crate::plan::{Input, Plan, decode, stream};
+use crate::plan::{Input, Plan, Stack, decode, stream};
 
 const BUILT_INTO_TERRAFORM: &str = "terraform.io/builtin/";
 const NOT_TEXT: &str = "this is not UTF-8 text, or UTF-16 with a byte-order mark; save it again as UTF-8";
@@ -63,6 +69,8 @@ const NOT_TEXT: &str = "this is not UTF-8 text, or UTF-16 with a byte-order mark
 pub struct Rules {
     /// From flags and the project's file.
     own: RuleSet,
+    /// Those that hold in one stack alone, by its name.
+    learned: IndexMap<String, RuleSet>,
     /// The files of a branch that has edits which are not in force.
     unmerged_files: Vec<String>,
     /// Set if the base's rules are missing: what to do about it.
@@ -90,6 +98,8 @@ pub(crate) struct TypeKey<'k> {
     pub is_data: bool,
     pub name: &'k str,
     pub scope: AddressScope,
+    /// The index of its stack's learned rules, and its scope among those.
+    pub learned: Option<(usize, AddressScope)>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
@@ -99,6 +109,7 @@ struct OwnedTypeKey {
     name: String,
     /// `None` without the user's own rules.
     scope: Option<AddressScope>,
+    learned: Option<(usize, AddressScope)>,
 }
 
 impl Rules {
@@ -110,6 +121,18 @@ impl Rules {
     /// Adds a project's rules, in the format of `.tfsift.toml`. They win over the packs.
     pub fn add_file(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         self.add_entries(name, read_entries(name, bytes)?, Layer::Project)
+    }
+
+    /// Adds the rules of a `.tfsift.learned.toml`. They hold only for the input whose stack has this one's name, and only
+    /// those that were learned in its workspace and with its variable files.
+    pub fn add_learned(&mut self, name: &str, bytes: &[u8], stack: &Stack) -> Result<(), Error> {
+        let entries = learned::in_force(read_entries(name, bytes)?, stack);
+        if let Some((line, _)) = entries.iter().find(|(_, entry)| entry.reads_back.is_none() && entry.equal.is_none()) {
+            return Err(Error::rules(name, file::at_line(*line, "this is no learned rule; move it to .tfsift.toml")));
+        }
+        self.types = Mutex::default();
+        let set = self.learned.entry(stack.name.clone()).or_default();
+        set.add_entries(name, entries, Layer::Project).map_err(|problem| Error::rules(name, problem))
     }
 
     /// Adds a rule file that nobody has approved, such as that of a pull request's branch. Of the rules that are not in
@@ -203,7 +226,13 @@ impl Rules {
     }
 
     fn own_and(&self, packs: Vec<&'static RuleSet>) -> Vec<&Rule> {
-        [&self.own].into_iter().chain(packs).flat_map(|set| &set.rules).map(Arc::as_ref).collect()
+        [&self.own]
+            .into_iter()
+            .chain(self.learned.values())
+            .chain(packs)
+            .flat_map(|set| &set.rules)
+            .map(Arc::as_ref)
+            .collect()
     }
 
     /// The own rules, to add to. It empties the caches.
@@ -218,10 +247,21 @@ impl Rules {
         TypeKey { name: type_name, scope: self.own.addresses.scope(address), ..TypeKey::default() }
     }
 
+    /// For a resource in the stack of this name.
+    pub(crate) fn learned_scope(&self, stack: &str, address: &str) -> Option<(usize, AddressScope)> {
+        let (index, _, set) = self.learned.get_full(stack)?;
+        Some((index, set.addresses.scope(address)))
+    }
+
+    pub(crate) fn has_own(&self) -> bool {
+        !self.own_citations().is_empty() || !self.learned.is_empty()
+    }
+
     pub(crate) fn for_type(&self, key: &TypeKey, whose: Whose) -> Arc<TypeRules> {
         let TypeKey { provider, is_data, name, .. } = *key;
-        let scope = if whose == Whose::Everyone { Some(key.scope.clone()) } else { None };
-        let owned = OwnedTypeKey { provider: provider.to_owned(), is_data, name: name.to_owned(), scope };
+        let (scope, learned) =
+            if whose == Whose::Everyone { (Some(key.scope.clone()), key.learned.clone()) } else { (None, None) };
+        let owned = OwnedTypeKey { provider: provider.to_owned(), is_data, name: name.to_owned(), scope, learned };
         let types = || self.types.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = types().get(&owned) {
             return Arc::clone(known);
@@ -230,6 +270,9 @@ impl Rules {
         let mut rules: Vec<_> = packs::for_type(name).flat_map(|pack| pack.matching(name, &key.scope)).collect();
         if whose == Whose::Everyone {
             rules.extend(self.own.matching(name, &key.scope));
+        }
+        if let Some((stack, scope)) = &owned.learned {
+            rules.extend(self.learned[*stack].matching(name, scope));
         }
         let in_table = table::find(provider, is_data, name);
         let is_in_table = in_table.is_some();
@@ -272,6 +315,14 @@ impl Rules {
     pub(crate) fn unread_base(&self) -> Option<&str> {
         self.unread_base.as_deref()
     }
+}
+
+/// The tables of a rule file that has no mistake.
+pub(crate) fn read_rows(name: &str, bytes: &[u8]) -> Result<Vec<toml::Table>, Error> {
+    checked_entries(name, bytes)?;
+    let mut file: toml::Table = decode(bytes).unwrap_or_default().parse().unwrap_or_default();
+    let Some(toml::Value::Array(rows)) = file.remove("rule") else { return Ok(Vec::new()) };
+    Ok(rows.into_iter().filter_map(|row| if let toml::Value::Table(row) = row { Some(row) } else { None }).collect())
 }
 
 /// A mistake is an error even in a rule that will be left out, as that rule may have been meant to mask.

@@ -50,3 +50,10 @@ impl Pattern {
         }
     }
 }
+
+/// The `path` of a rule for just these names. `None` if a rule cannot name them and nothing else.
+pub(crate) fn literal_path(names: &[&str]) -> Option<String> {
+    let is_literal = |name: &&str| !name.is_empty() && !name.contains(['*', '?', '"']);
+    let segment = |name: &&str| if name.contains(['.', '[']) { format!("\"{name}\"") } else { (*name).to_owned() };
+    if names.iter().all(is_literal) { Some(names.iter().map(segment).collect::<Vec<_>>().join(".")) } else { None }
+}

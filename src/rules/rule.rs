@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::citation::{Citation, Layer};
-use super::fact::{Conditions, DefaultRule, OrderRule};
-use super::file::{OnlyIf, RuleEntry, strings};
+use super::fact::{Conditions, DefaultRule, Echo, EchoKind, OrderRule};
+use super::file::{OnlyIf, ReadsBack, RuleEntry, Strings, strings};
 use super::pattern::Pattern;
 use super::wildcard::matches;
-use crate::value::{self, Kind, Value};
+use crate::value::{ABSENT, Value};
 
 pub(super) struct Rule {
     pub entry: RuleEntry,
@@ -18,6 +18,7 @@ pub(super) struct Rule {
     pub paths: Vec<Pattern>,
     pub order: Option<OrderRule>,
     pub default: Option<DefaultRule>,
+    pub echo: Option<Echo>,
     /// The `effect` of a rule without an `order`: what any update of the path does.
     pub update_effect: Option<Arc<str>>,
     /// `protects`, as text.
@@ -45,6 +46,7 @@ impl Rule {
             paths,
             order: order(&entry),
             default: default(&entry),
+            echo: echo(&entry),
             update_effect: if entry.order.is_none() { entry.effect.as_deref().map(Arc::from) } else { None },
             protecting_value: entry.protects.as_ref().map(|on| on.as_str().map_or_else(|| on.to_string(), Into::into)),
             entry,
@@ -59,6 +61,13 @@ impl Rule {
     /// `repeats` does, since a value that repeats another takes its marks.
     pub fn bears_on_masks(&self) -> bool {
         self.entry.mask == Some(true) || self.entry.public == Some(true) || self.entry.repeats.is_some()
+    }
+
+    /// Whether its `like` holds of a value. An empty one is like any.
+    pub fn is_like(&self, value: &Value) -> bool {
+        let Some(Strings(patterns)) = &self.entry.like else { return true };
+        let text = value.scalar_text().map(|text| text.to_lowercase());
+        value.is_empty() || text.is_some_and(|text| patterns.iter().any(|it| matches(&it.to_lowercase(), &text)))
     }
 
     /// Whether its `when` holds: each of those fields of `object` matches one of its wildcards.
@@ -90,8 +99,17 @@ fn conditions(written: &OnlyIf) -> Conditions {
 }
 
 fn default(entry: &RuleEntry) -> Option<DefaultRule> {
-    let json = serde_json::value::to_raw_value(entry.default.as_ref()?).ok();
-    // A default too deep to load is taken as unknown, which no value equals.
-    let value = value::load(json.as_deref(), None, None).map_or_else(|| Value::new(Kind::Unknown), Value::into_owned);
+    let value = Value::from_toml(entry.default.as_ref()?);
     Some(DefaultRule { value, if_set: entry.if_set.clone(), unless_set: entry.unless_set.clone() })
+}
+
+fn echo(entry: &RuleEntry) -> Option<Echo> {
+    let side = |written: &Option<toml::Value>| written.as_ref().map_or(ABSENT.clone(), Value::from_toml);
+    let kind = match entry.reads_back.as_ref()? {
+        ReadsBack { order: Some(digest), .. } => EchoKind::Order(digest.clone()),
+        ReadsBack { unknown: Some(_), .. } => EchoKind::Unknown,
+        ReadsBack { read, sent, .. } => EchoKind::Values { read: side(read), sent: side(sent) },
+    };
+    let on = entry.learned.as_ref().and_then(|learned| learned.on).map(|day| day.to_string().into());
+    Some(Echo { kind, did_not_stick: entry.show == Some(true), on })
 }

@@ -53,7 +53,8 @@ fn the_tightest_rule_wins_and_then_the_later() {
     ]);
     let known = thing(&rules, Whose::Everyone);
     assert_eq!(["a", "b"].map(|name| &known.root().field(name).key().unwrap()[0]), ["tight", "late"]);
-    let line = |equivalence| known.root().field("a").equal(equivalence).unwrap().line;
+    let any = crate::value::Sides::new(&crate::value::ABSENT, &crate::value::ABSENT);
+    let line = |equivalence| known.root().field("a").equal(equivalence, any, any).unwrap().line;
     assert_eq!([Equivalence::Case, Equivalence::Empty].map(line), [Some(2), Some(3)]);
 }
 

@@ -20,6 +20,8 @@ pub(crate) struct TypeRules {
     pub adds_marks: bool,
     /// Whether a `show` rule names this type.
     pub shows_paths: bool,
+    /// Whether a `reads_back` or `aliases` rule names this type.
+    pub respells: bool,
     /// Whether a `loses_data` rule names this type.
     pub knows_losses: bool,
     is_in_table: bool,
@@ -41,7 +43,8 @@ impl TypeRules {
             schema: description.as_ref().and_then(Description::whole_schema).cloned(),
             description,
             adds_marks: rules.iter().any(|rule| rule.entry.mask == Some(true)),
-            shows_paths: rules.iter().any(|rule| rule.entry.show == Some(true)),
+            shows_paths: rules.iter().any(|rule| rule.entry.shows_path()),
+            respells: rules.iter().any(|rule| rule.echo.is_some() || rule.entry.aliases.is_some()),
             knows_losses: rules.iter().any(|rule| rule.entry.loses_data.is_some()),
             is_in_table,
             root: matcher.start(|_| true),

@@ -96,7 +96,9 @@ fn assigned<'t>(before: &str, name: &str, after: &'t str) -> Option<Assigned<'t>
     }
 
     let Some(rest) = after_operator(after) else {
-        let rest = after.strip_prefix(' ')?;
+        let spaced = after.strip_prefix(' ')?;
+        // A shell's line goes on after a backslash.
+        let rest = spaced.strip_prefix("\\\n").or(spaced.strip_prefix("\\\r\n")).map_or(spaced, str::trim_start);
         let is_argument = (name.starts_with("--") && !rest.starts_with('-')) || rest.starts_with('\'');
         return if is_argument { scalar(rest, End::Word, false) } else { None };
     };

@@ -11,6 +11,7 @@ use super::vocabulary::{VOCABULARY, is_listed};
 const MAX_WORD: usize = 20;
 /// A longer key may be a value in disguise.
 const MAX_KEY: usize = 40;
+const MAX_STORED: usize = 120;
 
 /// The words of `db_password`, `dbPassword` or `DB-PASSWORD`.
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -45,7 +46,10 @@ pub(crate) fn is_secret_like(key: &str) -> bool {
 /// Below a key such as `apiKeys`, the keys may be the secrets.
 pub(crate) fn may_name_key(key: &str, ancestors: &[&str]) -> bool {
     let is_ordinary_words = key.len() <= MAX_KEY && count_digits(key) <= 2 && is_name(key);
-    is_ordinary_words && !ancestors.iter().any(|ancestor| is_secret_like(ancestor))
+    let is_hex = |word: &str| word.len() >= 8 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_token =
+        words(key).any(is_hex) || VOCABULARY.shapes.token_prefixes.iter().any(|prefix| key.starts_with(prefix));
+    is_ordinary_words && !is_token && !ancestors.iter().any(|ancestor| is_secret_like(ancestor))
 }
 
 /// Whether a part of it looks generated. An id such as `sg-0a1b2c3d` does not count.
@@ -96,6 +100,23 @@ fn keeps_its_case(text: &str) -> bool {
 pub(super) fn is_harmless(text: &str, key: &str) -> bool {
     let is_variable_name = text.contains('_') && !text.contains(char::is_lowercase) && text.split('_').all(is_word);
     is_ip(text) || is_permission(text) || is_variable_name || (is_plain(text, key) && !has_secret_stem(text))
+}
+
+/// Whether an unmarked text may be written to a file that is committed. Beside what is harmless, that is a short amount,
+/// a date, and a path or an ARN made of harmless pieces and account numbers.
+pub(crate) fn may_store(text: &str, key: &str) -> bool {
+    let is_amount = count_digits(text) <= 7
+        && text.len() <= 10
+        && text.starts_with(|c: char| c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_digit() || ".hmsKMGTi".contains(c));
+    let is_date = matches!(text.as_bytes(), [b'1' | b'2', _, _, _, b'-', _, _, b'-', ..])
+        && text.chars().all(|c| c.is_ascii_digit() || "-:+.TZ ".contains(c));
+    let is_piece = |piece: &str| (piece.len() == 12 && count_digits(piece) == 12) || is_harmless(piece, key);
+    let is_place = (text.starts_with("arn:") || text.contains('/'))
+        && text.strip_prefix("https:").or(text.strip_prefix("http:")).unwrap_or(text).split([':', '/']).all(is_piece);
+    text.len() <= MAX_STORED
+        && !text.contains('\n')
+        && (is_harmless(text.trim(), key) || is_amount || is_date || is_place)
 }
 
 /// With or without a prefix length or a port.

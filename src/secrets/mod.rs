@@ -29,7 +29,7 @@ mod vocabulary;
 
 pub(crate) use credentials::Suspicion;
 pub(crate) use gather::gather;
-pub(crate) use harmless::{is_host, is_ip, is_ordinary, is_secret_like, is_token_like, may_name_key};
+pub(crate) use harmless::{is_host, is_ip, is_ordinary, is_secret_like, is_token_like, may_name_key, may_store};
 pub(crate) use marks::mark_by_rules;
 pub(crate) use messages::Messages;
 pub(crate) use search::{MarkedAt, SecretIndex};

@@ -6,7 +6,7 @@
 use super::assignments::quoted;
 
 /// The input variables of the command that planned.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Variables {
     /// The name and value of each `-var` and `TF_VAR_` variable.
     pub values: Vec<(String, String)>,

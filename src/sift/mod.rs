@@ -94,7 +94,7 @@ pub(crate) fn run(
     let later: Vec<_> = plans.iter().map(&mut usable).collect();
     let Paired { pairs, gone } = pair(earlier.iter().map(usable).collect(), later, |(named, _)| &named.name);
     let sift = |(earlier, (named, plan)): (Option<(_, Usable)>, (&Named, Usable))| {
-        let sifted = sifter.plan(plan, earlier.map(|(_, plan)| plan));
+        let sifted = sifter.plan(&named.name, plan, earlier.map(|(_, plan)| plan));
         let (mut report, alignments) =
             sifted.unwrap_or_else(|problem| (PlanReport::unreadable("", problem), Vec::new()));
         report.notices.splice(0..0, notices::beside(named.found.beside));
@@ -114,10 +114,10 @@ fn usable<'n>(named: &'n Named, problems: &mut impl Iterator<Item = Option<Probl
 }
 
 impl Sifter<'_> {
-    fn plan(&self, plan: Usable, earlier: Option<Usable>) -> Result<(PlanReport, Alignments), String> {
+    fn plan(&self, stack: &str, plan: Usable, earlier: Option<Usable>) -> Result<(PlanReport, Alignments), String> {
         let plan = plan?;
         let config = Config::new(plan);
-        let differ = self.differ(plan, &config);
+        let differ = self.differ(stack, plan, &config);
         let mut draft = self.draft(&differ).map_err(|bad| self.describe(&bad))?;
 
         let later = Drafted { differ: &differ, draft: &draft };
@@ -133,8 +133,8 @@ impl Sifter<'_> {
         Ok((draft.report, draft.alignments))
     }
 
-    fn differ<'p>(&'p self, plan: &'p Plan<'p>, config: &'p Config<'p>) -> Differ<'p> {
-        Differ::new(plan, config, self.rules, &self.secrets, Whose::Everyone, Whose::Everyone)
+    fn differ<'p>(&'p self, stack: &'p str, plan: &'p Plan<'p>, config: &'p Config<'p>) -> Differ<'p> {
+        Differ::new((stack, plan), config, self.rules, &self.secrets, Whose::Everyone, Whose::Everyone)
     }
 
     fn draft(&self, differ: &Differ) -> Result<Draft, BadValue> {
@@ -150,7 +150,7 @@ impl Sifter<'_> {
     fn since(&self, earlier: Usable, later: Drafted) -> Result<report::Since, String> {
         let plan = earlier?;
         let config = Config::new(plan);
-        let differ = self.differ(plan, &config);
+        let differ = self.differ(later.differ.stack, plan, &config);
         let drafter = Drafter { differ: &differ, wants_alignments: false };
         let mut draft = drafter.draft(|_| true).map_err(|bad| self.describe(&bad))?;
         drafter.excuse_consequences(&mut draft).map_err(|bad| self.describe(&bad))?;

@@ -20,7 +20,7 @@ pub(super) fn effects(
     built_in_secrets: Option<&SecretIndex>,
     report: &PlanReport,
 ) -> Result<Vec<OwnEffect>, BadValue> {
-    let Differ { plan, config, rules, secrets, .. } = *differ;
+    let Differ { plan, stack, config, rules, secrets, .. } = *differ;
     let mut effects = Vec::new();
     if let Some(advice) = rules.unread_base() {
         effects.push(OwnEffect::BaseUnread(advice.to_owned()));
@@ -28,7 +28,7 @@ pub(super) fn effects(
         effects.push(OwnEffect::Unmerged(rules.unmerged_files().join(", ")));
     }
     if let Some(secrets) = built_in_secrets {
-        let differ = Differ::new(plan, config, rules, secrets, Whose::Everyone, Whose::BuiltIn);
+        let differ = Differ::new((stack, plan), config, rules, secrets, Whose::Everyone, Whose::BuiltIn);
         let without = Drafter { differ: &differ, wants_alignments: false }.draft(|_| true)?.report;
         let is_same = all_resources(report).eq(all_resources(&without))
             && (&report.notices, &report.outputs, &report.invocations)
@@ -37,11 +37,11 @@ pub(super) fn effects(
             effects.push(OwnEffect::Masked(rules.own_mask_sources().join(", ")));
         }
     }
-    if rules.own_citations().is_empty() {
+    if !rules.has_own() {
         return Ok(effects);
     }
 
-    let built_in = Differ::new(plan, config, rules, secrets, Whose::BuiltIn, Whose::Everyone);
+    let built_in = Differ::new((stack, plan), config, rules, secrets, Whose::BuiltIn, Whose::Everyone);
     let sources = |entry| differ.rules_of(entry).own_sources();
     let without =
         Drafter { differ: &built_in, wants_alignments: false }.draft(|entry| !sources(entry).is_empty())?.report;

@@ -5,6 +5,7 @@ pub(crate) mod encoded;
 mod fingerprint;
 mod json;
 mod layout;
+mod literal;
 mod number;
 mod sides;
 mod tree;

@@ -36,7 +36,9 @@ fn gzipped(text: &str) -> String {
     STANDARD.encode(encoder.finish().unwrap())
 }
 
-const IN_TEXT: [(&str, &str); 34] = [
+const IN_TEXT: [(&str, &str); 36] = [
+    ("run --password \\\n  @@ \\\n  -v\n", "(sensitive) \\"),
+    ("redis-server --requirepass @@ -v", "--requirepass (sensitive) -v"),
     ("app:@@@tcp(db:3306)/shop", "app:(sensitive)@tcp(db:3306)/shop"),
     ("mysql://app:@@@tcp(db:3306)/shop", "mysql://app:(sensitive)@tcp(db:3306)/shop"),
     ("define( 'DB_PASSWORD', '@@' );", "define( 'DB_PASSWORD', '(sensitive)' );"),

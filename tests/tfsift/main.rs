@@ -28,6 +28,7 @@ mod knowledge;
 mod labels;
 #[cfg(feature = "comment")]
 mod last_push;
+mod learning;
 mod messages;
 #[cfg(feature = "comment")]
 mod network;
@@ -49,5 +50,6 @@ mod shortening;
 mod since;
 mod situations;
 mod snapshots;
+mod spellings;
 mod support;
 mod truthful;

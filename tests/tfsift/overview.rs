@@ -80,7 +80,7 @@ fn instances_that_differ_only_in_their_names_make_one_edit() {
         in_module(&format!("module.app[\"{name}\"]"), edit("acme_task.this", containers("info"), containers(level)))
     };
     let sifted = sift(&plan([service("api", "debug"), service("cart", "debug"), service("web", "trace")]));
-    sifted.shows(r#"module.app["api", "cart"].acme_task.this will be updated"#).shows("shop-<its name>").shows("trace");
+    sifted.shows(r#"module.app["api", "cart"].acme_task.this will be updated"#).shows("shop-<its key>").shows("trace");
     assert_eq!(sifted.text().matches("debug").count(), 1);
 }
 
@@ -179,4 +179,74 @@ fn only_narrows_what_is_printed_and_nothing_else() {
     assert_eq!(pipe(&["--only", "nothing.*", "--detailed-exitcode"], &plan).status, 2);
     let refused = pipe(&["--only", "acme_host.n0", "--format", "plan-json"], &plan);
     assert!(refused.status == 1 && refused.out.is_empty() && refused.err.contains("--only"), "{refused:?}");
+}
+
+#[test]
+fn a_lone_element_keeps_its_name() {
+    let flag = |at: usize, name: &str| {
+        let side = |value| json!({"spec": json!({"env": [{"name": name, "value": value}]}).to_string()});
+        edit(&format!("acme_app.main[{at}]"), side("false"), side("true"))
+    };
+    sift(&plan([flag(0, "DEBUG_LOG"), flag(1, "DISABLE_AUTH")])).shows("DEBUG_LOG").shows("DISABLE_AUTH");
+}
+
+#[test]
+fn a_grant_is_shown_with_its_action_and_a_rule_with_its_port() {
+    let policy = |name: &str, action: &str| {
+        let side = |resource| json!({"policy": json!({"Statement": [{"Effect": "Allow", "Action": action, "Resource": resource}]}).to_string()});
+        edit(&format!("aws_iam_policy.{name}"), side("arn:x"), side("*"))
+    };
+    sift(&plan([policy("a", "s3:GetObject"), policy("b", "iam:*")])).shows("iam:*").never_prints("The same change");
+    let group = |from| json!({"ingress": [{"from_port": 22, "to_port": 22, "cidr_blocks": [from]}]});
+    let opened = edit("aws_security_group.edge", group("10.0.0.0/8"), group("0.0.0.0/0"));
+    let rows = overview(&sift(&plan(distinct_edits(4).chain([opened]))));
+    assert!(rows.iter().any(|row| row.contains("0.0.0.0/0") && row.contains("from_port = 22")), "{rows:?}");
+}
+
+#[test]
+fn each_key_of_an_address_has_its_own_placeholder() {
+    let promoted = |module: &str, user: &str| {
+        let users = |role| json!({"user": [{"name": user, "role": role}, {"name": "other"}]});
+        in_module(&format!("module.m[\"{module}\"]"), edit("acme_team.r[\"api\"]", users("read"), users("admin")))
+    };
+    sift(&plan([promoted("dev", "dev"), promoted("prod", "api")])).shows("name = \"dev\"").shows("name = \"api\"");
+}
+
+#[test]
+fn the_odd_instance_may_be_one_that_lacks_something() {
+    let rules = |ports: &[u16]| json!({"ingress": Vec::from_iter(ports.iter().map(|port| json!({"from_port": port})))});
+    let created = |(at, ports)| entry(&format!("acme_group.g[{at}]"), &["create"], Value::Null, rules(ports));
+    let groups = [&[22, 443][..], &[443], &[22, 443]].into_iter().enumerate().map(created);
+    let rows = overview(&sift(&plan(distinct_edits(4).chain(groups))));
+    assert!(rows.contains(&"Create acme_group.g[1] alone lacks ingress = { from_port = 22 }".to_owned()), "{rows:?}");
+}
+
+#[test]
+fn a_setting_that_deletes_data_says_so_in_a_short_report() {
+    let sifted =
+        sift(&update("aws_cloudwatch_log_group", json!({"retention_in_days": 365}), json!({"retention_in_days": 1})));
+    for format in FOR_PEOPLE {
+        assert!(sifted.render(format).contains("may delete data"), "{format:?}");
+    }
+}
+
+#[test]
+fn another_object_in_the_place_of_a_deleted_one_restores_nothing() {
+    let sifted = |name| {
+        let mut plan = plan([entry("acme_bucket.main", &["create"], Value::Null, json!({"name": name, "id": "?"}))]);
+        plan["resource_drift"] =
+            json!([entry("acme_bucket.main", &["delete"], json!({"name": "logs", "id": "1"}), Value::Null)]);
+        sift(&plan)
+    };
+    sifted("logs").shows("restores what was deleted");
+    sifted("other").never_prints("restores");
+}
+
+#[test]
+fn only_finds_a_moved_resource_by_either_address() {
+    let mut moved = in_module("module.new", edit("acme_host.a", json!({"size": 1}), json!({"size": 2})));
+    moved["previous_address"] = json!("module.old.acme_host.a");
+    let plan = plan([moved]).to_string();
+    assert!(pipe(&["--only", "module.old"], &plan).out.contains("size = 1 -> 2"));
+    assert!(pipe(&["--only", "module.odl"], &plan).out.contains("--only matches nothing"));
 }

@@ -209,7 +209,7 @@ fn misuse_gets_one_sentence() {
         (&["--plan", "--terraform", "absent"], "cannot run absent"),
         (&["--plan", "--plan-status", "0"], "takes no --plan-status"),
         (&["--plan", "-var-file=prod.tfvars"], "go after `--`"),
-        (&["--plan", "rules"], "reads no plan"),
+        (&["--plan", "rules"], "prints no report"),
         (&["--plan"], "saved no plan"),
     ] {
         let ran = sift_in(directory.path(), arguments);

@@ -28,12 +28,13 @@ pub struct PlanFlags {
 }
 
 /// One flag, or a word that is none.
-struct Flag {
+#[derive(Clone)]
+pub(super) struct Flag {
     /// Without its dashes.
-    name: String,
-    value: OsString,
+    pub name: String,
+    pub value: OsString,
     /// As it was given.
-    words: Vec<OsString>,
+    pub words: Vec<OsString>,
 }
 
 impl PlanFlags {
@@ -47,11 +48,11 @@ impl PlanFlags {
             let Some(words) = shlex::split(&variable(name).unwrap_or_default()) else {
                 return Err(format!("{name} has a quote that is not closed, so its flags cannot be told").into());
             };
-            for flag in split(words.into_iter().map(OsString::from)) {
+            for flag in split(words.into_iter().map(OsString::from), &KNOWN) {
                 flags.note(&flag);
             }
         }
-        for flag in split(words.into_iter().map(PathBuf::into_os_string)) {
+        for flag in split(words.into_iter().map(PathBuf::into_os_string), &KNOWN) {
             if flag.name == "chdir" {
                 flags.directory = flag.value.into();
             } else {
@@ -91,7 +92,8 @@ impl PlanFlags {
     }
 }
 
-fn split(mut words: impl Iterator<Item = OsString>) -> Vec<Flag> {
+/// The flags in `valued` take a value, after `=` or as the next word.
+pub(super) fn split(mut words: impl Iterator<Item = OsString>, valued: &[&str]) -> Vec<Flag> {
     let mut flags = Vec::new();
     while let Some(word) = words.next() {
         let text = word.to_string_lossy().into_owned();
@@ -102,7 +104,7 @@ fn split(mut words: impl Iterator<Item = OsString>) -> Vec<Flag> {
         let name = dashed.strip_prefix("--").or(dashed.strip_prefix('-')).unwrap_or_default();
         let mut flag = Flag { name: name.to_owned(), value: joined.unwrap_or_default().into(), words: vec![word] };
         if joined.is_none()
-            && KNOWN.contains(&name)
+            && valued.contains(&name)
             && let Some(value) = words.next()
         {
             flag.value = value.clone();

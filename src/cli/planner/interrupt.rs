@@ -34,10 +34,10 @@ fn on_interrupt() {
     if !state.is_held {
         process::exit(1);
     }
-    if !state.is_interrupted {
-        state.is_interrupted = true;
+    if !state.is_interrupted && state.child.is_some() {
         log("interrupted; waiting for Terraform to release its lock, which another interrupt may leave behind");
     }
+    state.is_interrupted = true;
     if let Some(child) = state.child {
         pass_on(child);
     }
@@ -75,9 +75,9 @@ fn pass_on(_child: u32) {}
 
 impl Hold {
     /// A process makes at most one.
-    pub fn new() -> io::Result<Self> {
+    pub fn new() -> Result<Self, String> {
         let mut state = state();
-        listen()?;
+        listen().map_err(|error| format!("cannot prepare for an interrupt: {error}"))?;
         state.is_held = true;
         Ok(Self(()))
     }
@@ -97,7 +97,8 @@ impl Hold {
         }
         let child = command.spawn()?;
         locked.child = Some(child.id());
-        locked.watchdog = Watchdog::start(&child, temporary);
+        // A command that keeps the terminal has no watchdog, and that of the plan still deletes the file.
+        locked.watchdog = Watchdog::start(&child, temporary).or(locked.watchdog.take());
         drop(locked);
 
         let result = wait(child);

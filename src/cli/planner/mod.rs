@@ -1,5 +1,7 @@
-//! `--plan`: runs `terraform plan`, and reads the plan that it saves.
+//! Runs `terraform plan`, reads the plan that it saves, and applies it.
 
+mod applier;
+mod apply_flags;
 mod flags;
 mod interrupt;
 mod printed;
@@ -14,9 +16,12 @@ use std::path::Path;
 use std::process::{Child, Stdio};
 use std::time::SystemTime;
 
+pub use applier::apply;
+pub use apply_flags::ApplyFlags;
 pub use flags::PlanFlags;
-use interrupt::Hold;
+pub use interrupt::Hold;
 use printed::TerraformOutput;
+use tempfile::TempPath;
 
 use super::exit::Failure;
 use super::terminal::{show_progress, shown, without_colors};
@@ -43,22 +48,39 @@ pub fn is_failure(status: i32) -> bool {
 }
 
 pub fn plan(flags: &PlanFlags, launcher: &Launcher) -> Result<PlanOutput, Failure> {
-    let hold = Hold::new().map_err(|error| format!("cannot prepare for an interrupt: {error}"))?;
-    let planned = plan_and_read(flags, launcher, &hold);
+    let hold = Hold::new()?;
+    match &flags.out {
+        Some(out) => plan_into(out, flags, launcher, &hold),
+        None => plan_into(&temporary_file()?, flags, launcher, &hold),
+    }
+}
+
+/// Only its owner can read it, and it is deleted when it is dropped.
+pub fn temporary_file() -> Result<TempPath, Failure> {
+    let made = tempfile::Builder::new().prefix("tfsift-").suffix(".tfplan").tempfile();
+    Ok(made.map_err(|error| format!("cannot make a file for the plan: {error}"))?.into_temp_path())
+}
+
+/// `file` is that of the flags' `-out`, or else a temporary one.
+pub fn plan_into(file: &Path, flags: &PlanFlags, launcher: &Launcher, hold: &Hold) -> Result<PlanOutput, Failure> {
+    let planned = plan_and_read(file, flags, launcher, hold);
     if hold.is_interrupted() { Err("the plan was interrupted; plan again".into()) } else { planned }
 }
 
-fn plan_and_read(flags: &PlanFlags, launcher: &Launcher, hold: &Hold) -> Result<PlanOutput, Failure> {
-    // Only its owner can read it, and it is deleted when it is dropped.
-    let temporary;
-    let file = match &flags.out {
-        Some(out) => out.as_path(),
-        None => {
-            let made = tempfile::Builder::new().prefix("tfsift-").suffix(".tfplan").tempfile();
-            temporary = made.map_err(|error| format!("cannot make a file for the plan: {error}"))?.into_temp_path();
-            &temporary
-        }
-    };
+/// Takes a saved plan in place of making one.
+pub fn copy(saved: &Path, file: &Path, flags: &PlanFlags, launcher: &Launcher) -> Result<PlanOutput, Failure> {
+    let fail = |problem: &dyn std::fmt::Display| format!("{}: {problem}", shown(saved));
+    fs::read(saved)
+        .and_then(|bytes| fs::write(file, bytes))
+        .map_err(|error| fail(&format_args!("cannot be read: {error}")))?;
+    if !tfsift::Input::open("plan", file)?.is_binary_plan() {
+        return Err(fail(&"only the file of `terraform plan -out` can be applied; name that, and not its JSON").into());
+    }
+    let plan = launcher.show_with(&launcher.programs(), &flags.directory, file).map_err(|problem| fail(&problem))?;
+    Ok(PlanOutput { status: 0, log: String::new(), plan: Some(plan) })
+}
+
+fn plan_and_read(file: &Path, flags: &PlanFlags, launcher: &Launcher, hold: &Hold) -> Result<PlanOutput, Failure> {
     let written_before = last_written(file);
     let ended = run(flags, file, launcher, hold);
     show_progress("");
@@ -95,7 +117,7 @@ fn last_written(file: &Path) -> Option<(u64, Option<SystemTime>)> {
 
 fn run<'l>(flags: &PlanFlags, file: &Path, launcher: &'l Launcher, hold: &Hold) -> Result<Ended<'l>, Failure> {
     let joined = |flag: &str, path: &Path| OsString::from_iter([flag.as_ref(), path.as_os_str()]);
-    let temporary = if flags.out.is_none() { Some(file) } else { None };
+    let temporary = if flags.out.as_deref() == Some(file) { None } else { Some(file) };
     // Unlike a pipe, a file can still be written to if tfsift is killed.
     let mut errors = tempfile::tempfile().map_err(|error| format!("cannot make a file for the errors: {error}"))?;
 

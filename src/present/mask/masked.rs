@@ -72,16 +72,18 @@ impl Masked {
         &self.text
     }
 
-    /// With `<its name>` for each of `names` that stands in it as whole words.
-    pub fn with_placeholders(&self, names: &[&str]) -> Self {
+    /// With its placeholder for each of `names` that stands in it as whole words.
+    pub fn with_placeholders(&self, names: &[(&str, String)]) -> Self {
         let mut text = self.text.to_string();
-        for name in names.iter().filter(|name| !name.is_empty()) {
+        for (name, placeholder) in names.iter().filter(|(name, _)| !name.is_empty()) {
             let is_whole = |at: &usize| {
                 !text[..*at].ends_with(char::is_alphanumeric)
                     && !text[at + name.len()..].starts_with(char::is_alphanumeric)
             };
             if let Some(at) = text.match_indices(name).map(|(at, _)| at).find(is_whole) {
-                text.replace_range(at..at + name.len(), "<its name>");
+                text.replace_range(at..at + name.len(), placeholder);
+                // A later name must not be found in the placeholder.
+                break;
             }
         }
         Self { text: text.into(), ..*self }

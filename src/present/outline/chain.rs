@@ -6,6 +6,7 @@
 //!         ~ replicas = 1 -> 2
 //! ```
 
+use super::short::assignments;
 use crate::hcl::{is_identifier, key, quote};
 use crate::present::report::{Change, Edit, Element, Elements, Item, Label};
 
@@ -29,12 +30,14 @@ impl<'c> NamedChange<'c> {
                     self = Self { name: join(&self.name, name), change: only };
                 }
                 Edit::Elements(elements) => {
-                    let Some((Element { label: Label::Index(index), needs_label, .. }, change)) = only_edit(elements)
-                    else {
-                        break;
-                    };
-                    if *needs_label || !elements.are_blocks {
-                        self.name += &format!("[{index}]");
+                    let Some((Element { label, needs_label, .. }, change)) = only_edit(elements) else { break };
+                    match label {
+                        Label::Index(index) if *needs_label || !elements.are_blocks => {
+                            self.name += &format!("[{index}]")
+                        }
+                        Label::Index(_) => {}
+                        Label::Holding(_, name) if !needs_label => self.name += &format!("[{}]", assignments(name)),
+                        _ => break,
                     }
                     self.change = change;
                 }

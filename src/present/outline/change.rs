@@ -60,7 +60,8 @@ fn is_edit(element: &Element) -> bool {
 fn remark(element: &Element, is_block: bool) -> String {
     let is_named = match &element.label {
         Label::Key(_) => is_block || is_edit(element),
-        Label::Holding(..) | Label::Index(_) => element.needs_label && is_edit(element),
+        Label::Holding(..) => is_edit(element),
+        Label::Index(_) => element.needs_label && is_edit(element),
         Label::Scalar(..) => false,
     };
     let words = Phrase::join([wording::label(&element.label), short::assignments(&element.beside_key)], ", ");
@@ -264,7 +265,11 @@ impl ChangeWriter<'_> {
         let Edit::Fields { fields, context, rest, .. } = edit else { return };
         let prints_rest = !self.is_short() && !rest.0.is_empty();
         if !prints_rest {
-            self.lines.extend(context_line(self.indent, context));
+            // The header that was just written may have some of it as its label.
+            let header = self.lines.last().and_then(|line| line.text.split_once(" # ")).map_or("", |(_, label)| label);
+            let is_new = |field: &&(Masked, Shown)| header != short::assignments(std::slice::from_ref(*field));
+            let context: Vec<_> = context.iter().filter(is_new).cloned().collect();
+            self.lines.extend(context_line(self.indent, &context));
         }
         self.fields(fields);
         if prints_rest {

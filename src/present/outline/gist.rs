@@ -5,7 +5,7 @@ use super::phrase::{Phrase, and, plural, say, when};
 use super::{short, wording};
 use crate::hcl::{key, quote};
 use crate::present::mask::{Masked, Shown};
-use crate::present::report::{Around, Edit, FlatChange, KeyValue, Label, Resource, TextLine};
+use crate::present::report::{Around, Edit, Element, FlatChange, KeyValue, Label, Resource, TextLine};
 use crate::rules::{CONVENTIONS, matches};
 
 /// Fields of an object, and elements of a list.
@@ -79,6 +79,9 @@ pub(super) fn identity(resource: &Resource, values: &[(Masked, Shown)]) -> Strin
             .cloned()
             .collect();
     }
+    let qualifier =
+        first_of(&CONVENTIONS.qualifiers).filter(|qualifier| !chosen.is_empty() && !chosen.contains(qualifier));
+    chosen.extend(qualifier.cloned());
     if chosen.is_empty() {
         chosen.extend(first_of(&CONVENTIONS.identity).cloned());
     }
@@ -89,8 +92,12 @@ pub(super) fn identity(resource: &Resource, values: &[(Masked, Shown)]) -> Strin
 /// `desired_count 12 -> 2`, or `+ ingress { from_port = 22, ... }`.
 pub(super) fn change(flat: &FlatChange, context: &[(Masked, Shown)]) -> Phrase {
     let path = path(flat);
+    let is_scalar_element =
+        matches!(flat.around[..], [.., Around::Element(Element { label: Label::Scalar(..), .. }), _]);
     let words = match flat.change.map(|change| &change.edit) {
         None => return say![path, " moves"],
+        Some(Edit::Add(after)) if is_scalar_element => format!("{path} gains {}", value(after)),
+        Some(Edit::Remove(before)) if is_scalar_element => format!("{path} loses {}", value(before)),
         Some(Edit::Add(after)) => format!("+ {path} = {}", value(after)),
         Some(Edit::Remove(before)) => format!("- {path} = {}", within(before, REMOVED_DEPTH)),
         Some(Edit::Update { after, .. }) if after.is_unknown() => return say![path, " becomes unknown until apply"],
@@ -148,13 +155,23 @@ fn path(flat: &FlatChange) -> String {
         .chain(moved)
         .filter_map(|it| if let Around::Element(element) = it { Some(element) } else { None })
         .collect();
-    if let (Some(Label::Key(fields)), Some("value" | "Value")) =
-        (elements.last().map(|it| &it.label), names.last().map(|it| it.as_str()))
-        && let [(_, KeyValue::Text(name))] = &fields[..]
-    {
+    let given_name = match elements.last().map(|it| &it.label) {
+        Some(Label::Key(fields)) if let [(_, KeyValue::Text(name))] = &fields[..] => Some(name),
+        Some(Label::Holding(_, fields))
+            if let [(field, Shown::Text(name))] = &fields[..]
+                && field.eq_ignore_ascii_case("name") =>
+        {
+            Some(name)
+        }
+        _ => None,
+    };
+    if let (Some(name), Some("value" | "Value")) = (given_name, names.last().map(|it| it.as_str())) {
         return key(name);
     }
-    let labels: Vec<_> = elements.iter().filter(|it| it.needs_label).map(|it| wording::label(&it.label)).collect();
+    let is_told = |(at, element): &(usize, &&Element)| {
+        element.needs_label || (at + 1 == elements.len() && !matches!(element.label, Label::Index(_)))
+    };
+    let labels: Vec<_> = elements.iter().enumerate().filter(is_told).map(|(_, it)| wording::label(&it.label)).collect();
     let path = names.iter().map(|name| key(name)).collect::<Vec<_>>().join(".");
     if labels.is_empty() { path } else { format!("{path} ({})", labels.join("; ")) }
 }

@@ -66,7 +66,7 @@ impl<'r> PlanOutline<'r> {
         let (subject, members) = wording::subject(&from);
         let new_name = wildcard(&to.iter().map(|each| &each.address).collect::<Vec<_>>());
         let title = say![subject, " will be destroyed, and created again as ", new_name];
-        let warnings = if from[0].loses_data() { vec![wording::HOLDS_DATA] } else { Vec::new() };
+        let warnings = if from[0].loses_data() { vec![say![wording::HOLDS_DATA]] } else { Vec::new() };
         let mut entry =
             self.rename_block(renames, to[0]).with_heading(Heading { title, members, warnings, ..Heading::default() });
         if to.len() > 1 {

@@ -6,10 +6,10 @@ use super::phrase::plural;
 use crate::escape::escape_json;
 use crate::plan::Action;
 use crate::policy::{Doubt, Reason, Verdict};
-use crate::present::mask::Masked;
+use crate::present::mask::{Masked, Shown};
 use crate::present::outline::{Length, wording};
-use crate::present::report::{Fold, Reorder, Report, Resource, flatten};
-use crate::rules::Equivalence;
+use crate::present::report::{Around, Change, Edit, Fold, Reorder, Report, Resource, flatten};
+use crate::rules::{Equivalence, literal_path};
 
 const CURE_SHIFT: &str = "\
 A moved block cannot cure that, as the index that it names still exists. Use for_each with a key that stays.
@@ -48,7 +48,9 @@ pub(crate) fn lines(report: &Report) -> Vec<String> {
     let notices = report.plans.iter().flat_map(|plan| &plan.notices).map(wording::notice);
     let mut notices: Vec<_> = notices.map(|(words, rest)| format!("# {words}{rest}")).collect();
     if paragraphs.is_empty() {
-        notices.push("# Nothing to suggest: no rule would hide more of this plan.".to_owned());
+        notices.push(
+            "# Nothing to suggest. To settle an update that you know to be noise, give --only ADDRESS.".to_owned(),
+        );
     }
     if !notices.is_empty() {
         paragraphs.insert(0, notices);
@@ -80,7 +82,17 @@ fn hints(report: &Report) -> IndexMap<(&str, String, Equivalence), &Resource> {
     let mut hints = IndexMap::new();
     for resource in report.plans.iter().flat_map(|plan| &plan.resources).filter(|each| each.action == Action::Update) {
         for leaf in flatten(&resource.diff.fields.changes()) {
-            if let Some(kind) = leaf.change.and_then(|change| change.hint)
+            // In a document null is a value like any other, so the report gives no hint of this.
+            let is_null = matches!(
+                leaf.around[..],
+                [
+                    ..,
+                    Around::Change(_),
+                    Around::Change(Change { edit: Edit::Add(Shown::Null) | Edit::Remove(Shown::Null), .. })
+                ]
+            );
+            if let Some(kind) =
+                if is_null { Some(Equivalence::Empty) } else { leaf.change.and_then(|change| change.hint) }
                 && let Some(path) = path(&leaf.path.names())
             {
                 hints.entry((resource.type_name.as_str(), path, kind)).or_insert(resource);
@@ -170,8 +182,6 @@ fn string(text: &str) -> String {
 
 /// `None` if a rule cannot name it and nothing else.
 fn path(names: &[&Masked]) -> Option<String> {
-    let is_literal = |name: &&Masked| !name.is_empty() && !name.contains(['*', '?', '"']) && !name.hides_something();
-    let segment = |name: &&Masked| if name.contains(['.', '[']) { format!("\"{name}\"") } else { name.to_string() };
-    let segments: Vec<_> = names.iter().map(segment).collect();
-    if names.iter().all(is_literal) { Some(string(&segments.join("."))) } else { None }
+    let path = literal_path(&names.iter().map(|name| name.as_str()).collect::<Vec<_>>())?;
+    if names.iter().any(|name| name.hides_something()) { None } else { Some(string(&path)) }
 }

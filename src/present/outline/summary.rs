@@ -1,7 +1,7 @@
 //! One line for each changed address, whole, with its action and verdict.
 
 use super::inline::Length;
-use super::phrase::{Phrase, when};
+use super::phrase::{Phrase, say, when};
 use super::plan::PlanOutline;
 use super::wording;
 use crate::plan::Action;
@@ -55,10 +55,15 @@ fn action(resource: &Resource) -> &'static str {
 }
 
 fn name(resource: &Resource) -> String {
-    let (data, drift) = (
-        when(resource.loses_data(), " # holds data"),
-        when(resource.restores_drift, format!(" # {}", wording::RESTORES)),
-    );
-    let keys = Phrase::join(&resource.secret_keys(), ", ");
-    format!("{}{data}{drift}{}", wording::name(resource), when(!keys.is_empty(), format!(" # in a secret: {keys}")))
+    let (keys, does_more) = (Phrase::join(&resource.secret_keys(), ", "), resource.action != Action::NoOp);
+    let parts = [
+        wording::name(resource),
+        when(does_more && resource.import.is_some(), "imported"),
+        say![resource.moved_from.as_deref().map(|old| say!["moved from ", old])],
+        when(resource.loses_data(), "holds data"),
+        say![wording::may_delete(&[resource])],
+        when(resource.restores_drift, wording::RESTORES),
+        when(!keys.is_empty(), say!["in a secret: ", keys]),
+    ];
+    Phrase::join(parts, " # ").to_string()
 }

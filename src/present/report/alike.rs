@@ -3,7 +3,7 @@
 //! ```text
 //! a["api"]: container "shop-api", level info -> debug; arn "x:3" -> unknown
 //! a["web"]: container "shop-web", level info -> debug; arn "y:7" -> unknown
-//! both:     container "shop-<its name>", level info -> debug; arn (its old value) -> unknown
+//! both:     container "shop-<its key>", level info -> debug; arn (its old value) -> unknown
 //! ```
 //!
 //! No new value is ever made general, and what is compared is what is printed.
@@ -18,8 +18,13 @@ use crate::present::mask::{Masked, Shown};
 
 /// The changes without what only says which instance `resource` is.
 pub(super) fn general(fields: &Fields, resource: &Resource) -> Vec<(Masked, Change)> {
-    let keys = resource.address.keys().into_iter().map(|key| key.trim_matches('"'));
-    let own_names: Vec<_> = keys.chain(resource.label.iter().map(|(_, name)| name.as_str())).collect();
+    let keys = resource.address.keys();
+    let mut own_names = Vec::new();
+    for (at, key) in keys.iter().enumerate() {
+        let placeholder = if keys.len() == 1 { "<its key>".to_owned() } else { format!("<key {}>", at + 1) };
+        own_names.push((key.trim_matches('"'), placeholder));
+    }
+    own_names.extend(resource.label.iter().map(|(field, name)| (name.as_str(), format!("<its {field}>"))));
     let mut changes = fields.changes().into_owned();
     for (_, change) in &mut changes {
         make_general(change, &own_names);
@@ -58,7 +63,7 @@ pub(super) fn common_and_own(instances: &[(&Fields, &Resource)]) -> (Fields, Vec
     (merged(&common[0], instances[0].1, common.iter()), own)
 }
 
-fn make_general(change: &mut Change, own_names: &[&str]) {
+fn make_general(change: &mut Change, own_names: &[(&str, String)]) {
     match &mut change.edit {
         Edit::Update { before, after } if after.is_unknown() && !before.is_zero() && *before != Shown::Bool(true) => {
             *before = Shown::Varies { is_document: before.is_document() };
@@ -88,11 +93,18 @@ fn make_general(change: &mut Change, own_names: &[&str]) {
     }
 }
 
-fn make_label_general(label: &mut Label, own_names: &[&str]) {
-    let Label::Key(fields) = label else { return };
-    for (_, value) in fields {
-        if let KeyValue::Text(text) = value {
-            *text = text.with_placeholders(own_names);
+fn make_label_general(label: &mut Label, own_names: &[(&str, String)]) {
+    let texts: Vec<_> = match label {
+        Label::Key(fields) => fields
+            .iter_mut()
+            .filter_map(|(_, it)| if let KeyValue::Text(text) = it { Some(text) } else { None })
+            .collect(),
+        Label::Holding(_, fields) => {
+            fields.iter_mut().filter_map(|(_, it)| if let Shown::Text(text) = it { Some(text) } else { None }).collect()
         }
+        Label::Index(_) | Label::Scalar(..) => Vec::new(),
+    };
+    for text in texts {
+        *text = text.with_placeholders(own_names);
     }
 }

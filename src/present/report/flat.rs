@@ -2,6 +2,7 @@
 
 use super::change::{Change, Edit, Element};
 use super::path::Path;
+use crate::diff::Warning;
 use crate::present::mask::Masked;
 
 /// A change to one value, or the move of one element.
@@ -20,11 +21,17 @@ pub(crate) enum Around<'c> {
 }
 
 impl FlatChange<'_> {
+    pub fn did_not_stick(&self) -> bool {
+        self.own().is_some_and(|change| matches!(change.warning, Some(Warning::DidNotStick(_))))
+    }
+
     pub fn restores_drift(&self) -> bool {
-        // A move is marked at its list, which says nothing of the edits in that.
-        let own =
-            self.around.iter().rev().find_map(|it| if let Around::Change(change) = it { Some(change) } else { None });
-        own.is_some_and(|change| change.restores_drift)
+        self.own().is_some_and(|change| change.restores_drift)
+    }
+
+    /// A move is marked at its list, which says nothing of the edits in that.
+    fn own(&self) -> Option<&Change> {
+        self.around.iter().rev().find_map(|it| if let Around::Change(change) = it { Some(*change) } else { None })
     }
 }
 

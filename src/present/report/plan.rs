@@ -125,8 +125,18 @@ impl PlanReport {
     pub(super) fn narrow(&mut self, patterns: &AddressIndex) {
         let mut only = HashSet::default();
         for (subject, resources) in [(Subject::Resource, &self.resources), (Subject::Drift, &self.drift)] {
-            let is_covered = |at: &usize| resources[*at].address.is_covered_by(patterns);
+            let is_covered = |at: &usize| {
+                let Resource { address, moved_from, .. } = &resources[*at];
+                address.is_covered_by(patterns) || moved_from.as_ref().is_some_and(|old| old.is_covered_by(patterns))
+            };
             only.extend((0..resources.len()).filter(is_covered).map(|at| (subject, at)));
+        }
+        // The two halves of a rename are told together.
+        for rename in &self.relations.renames {
+            let halves = [rename.from, rename.to].map(|at| (Subject::Resource, at));
+            if halves.iter().any(|half| only.contains(half)) {
+                only.extend(halves);
+            }
         }
         let outputs = (0..self.outputs.len()).filter(|at| patterns.covers(&format!("output.{}", self.outputs[*at].0)));
         only.extend(outputs.map(|at| (Subject::Output, at)));

@@ -95,7 +95,7 @@ impl Resource {
     pub fn effects(&self) -> Vec<&str> {
         let mut effects: BTreeSet<_> = self.diff.effects.iter().map(|effect| &**effect).collect();
         for fold in &self.diff.folds {
-            if let (Action::Update, Reason::Reordered { effect }) = (self.action, fold.excuse.reason()) {
+            if let (Action::Update, Reason::Reordered { effect, .. }) = (self.action, fold.excuse.reason()) {
                 effects.extend(effect.as_deref());
             }
         }

@@ -47,7 +47,8 @@ impl Priority {
     fn noun(self) -> &'static str {
         match self {
             Self::FirstNotice | Self::Notice => "warnings",
-            Self::DataLoss | Self::Destroyed => "names of destroyed resources",
+            Self::DataLoss => "names of resources that lose data",
+            Self::Destroyed => "names of destroyed resources",
             Self::Denied => "names of denied changes",
             Self::Overview => "lines of the overview",
             Self::Stack => "stacks",

@@ -1,6 +1,7 @@
 //! The rows on what is created, and on the one instance that is created unlike all others of its block.
 
 use foldhash::fast::RandomState;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 
 use super::losses::by_type;
@@ -8,7 +9,7 @@ use super::{Drafts, Gravity, MAX_ROWS};
 use crate::hcl::key;
 use crate::plan::Action;
 use crate::present::mask::{Masked, Shown};
-use crate::present::outline::phrase::{say, when};
+use crate::present::outline::phrase::{Phrase, say, when};
 use crate::present::outline::{gist, wording};
 use crate::present::report::instances::values;
 use crate::present::report::{Resource, Topic};
@@ -46,7 +47,7 @@ pub(super) fn add(drafts: &mut Drafts) {
             .take(room)
             .collect();
         for (resource, difference) in odd {
-            drafts.add(at, Gravity::Create, 1, move || say![&resource.address, " alone has ", difference]);
+            drafts.add(at, Gravity::Create, 1, move || say![&resource.address, " alone ", difference]);
         }
         if blocks.len() > MAX_BLOCKS {
             drafts.add(at, Gravity::Create, 0, move || by_type(blocks.into_iter().flatten()));
@@ -65,7 +66,7 @@ pub(super) fn add(drafts: &mut Drafts) {
 type Tally = Vec<(Shown, usize, usize)>;
 
 /// Each instance that has a value where all others agree on another, with those values in words.
-fn odd_ones<'r>(instances: &[&'r Resource]) -> Vec<(&'r Resource, String)> {
+fn odd_ones<'r>(instances: &[&'r Resource]) -> Vec<(&'r Resource, Phrase)> {
     let mut tallies: IndexMap<Masked, Tally, RandomState> = IndexMap::default();
     let mut sums: IndexMap<Masked, usize, RandomState> = IndexMap::default();
     for (at, instance) in instances.iter().enumerate() {
@@ -79,7 +80,7 @@ fn odd_ones<'r>(instances: &[&'r Resource]) -> Vec<(&'r Resource, String)> {
             }
         }
     }
-    let (others, mut odd) = (instances.len() - 1, IndexMap::<usize, Vec<String>>::new());
+    let (others, mut odd) = (instances.len() - 1, IndexMap::<usize, Vec<Phrase>>::new());
     for (name, tally) in &tallies {
         let (at, own, usual) = match &tally[..] {
             [(own, 1, at), (usual, count, _)] | [(usual, count, _), (own, 1, at)] if *count == others => {
@@ -90,30 +91,44 @@ fn odd_ones<'r>(instances: &[&'r Resource]) -> Vec<(&'r Resource, String)> {
             [(usual, count, _)] if *count == others => (others * instances.len() / 2 - sums[name], &Shown::Null, usual),
             _ => continue,
         };
-        let (path, own) = first_difference(key(name), own, usual);
-        odd.entry(at).or_default().push(format!("{path} = {}", gist::value(own)));
+        odd.entry(at).or_default().push(first_difference(key(name), own, usual));
     }
-    odd.into_iter().map(|(at, values)| (instances[at], values.join(", "))).collect()
+    odd.into_iter().map(|(at, values)| (instances[at], Phrase::join(values, ", "))).collect()
 }
 
-/// The innermost part of `own` that differs from `usual`, with its path.
-fn first_difference<'s>(path: String, own: &'s Shown, usual: &Shown) -> (String, &'s Shown) {
+/// `has tags.env = "dev"` or `lacks ingress = {...}`, of the innermost part in which `own` differs from `usual`.
+fn first_difference(path: String, own: &Shown, usual: &Shown) -> Phrase {
     match (own.plain(), usual.plain()) {
         (Shown::Json { value: own, .. }, Shown::Json { value: usual, .. }) if own != usual => {
-            first_difference(path, own, usual)
+            return first_difference(path, own, usual);
         }
-        (Shown::List { elements, .. }, Shown::List { elements: others, .. })
-            if let Some(at) = (0..elements.len()).find(|at| others.get(*at) != Some(&elements[*at])) =>
-        {
-            first_difference(path, &elements[at], others.get(at).unwrap_or(&Shown::Null))
+        (Shown::List { elements, .. }, Shown::List { elements: others, .. }) => {
+            match (&missing_from(others, elements)[..], &missing_from(elements, others)[..]) {
+                ([own], [usual]) => return first_difference(path, own, usual),
+                ([own, ..], _) => return first_difference(path, own, &Shown::Null),
+                ([], [usual, ..]) => return first_difference(path, &Shown::Null, usual),
+                ([], []) => {}
+            }
         }
-        (Shown::Object { fields, .. }, Shown::Object { fields: others, .. })
-            if let Some(at) = (0..fields.len()).find(|at| others.get(*at) != Some(&fields[*at])) =>
-        {
-            let (name, field) = &fields[at];
-            let other = others.get(at).filter(|(other, _)| other == name).map_or(&Shown::Null, |(_, other)| other);
-            first_difference(format!("{path}.{}", key(name)), field, other)
+        (Shown::Object { fields, .. }, Shown::Object { fields: others, .. }) => {
+            let [own, usual] =
+                [fields, others].map(|all| all.iter().map(|(name, it)| (name, it)).collect::<HashMap<_, _>>());
+            for (name, _) in fields.iter().chain(others) {
+                let [own, usual] = [&own, &usual].map(|all| all.get(name).copied().unwrap_or(&Shown::Null));
+                if own != usual {
+                    return first_difference(format!("{path}.{}", key(name)), own, usual);
+                }
+            }
         }
-        _ => (path, own),
+        _ => {}
     }
+    match own {
+        Shown::Null => say!["lacks ", format!("{path} = {}", gist::value(usual))],
+        _ => say!["has ", format!("{path} = {}", gist::value(own))],
+    }
+}
+
+fn missing_from<'s>(list: &[Shown], wanted: &'s [Shown]) -> Vec<&'s Shown> {
+    let held: HashSet<_> = list.iter().collect();
+    wanted.iter().filter(|element| !held.contains(element)).collect()
 }

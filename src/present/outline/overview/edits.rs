@@ -38,7 +38,7 @@ pub(super) fn add(drafts: &mut Drafts) {
                 if resource.is_lost()
                     && let Some(forcing) = forcing_edit(resource)
                 {
-                    edits.retain(|flat| flat.path != forcing.path);
+                    edits.retain(|flat| flat.path != forcing.path || flat.restores_drift());
                 }
                 for flat in edits {
                     let context = gist::context(&flat, resource);
@@ -59,9 +59,14 @@ pub(super) fn add(drafts: &mut Drafts) {
     for Found { flat, context, mut holders } in found.into_values() {
         holders.sort_unstable();
         holders.dedup();
-        by_holders.entry((flat.restores_drift(), holders)).or_default().push((flat, context));
+        let gravity = match (flat.did_not_stick(), flat.restores_drift()) {
+            (true, _) => Gravity::DidNotStick,
+            (false, true) => Gravity::UndoesDrift,
+            (false, false) => Gravity::Edit,
+        };
+        by_holders.entry((gravity, holders)).or_default().push((flat, context));
     }
-    for ((restores, holders), edits) in by_holders {
+    for ((gravity, holders), edits) in by_holders {
         let (holders, mut edits) = (std::rc::Rc::new(holders), edits.into_iter());
         // Every resource gets its first row before any gets a second, and a narrow edit comes before a broad one.
         for turn in 0..edits.len().div_ceil(EDITS_IN_A_ROW) {
@@ -74,11 +79,7 @@ pub(super) fn add(drafts: &mut Drafts) {
                     Phrase::join(own.iter().map(|(flat, context)| gist::change(flat, context)), "; "),
                 )
             };
-            drafts.all.push(Draft {
-                gravity: if restores { Gravity::UndoesDrift } else { Gravity::Edit },
-                rank,
-                words: Box::new(words),
-            });
+            drafts.all.push(Draft { gravity, rank, words: Box::new(words) });
         }
     }
 }

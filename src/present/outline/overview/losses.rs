@@ -54,12 +54,10 @@ pub(super) fn add(drafts: &mut Drafts, at: usize) -> bool {
         drafts.add(at, Gravity::Destroy, 0, move || say![by_type(counted.into_iter().map(|(each, _)| each)), again]);
     }
 
-    for resource in plan.told_resources().filter(|each| !each.loses_data() && !each.stakes.deleting.is_empty()) {
-        let words = || {
-            let paths = Phrase::join(&resource.stakes.deleting, ", ");
-            say![wording::name(resource), ": the change to ", paths, " may delete data"]
-        };
-        drafts.add(at, Gravity::LosesData, 1, words);
+    for resource in plan.told_resources() {
+        if let Some(words) = wording::may_delete(&[resource]) {
+            drafts.add(at, Gravity::LosesData, 1, move || say![wording::name(resource), ": ", words]);
+        }
     }
     names_all
 }

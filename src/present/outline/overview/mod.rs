@@ -24,13 +24,14 @@ const MAX_NAMED: usize = 4;
 const MAX_LINES_WITHOUT: usize = 20;
 
 /// From the gravest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Gravity {
     Denied,
     LosesData,
     Destroy,
     Replace,
     Shift,
+    DidNotStick,
     UndoesDrift,
     Edit,
     Create,
@@ -75,6 +76,7 @@ impl Gravity {
             Self::Destroy => "Destroy",
             Self::Replace => "Replace",
             Self::Shift => "Shift",
+            Self::DidNotStick => "Did not stick",
             Self::UndoesDrift => "Undoes drift",
             Self::Edit => "Edit",
             Self::Create => "Create",

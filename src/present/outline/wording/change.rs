@@ -48,6 +48,11 @@ pub(crate) fn hint(kind: Equivalence) -> &'static str {
         Equivalence::DnsName => "the same DNS name",
         Equivalence::FinalNewline => "only the final newline differs",
         Equivalence::Whitespace => "only whitespace differs",
+        Equivalence::Trim => "only the spaces around it differ",
+        Equivalence::Quotes => "only the quotes around it differ",
+        Equivalence::Float32 => "the same number in 32 bits",
+        Equivalence::SwitchedOff => "switched off, against no block",
+        Equivalence::Unset => "the same as unset",
     }
 }
 
@@ -90,6 +95,10 @@ pub(crate) fn warning(warning: &Warning<Path>) -> Vec<String> {
         }
         Warning::NoiseForcesReplacement { is_reorder: false } => {
             vec!["Warning: this differs only in form, yet it forces the replacement.".into()]
+        }
+        Warning::DidNotStick(on) => {
+            let on = on.as_ref().map_or("before".to_owned(), |day| format!("on {day}"));
+            vec![format!("Warning: this was applied {on} and did not stick; it may not be in force.")]
         }
         Warning::OrderMatters(cause) => vec![format!("Order matters here: {cause}.")],
     }

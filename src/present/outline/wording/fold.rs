@@ -5,17 +5,19 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 
 use crate::hcl::{key, quote};
-use crate::policy::{Doubt, Excuse, Reason, Verdict};
+use crate::policy::{Doubt, Excuse, Habit, Reason, Verdict};
 use crate::present::mask::{Masked, MaskedAddress};
 use crate::present::outline::inline::Length;
 use crate::present::outline::phrase::{Phrase, say, when};
+use crate::present::outline::short::unbroken;
 use crate::present::report::{Fold, FoldDetail, Resource};
-use crate::rules::CONVENTIONS;
+use crate::rules::{CONVENTIONS, Equivalence};
 use crate::value::Layout;
 
 /// Names in one phrase of a summary; `explain` has them all.
 const MAX_NAMES: usize = 5;
 const MAX_COMPUTED_DEPTH: usize = 5;
+pub(crate) const ORDER_CAME_BACK: &str = "an apply did not change this order; if order matters, yours is not in force";
 
 pub(crate) fn verdict(verdict: Verdict) -> &'static str {
     match verdict {
@@ -35,7 +37,8 @@ fn short_reason(fold: &Fold) -> Phrase {
         Reason::Repeats(name) => say!["follows ", name.to_string()],
         _ => what(fold),
     };
-    Phrase::join([words, when(fold.excuse.doubt() != Some(&Doubt::NoRule), doubt(&fold.excuse))], "; ")
+    let came_back = matches!(fold.excuse.reason(), Reason::Reordered { came_back: true, .. });
+    Phrase::join([words, when(came_back || fold.excuse.doubt() != Some(&Doubt::NoRule), doubt(&fold.excuse))], "; ")
 }
 
 /// What a folded difference is and why it may be doubted, to follow its path.
@@ -50,7 +53,12 @@ fn what(fold: &Fold) -> Phrase {
         Some(FoldDetail::Reorder(_)) | None => Phrase::default(),
     };
     match fold.excuse.reason() {
+        Reason::Reordered { came_back: true, .. } if fold.verdict() == Verdict::Noise => {
+            say!["reordered; the server returns its own order"]
+        }
         Reason::Reordered { .. } => say!["reordered"],
+        Reason::ReadBack(habit) => say![read_back(*habit)],
+        Reason::Recomputed => say!["recomputed, and the same last time"],
         Reason::Renewed => say!["set by the provider, and new after the replacement"],
         Reason::ZeroForNull => say!["swapped between null and a zero value"],
         Reason::ServerDefault => say!["left to the server's default"],
@@ -61,6 +69,9 @@ fn what(fold: &Fold) -> Phrase {
         Reason::Layout(layout) => say!["reformatted in ", kinds_of(*layout)],
         Reason::EmptyForNull => say!["swapped between empty and null"],
         Reason::LetterCase => say!["spelled in another case"],
+        Reason::Respelled(Equivalence::SwitchedOff) => say!["swapped between a block that is switched off and none"],
+        Reason::Respelled(Equivalence::Unset) => say!["swapped between unset and a value that means no more"],
+        Reason::Alias => say!["called by another name for the same value"],
         Reason::Respelled(kind) => say!["respelled, ", super::hint(*kind)],
         Reason::Merged => say!["split or laid out anew, which the merged result does not show"],
         Reason::SingleForList => say!["swapped between a value and a list"],
@@ -70,6 +81,14 @@ fn what(fold: &Fold) -> Phrase {
         Reason::FollowsNoise => say!["known after apply only because of noise in ", detail()],
         Reason::NothingVisible => say!["an update with no visible difference"],
         Reason::NewField => say!["has a field that tfsift does not know, ", detail()],
+    }
+}
+
+fn read_back(habit: Habit) -> &'static str {
+    match habit {
+        Habit::Respells | Habit::Completes => "came back: the server spells it otherwise",
+        Habit::Keeps => "not removed by an apply: a default, or a removal that failed",
+        Habit::Differs => "read back in place of what is set, which a rule accepts",
     }
 }
 
@@ -86,6 +105,8 @@ fn kinds_of(Layout { whitespace, key_order, escapes, style, words }: Layout) -> 
 
 fn doubt(excuse: &Excuse) -> Option<Phrase> {
     Some(match (excuse.doubt()?, excuse.reason()) {
+        (Doubt::NoRule, Reason::Reordered { came_back: true, .. }) => say![ORDER_CAME_BACK],
+        (Doubt::NoRule, Reason::ReadBack(Habit::Keeps)) => return None,
         (Doubt::NoRule, Reason::Reordered { .. }) => say!["no rule says whether their order matters"],
         (Doubt::NoRule, Reason::Layout(_)) => say!["no rule says whether it is parsed"],
         (Doubt::NoRule, Reason::ZeroForNull) => say!["no rule says whether the provider tells them apart"],
@@ -102,9 +123,12 @@ fn doubt(excuse: &Excuse) -> Option<Phrase> {
 /// How many elements were reordered, and what they are.
 type Reordered = Option<(usize, &'static str)>;
 
+/// The names of a path, and its old value where that must stay in sight.
+type Subject<'f> = (Vec<&'f Masked>, Option<String>);
+
 /// The folds of one verdict on one line, such as `12 task blocks reordered`. `None` if there are none.
 pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verdict, length: Length) -> Option<Phrase> {
-    let mut kinds: IndexMap<_, (&Fold, IndexMap<Vec<&Masked>, Reordered>), foldhash::fast::RandomState> =
+    let mut kinds: IndexMap<_, (&Fold, IndexMap<Subject, Reordered>), foldhash::fast::RandomState> =
         IndexMap::default();
     for fold in folds.into_iter().filter(|fold| fold.verdict() == verdict && *fold.excuse.reason() != Reason::Renewed) {
         // A doubt names its whole path; proven noise needs only the last name.
@@ -112,18 +136,27 @@ pub(crate) fn folds<'f>(folds: impl IntoIterator<Item = &'f Fold>, verdict: Verd
         match fold.excuse.reason() {
             Reason::Repeats(_) => names.truncate(1),
             // Nobody reads hundreds of these, and their attribute says where they are.
-            Reason::Computed if length == Length::Short && names.len() > MAX_COMPUTED_DEPTH => names.truncate(1),
+            Reason::Computed | Reason::Recomputed if length == Length::Short && names.len() > MAX_COMPUTED_DEPTH => {
+                names.truncate(1)
+            }
             _ if verdict == Verdict::Likely => {}
             _ => drop(names.drain(..names.len().saturating_sub(1))),
         }
         let kind = (&fold.excuse, if fold.reorder().is_some() { None } else { fold.detail.as_ref() });
-        let reordered = kinds.entry(kind).or_insert((fold, IndexMap::new())).1.entry(names).or_default();
+        let kept = match (fold.excuse.reason(), &fold.values) {
+            (Reason::ReadBack(Habit::Keeps | Habit::Differs), Some(values)) if verdict == Verdict::Likely => {
+                Some(unbroken(&values.unpack().before))
+            }
+            _ => None,
+        };
+        let reordered = kinds.entry(kind).or_insert((fold, IndexMap::new())).1.entry((names, kept)).or_default();
         if let Some(reorder) = fold.reorder() {
             reordered.get_or_insert((0, if reorder.are_blocks { " blocks" } else { " elements" })).0 += reorder.count;
         }
     }
-    let subject = |(names, reordered): (&Vec<&Masked>, &Reordered)| {
-        let path = names.iter().map(|name| key(name)).collect::<Vec<_>>().join(".");
+    let subject = |((names, kept), reordered): (&Subject, &Reordered)| {
+        let mut path = names.iter().map(|name| key(name)).collect::<Vec<_>>().join(".");
+        path.extend(kept.iter().map(|value| format!(" = {value}")));
         reordered.map_or_else(|| say![path.clone()], |(count, noun)| say![count, " ", path.clone(), noun])
     };
     let phrases = kinds.into_values().map(|(first, places)| {
@@ -161,8 +194,9 @@ pub(crate) fn why_folded(resources: &[&Resource], length: Length) -> Phrase {
 pub(crate) fn renewed(resource: &Resource, length: Length) -> Option<Phrase> {
     let mut names = resource.renewed();
 
-    // That a new object has a new id goes without saying.
-    if length == Length::Short && names.iter().all(|(name, old)| old.is_none() && CONVENTIONS.identity.contains(name)) {
+    // That a new object has a new id goes without saying, as does all that is new with each update of its type.
+    let is_expected = |name: &String| resource.is_routine() || CONVENTIONS.identity.contains(name);
+    if length == Length::Short && names.iter().all(|(name, old)| old.is_none() && is_expected(name)) {
         return None;
     }
     names.sort_by_key(|(_, old)| old.is_none());

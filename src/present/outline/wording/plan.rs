@@ -189,7 +189,9 @@ pub(crate) fn left_out(plans: &[PlanReport]) -> Option<Phrase> {
         when(others > 0, say![", and ", plural(others, "other change")]),
     );
     Some(say![
-        "Note: --only leaves out ",
+        "Note: --only ",
+        when(plans.iter().all(|plan| plan.only.as_ref().is_some_and(|only| only.is_empty())), "matches nothing, and "),
+        "leaves out ",
         left_out,
         " of ",
         plural(all, "resource"),

@@ -16,7 +16,7 @@ pub(crate) const HOLDS_DATA: &str = "Warning: what is destroyed holds data";
 pub(crate) struct Heading {
     pub title: Phrase,
     pub remarks: Vec<Phrase>,
-    pub warnings: Vec<&'static str>,
+    pub warnings: Vec<Phrase>,
     /// The instances, if they are too many for the title.
     pub members: Vec<Phrase>,
 }
@@ -66,18 +66,25 @@ pub(crate) fn heading(instances: &[&Resource], is_opentofu: bool) -> Heading {
     ];
     let mut warnings = Vec::new();
     if resource.loses_data() {
-        warnings.push(HOLDS_DATA);
+        warnings.push(say![HOLDS_DATA]);
     }
+    warnings.extend(may_delete(instances).map(|words| say!["Warning: ", words]));
     if let Some(import) = &resource.import {
         remarks.push(say!["(imported", import_source(import).map(|source| say![" from ", source]), ")"]);
         remarks.push(when(import.has_generated_configuration, "(config will be generated)"));
         if resource.is_destroyed() {
-            warnings.push("Warning: this will destroy the imported resource");
+            warnings.push(say!["Warning: this will destroy the imported resource"]);
         }
     }
     remarks.extend(resource.diff.unplaced.iter().map(|path| say!["(", path, " forces replacement)"]));
     remarks.retain(|remark| !remark.is_empty());
     Heading { title, remarks, warnings, members }
+}
+
+/// For resources that lose data by a setting, and not by being destroyed.
+pub(crate) fn may_delete(resources: &[&Resource]) -> Option<Phrase> {
+    let resource = resources.iter().find(|each| !each.loses_data() && !each.stakes.deleting.is_empty())?;
+    Some(say!["the change to ", Phrase::join(&resource.stakes.deleting, ", "), " may delete data"])
 }
 
 /// `name = "payments"`, where the address does not say which object this is.

@@ -1,0 +1,86 @@
+//! `tfsift learn` and `tfsift suggest --only`: the commands that write rules from a plan's very values.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use tfsift::{Applied, Input, Rules};
+
+use super::exit::{Exit, Failure};
+use super::project::{self, LEARNED_FILE};
+use super::settings::Settings;
+use super::stack::{self, LOCK_FILE};
+use super::terminal::{print, shown};
+
+pub fn run(settings: &Settings, applied: &Path, log: &Path, next: &Path) -> Result<Exit, Failure> {
+    let (log, mut rules) = (project::read(log)?, settings.rules.load(None)?);
+    let applied = settings.plans.read_one(&[applied.to_owned()], &mut rules)?;
+    let next_plan = settings.plans.read_one(&[next.to_owned()], &mut rules)?;
+    // A plan that is saved elsewhere, as in a folder of artifacts, is of the stack in the working directory.
+    let is_stack = |directory: &&Path| [LOCK_FILE, LEARNED_FILE].iter().any(|file| directory.join(file).exists());
+    let directory = next.parent().filter(is_stack).unwrap_or(Path::new(""));
+    write_lesson(
+        &Applied::with_log(&applied, &log),
+        next_plan,
+        (directory, &settings.plans.flags.variable_files),
+        &rules,
+    )?;
+    Ok(Exit::Done)
+}
+
+/// Learns for the stack in `directory`, and says what it wrote.
+pub fn write_lesson(
+    applied: &Applied,
+    mut next: Input,
+    (directory, variable_files): (&Path, &[PathBuf]),
+    rules: &Rules,
+) -> Result<(), Failure> {
+    let name = std::mem::replace(&mut next.stack, stack::in_directory(directory, variable_files)).name;
+    next.rename(&name);
+    let path = directory.join(LEARNED_FILE);
+    let stored = match fs::read(&path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
+        stored => stored.map_err(|error| format!("{}: cannot be read: {error}", shown(&path)))?,
+    };
+    let lesson = tfsift::learn(applied, &next, &stored, rules)?;
+
+    let outcome = if lesson.file.as_bytes() == stored {
+        if lesson.lines.is_empty() {
+            "Nothing came back after the apply.".to_owned()
+        } else {
+            "No file was written.".to_owned()
+        }
+    } else {
+        replace(&path, &lesson.file).map_err(|error| format!("{}: cannot be written: {error}", shown(&path)))?;
+        format!(
+            "{} {}; review that, and commit it.",
+            if lesson.file.is_empty() { "Deleted" } else { "Wrote" },
+            shown(&path)
+        )
+    };
+    Ok(print(|out| Ok(lesson.lines.iter().chain([&outcome]).try_for_each(|line| writeln!(out, "{line}"))?))?)
+}
+
+/// Whole or not at all. An empty text deletes the file.
+fn replace(path: &Path, text: &str) -> std::io::Result<()> {
+    if text.is_empty() {
+        return fs::remove_file(path);
+    }
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+    let mut file = builder.tempfile_in(Path::new(".").join(path).parent().unwrap_or(Path::new(".")))?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist(path)?;
+    Ok(())
+}
+
+pub fn settle(settings: &Settings) -> Result<Exit, Failure> {
+    let mut rules = settings.rules.load(None)?;
+    let input = settings.plans.read_one(&settings.plans.paths, &mut rules)?;
+    let texts =
+        settings.only.iter().map(|address| tfsift::settle(&input, address, &rules)).collect::<Result<Vec<_>, _>>()?;
+    print(|out| Ok(out.write_all(texts.join("\n").as_bytes())?))?;
+    Ok(Exit::Done)
+}

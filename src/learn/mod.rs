@@ -1,0 +1,165 @@
+//! Learns from an apply: a difference that both the applied plan and the next one hold is perpetual.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `evidence` | Checks that the one plan was applied, and that the other was made after it |
+//! | `findings` | Lists the differences of an update that a rule could name |
+//! | `judge` | Gives each that came back its verdict, and its row |
+//! | `row` | One learned rule, as it is written |
+//! | `file` | Merges new rows into those that are stored |
+
+mod evidence;
+mod file;
+mod findings;
+mod judge;
+mod row;
+
+pub use evidence::Applied;
+use file::LearnedFile;
+use foldhash::HashMap;
+use judge::{Judge, Outcome};
+
+use crate::config::Config;
+use crate::diff::{Arena, BadValue, Differ};
+use crate::error::{Error, Problem};
+use crate::escape::escape;
+use crate::plan::{Action, Input, Plan, ResourceChange, stream};
+use crate::present::mask::Masker;
+use crate::rules::{Rules, Whose};
+use crate::secrets::{self, SecretIndex};
+
+/// What an apply has taught.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Lesson {
+    /// The whole new text of `.tfsift.learned.toml`. Empty if it has no rule.
+    pub file: String,
+    /// What was learned, kept, dropped and refused, and what did not stick. Each is one line that is safe to print.
+    pub lines: Vec<String>,
+}
+
+/// Learns from the plan that was applied and the one made straight after, whose [`Stack`](crate::Stack) the rules will
+/// name. `stored` is the content of `.tfsift.learned.toml` so far, and `rules` must not include it.
+pub fn learn(applied: &Applied, next: &Input, stored: &[u8], rules: &Rules) -> Result<Lesson, Error> {
+    let (applied_text, next_text) = (text_of(applied.plan)?, text_of(next)?);
+    let (earlier, later) = (only_plan(applied.plan, &applied_text)?, only_plan(next, &next_text)?);
+    applied.check(&earlier, next, &later).map_err(Error::evidence)?;
+    let mut file = LearnedFile::read(stored, &next.stack, next.timestamp())?;
+
+    let secrets = gather(&[&earlier, &later], rules)?;
+    let (earlier_config, later_config) = (Config::new(&earlier), Config::new(&later));
+    let old = blind_differ(&earlier, &earlier_config, rules, &secrets);
+    let new = blind_differ(&later, &later_config, rules, &secrets);
+    let masker = Masker::new(&secrets);
+    let applied_entries: HashMap<_, _> = current(&earlier).map(|entry| (entry.address.as_str(), entry)).collect();
+
+    let mut refusals = Vec::new();
+    for entry in current(&later) {
+        let (address, applied) = (masker.mask_address(&entry.address), applied_entries.get(entry.address.as_str()));
+        let actions = (applied.map(|it| Action::of(&it.change.actions)), Action::of(&entry.change.actions));
+        if let Some(why) = why_not(actions) {
+            refusals.push(format!("Not learned: {address}: {why}"));
+        }
+        if actions.1 != Action::Update {
+            continue;
+        }
+        let arena = Arena::default();
+        let again = new.planned(entry, None, &[], &arena).map_err(|bad| unreadable(&bad, &masker))?;
+        let first = applied.filter(|_| actions.0 == Some(Action::Update)).map(|it| old.planned(it, None, &[], &arena));
+        let first = first.transpose().map_err(|bad| unreadable(&bad, &masker))?;
+        for outcome in (Judge { masker: &masker, resource: &again, is_for_file: true }).after_apply(first.as_ref()) {
+            match outcome {
+                Outcome::CameBack(row) => file.confirm(row),
+                Outcome::Seen(row) => file.keep(&row),
+                Outcome::Refused(why) => refusals.push(format!("Not learned: {address}: {why}")),
+            }
+        }
+    }
+    refusals.dedup();
+    let (file, lines) = file.finish();
+    Ok(Lesson { file, lines: lines.iter().chain(&refusals).map(|line| escape(line)).collect() })
+}
+
+/// The narrowest rules that settle one update which is known to be noise: its very values, at its exact address.
+pub fn settle(input: &Input, address: &str, rules: &Rules) -> Result<String, Error> {
+    let text = text_of(input)?;
+    let plan = only_plan(input, &text)?;
+    let is_update = |entry: &&ResourceChange| {
+        entry.address.as_str() == address && Action::of(&entry.change.actions) == Action::Update
+    };
+    let Some(entry) = current(&plan).find(is_update) else {
+        let problem =
+            format!("it has no update of {address}; give the whole address of one, as `--format summary` prints it");
+        return Err(Error::plan(&input.stack.name, problem));
+    };
+    let (secrets, config, arena) = (gather(&[&plan], rules)?, Config::new(&plan), Arena::default());
+    let (differ, masker) = (blind_differ(&plan, &config, rules, &secrets), Masker::new(&secrets));
+    let resource = differ.planned(entry, None, &[], &arena).map_err(|bad| unreadable(&bad, &masker))?;
+
+    let mut paragraphs = indexmap::IndexSet::new();
+    for outcome in (Judge { masker: &masker, resource: &resource, is_for_file: false }).as_declared() {
+        paragraphs.insert(match outcome {
+            Outcome::CameBack(row) | Outcome::Seen(row) => row.text(),
+            Outcome::Refused(why) => format!("# No rule for {}\n", escape(&why)),
+        });
+    }
+    let heading = match paragraphs.is_empty() {
+        true => "# Nothing to suggest: this update has no difference that a rule could settle.\n",
+        false => "# Paste these only if you know that applying this update changes nothing that matters.\n",
+    };
+    Ok([heading.to_owned()].into_iter().chain(paragraphs).collect::<Vec<_>>().join("\n"))
+}
+
+/// Why a resource that the next plan changes has nothing to teach, given what each plan does to it.
+fn why_not(actions: (Option<Action>, Action)) -> Option<&'static str> {
+    Some(match actions {
+        (_, Action::NoOp) | (Some(Action::Update), Action::Update) => return None,
+        (Some(first), again) if first.is_replacement() && again.is_replacement() => {
+            "replaced again straight after an apply"
+        }
+        (Some(Action::Create), Action::Create) => "created again straight after an apply",
+        (None | Some(Action::NoOp), _) => "the applied plan did not change it",
+        (_, Action::Update) => {
+            "the apply did not update it, and an update may send what a create does not; apply once more"
+        }
+        _ => "only an update can be noise",
+    })
+}
+
+/// The entries of managed objects that are not deposed.
+fn current<'p>(plan: &'p Plan<'p>) -> impl Iterator<Item = &'p ResourceChange<'p>> {
+    plan.resource_changes().iter().filter(|entry| entry.is_reported() && !entry.is_data() && entry.deposed.is_none())
+}
+
+fn text_of(input: &Input) -> Result<std::borrow::Cow<'_, str>, Error> {
+    input.text().map_err(|problem| Error::plan(&input.stack.name, problem))
+}
+
+fn only_plan<'t>(input: &Input, text: &'t str) -> Result<Plan<'t>, Error> {
+    let fail = |problem: &dyn ToString| Error::plan(&input.stack.name, problem.to_string());
+    match <[_; 1]>::try_from(stream::plans(text)).map(|[found]| found.plan) {
+        Ok(Ok(plan)) if plan.errored => Err(fail(&"this plan failed; give one that succeeded")),
+        Ok(plan) => plan.map_err(|problem| fail(&problem)),
+        Err(_) => Err(fail(&"this holds several plans; give that of one stack")),
+    }
+}
+
+fn gather<'r>(plans: &[&Plan], rules: &'r Rules) -> Result<SecretIndex<'r>, Error> {
+    let (secrets, problems) = secrets::gather(plans, &[], rules, Whose::Everyone);
+    problems.into_iter().flatten().next().map_or(Ok(secrets), |problem| Err(Error::plan("plan", problem)))
+}
+
+fn blind_differ<'p>(
+    plan: &'p Plan<'p>,
+    config: &'p Config<'p>,
+    rules: &'p Rules,
+    secrets: &'p SecretIndex<'p>,
+) -> Differ<'p> {
+    let mut differ = Differ::new(("", plan), config, rules, secrets, Whose::Everyone, Whose::Everyone);
+    differ.pairs_blindly = true;
+    differ
+}
+
+fn unreadable(BadValue(address): &BadValue, masker: &Masker) -> Error {
+    Error::plan("plan", Problem::BadValue(masker.mask_address(address).to_string()))
+}
