@@ -8,7 +8,7 @@ use crate::error::{Error, Problem};
 use crate::plan::stream::FoundPlan;
 use crate::plan::{self, Input};
 use crate::present::notices::Planning;
-use crate::present::report::{Report, Trust};
+use crate::present::report::{PlanReport, Report, Trust};
 use crate::rewrite::{self, AlignedPlan};
 use crate::rules::Rules;
 use crate::sift::{self, Named, Purpose};
@@ -152,7 +152,7 @@ impl Run {
         }
 
         let (report, alignments) = sift::run(&plans, &earlier, &self.planning, rules, purpose);
-        let report = match texts.as_slice() {
+        let mut report = match texts.as_slice() {
             [(name, _)] => readable(name, report)?,
             _ => report,
         };
@@ -163,6 +163,11 @@ impl Run {
             .map(|(plan, alignments)| AlignedPlan { json: plan.found.json, alignments })
             .collect();
         finish(&report, &originals)?;
+
+        // Only now, so that the sections of a large report take the memory that the plans leave.
+        drop(originals);
+        drop((plans, earlier));
+        report.plans.par_iter_mut().for_each(PlanReport::arrange);
         Ok(report)
     }
 }

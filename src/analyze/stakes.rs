@@ -55,7 +55,7 @@ pub(crate) fn stakes(resource: &ResourceDiff) -> Stakes<Vec<String>> {
     let rules = setting.rules.root();
     let contents = setting.rules.contents(if before.is_empty() { after } else { before });
     let is_replaced = matches!(action, Action::DeleteThenCreate | Action::CreateThenDelete);
-    let routine = rules.routine().filter(|_| is_replaced && contents != Contents::Data);
+    let routine = if is_replaced && contents != Contents::Data { rules.routine() } else { None };
 
     let mut search = LossSearch {
         wants_protection: contents != Contents::Nothing && action == Action::Update,
@@ -64,6 +64,8 @@ pub(crate) fn stakes(resource: &ResourceDiff) -> Stakes<Vec<String>> {
     };
     let may_delete = is_replaced || matches!(action, Action::Update | Action::Delete | Action::Other);
     if search.wants_protection || (may_delete && setting.rules.knows_losses) {
+        // Without a rule on losses, the search ends where no guard can match, and needs no guess at a key.
+        let rules = if setting.rules.knows_losses { rules } else { setting.rules.guards() };
         search.visit(before, after, &rules, &mut Vec::new(), setting.rules.knows_losses);
     }
     Stakes {

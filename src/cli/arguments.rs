@@ -165,6 +165,10 @@ pub enum Command {
 
         /// The plan made straight after
         next: PathBuf,
+
+        /// The -var-file flags of both plans, for the rules to name
+        #[arg(last = true, value_name = "FLAGS")]
+        flags: Vec<PathBuf>,
     },
     /// Print the rules in force, and where each comes from
     Rules {

@@ -23,7 +23,9 @@ pub fn run(mut arguments: Arguments) -> Result<Exit, Failure> {
         Some(Command::Suggest(_)) if settings.only.is_empty() => report(&settings, Format::Suggestions),
         Some(Command::Suggest(_)) => learn::settle(&settings),
         Some(Command::Apply { .. }) => apply::run(&settings),
-        Some(Command::Learn { applied, apply_log, next }) => learn::run(&settings, &applied, &apply_log, &next),
+        Some(Command::Learn { applied, apply_log, next, flags }) => {
+            learn::run(&settings, &applied, &apply_log, &next, flags)
+        }
         #[cfg(feature = "comment")]
         Some(Command::Comment { flags, .. }) => {
             comment(Commenter::resolve(flags, &settings.plans, arguments.max_bytes), settings)

@@ -95,7 +95,11 @@ impl Plans {
     /// The stack whose directory has learned rules for a plan: the plan's own, or for a single plan the working one.
     fn stack_that_learned(&self, source: &PlanSource, is_alone: bool) -> Option<Stack> {
         let beside = if self.is_planned { None } else { source.directory() };
-        let working = if is_alone && !source.is_in_folder { Some(self.flags.directory.as_path()) } else { None };
+        let working = if is_alone && !source.is_in_folder && !beside.is_some_and(stack::is_one) {
+            Some(self.flags.directory.as_path())
+        } else {
+            None
+        };
         let directory = beside.into_iter().chain(working).find(|directory| directory.join(LEARNED_FILE).exists())?;
         let mut stack = stack::in_directory(directory, &self.flags.variable_files);
         stack.name.clone_from(&source.name);

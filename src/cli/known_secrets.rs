@@ -19,9 +19,13 @@ const TOKENS: [&str; 9] = [
     "SYSTEM_ACCESSTOKEN",
 ];
 
+pub fn tokens() -> Vec<String> {
+    TOKENS.iter().filter_map(|name| env::var(name).ok()).collect()
+}
+
 /// `given` holds the name and value of each `-var`.
 pub fn add_to(run: &mut Run, stack: &Stack, given: &[(String, String)]) {
-    for token in TOKENS.iter().filter_map(|name| env::var(name).ok()) {
+    for token in tokens() {
         run.add_token(&token);
     }
     // Variables are masked only in warnings and errors, so most runs need not read them.

@@ -7,22 +7,24 @@ use std::path::{Path, PathBuf};
 use tfsift::{Applied, Input, Rules};
 
 use super::exit::{Exit, Failure};
+use super::known_secrets;
+use super::planner::PlanFlags;
 use super::project::{self, LEARNED_FILE};
 use super::settings::Settings;
-use super::stack::{self, LOCK_FILE};
+use super::stack;
 use super::terminal::{print, shown};
 
-pub fn run(settings: &Settings, applied: &Path, log: &Path, next: &Path) -> Result<Exit, Failure> {
+pub fn run(settings: &Settings, applied: &Path, log: &Path, next: &Path, flags: Vec<PathBuf>) -> Result<Exit, Failure> {
     let (log, mut rules) = (project::read(log)?, settings.rules.load(None)?);
     let applied = settings.plans.read_one(&[applied.to_owned()], &mut rules)?;
     let next_plan = settings.plans.read_one(&[next.to_owned()], &mut rules)?;
     // A plan that is saved elsewhere, as in a folder of artifacts, is of the stack in the working directory.
-    let is_stack = |directory: &&Path| [LOCK_FILE, LEARNED_FILE].iter().any(|file| directory.join(file).exists());
-    let directory = next.parent().filter(is_stack).unwrap_or(Path::new(""));
+    let directory =
+        next.parent().filter(|it| stack::is_one(it) || it.join(LEARNED_FILE).exists()).unwrap_or(Path::new(""));
     write_lesson(
         &Applied::with_log(&applied, &log),
         next_plan,
-        (directory, &settings.plans.flags.variable_files),
+        (directory, &PlanFlags::read(flags)?.variable_files),
         &rules,
     )?;
     Ok(Exit::Done)
@@ -42,7 +44,7 @@ pub fn write_lesson(
         Err(error) if error.kind() == ErrorKind::NotFound => Vec::new(),
         stored => stored.map_err(|error| format!("{}: cannot be read: {error}", shown(&path)))?,
     };
-    let lesson = tfsift::learn(applied, &next, &stored, rules)?;
+    let lesson = tfsift::learn(applied, &next, &stored, rules, &known_secrets::tokens())?;
 
     let outcome = if lesson.file.as_bytes() == stored {
         if lesson.lines.is_empty() {
@@ -79,8 +81,11 @@ fn replace(path: &Path, text: &str) -> std::io::Result<()> {
 pub fn settle(settings: &Settings) -> Result<Exit, Failure> {
     let mut rules = settings.rules.load(None)?;
     let input = settings.plans.read_one(&settings.plans.paths, &mut rules)?;
-    let texts =
-        settings.only.iter().map(|address| tfsift::settle(&input, address, &rules)).collect::<Result<Vec<_>, _>>()?;
+    let texts = settings
+        .only
+        .iter()
+        .map(|address| tfsift::settle(&input, address, &rules, &known_secrets::tokens()))
+        .collect::<Result<Vec<_>, _>>()?;
     print(|out| Ok(out.write_all(texts.join("\n").as_bytes())?))?;
     Ok(Exit::Done)
 }

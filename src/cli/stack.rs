@@ -7,7 +7,7 @@ use tfsift::Stack;
 
 use super::environment::variable;
 
-pub const LOCK_FILE: &str = ".terraform.lock.hcl";
+const LOCK_FILE: &str = ".terraform.lock.hcl";
 
 /// `directory` is empty for the working directory. The stack's own is absolute.
 pub fn in_directory(directory: &Path, variable_files: &[PathBuf]) -> Stack {
@@ -18,6 +18,14 @@ pub fn in_directory(directory: &Path, variable_files: &[PathBuf]) -> Stack {
     stack.lock_file = fs::read_to_string(directory.join(LOCK_FILE)).ok();
     stack.directory = Some(directory);
     stack
+}
+
+/// Whether Terraform runs in this directory, which is then more than a place for plans.
+pub fn is_one(directory: &Path) -> bool {
+    let is_configuration = |entry: fs::DirEntry| entry.path().extension().is_some_and(|it| it == "tf" || it == "tofu");
+    let has_configuration =
+        || fs::read_dir(Path::new(".").join(directory)).is_ok_and(|all| all.flatten().any(is_configuration));
+    [LOCK_FILE, ".terraform", "terragrunt.hcl"].iter().any(|name| directory.join(name).exists()) || has_configuration()
 }
 
 /// As Terraform chooses it: by `TF_WORKSPACE`, or else by what `terraform workspace select` wrote.

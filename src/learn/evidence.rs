@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 
 use crate::plan::apply_log::ApplyLog;
-use crate::plan::{Action, Input, Plan};
+use crate::plan::{Action, Input, Plan, ResourceChange};
 use crate::value::{self, Raw};
 
 /// A plan, and how it is known to have been applied.
@@ -39,12 +39,10 @@ impl<'a> Applied<'a> {
         let Some(log) = self.log else { return Ok(()) };
         let log = ApplyLog::read(log).map_err(|problem| format!("the apply's log: {problem}"))?;
 
-        let entries = || applied.resource_changes().iter().filter(|entry| entry.is_reported());
-        let all: BTreeSet<_> = entries().map(|entry| entry.address.as_str()).collect();
-        let mut updates = entries().filter(|entry| Action::of(&entry.change.actions) == Action::Update);
-        if !updates.all(|entry| log.addresses.contains(entry.address.as_str()))
-            || !log.addresses.iter().all(|it| all.contains(it.as_str()))
-        {
+        let logged: BTreeSet<_> =
+            log.changes.iter().map(|(address, action)| (address.as_str(), action.as_str())).collect();
+        let logged: BTreeSet<_> = logged.into_iter().filter(|(_, action)| CHANGES.contains(action)).collect();
+        if logged != applied.resource_changes().iter().filter_map(logged_as).collect() {
             return Err("the log names other changes than the applied plan; give the log of that plan's apply".into());
         }
         // A plan's time has no fraction of a second.
@@ -59,6 +57,22 @@ impl<'a> Applied<'a> {
         }
         Ok(())
     }
+}
+
+/// Of the actions in a log, those that change an object.
+const CHANGES: [&str; 4] = ["create", "update", "delete", "replace"];
+
+fn logged_as<'e>(entry: &'e ResourceChange) -> Option<(&'e str, &'static str)> {
+    let action = match Action::of(&entry.change.actions) {
+        // The log leaves out a data source that is no longer read.
+        _ if entry.is_data() => return None,
+        Action::Create => "create",
+        Action::Update => "update",
+        Action::Delete => "delete",
+        Action::DeleteThenCreate | Action::CreateThenDelete | Action::CreateAndForget => "replace",
+        Action::NoOp | Action::Read | Action::Forget | Action::Other => return None,
+    };
+    Some((entry.address.as_str(), action))
 }
 
 fn have_same_variables(a: &Plan, b: &Plan) -> bool {

@@ -12,7 +12,7 @@ use crate::rules::{Site, provider_versions, read_rows, without_registry};
 const NAME: &str = ".tfsift.learned.toml";
 const HEADER: &str = "\
 # Differences that were back straight after an apply. `tfsift learn` writes this file anew; review it and commit it.
-# To accept a rule further, delete its line `show` (from real to likely) or `likely` (to noise). That edit is kept.
+# To accept a rule further, delete its line `show` (from real to likely) or `likely` (to noise). That edit is kept, and comments are not.
 ";
 
 /// Orders the rows, and tells one from another: its type, address, path, claim, workspace and variable files.
@@ -20,7 +20,7 @@ type RowKey = [String; 6];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Fate {
-    /// It is of another workspace or other variable files, or nobody learned it.
+    /// It is of another workspace or other variable files.
     Untouched,
     Dropped,
     Kept,
@@ -42,7 +42,7 @@ impl<'s> LearnedFile<'s> {
         let [.., workspace, var_files] = key_of(&file.dated(Table::new(), ""));
         for row in read_rows(NAME, stored)? {
             let key = key_of(&row);
-            let is_own = row.contains_key("learned") && (&key[4], &key[5]) == (&workspace, &var_files);
+            let is_own = (&key[4], &key[5]) == (&workspace, &var_files);
             file.rows.insert(key, (row, if is_own { Fate::Dropped } else { Fate::Untouched }));
         }
         Ok(file)
@@ -63,26 +63,30 @@ impl<'s> LearnedFile<'s> {
         row
     }
 
-    /// A stored row keeps its date and a reviewer's edits, unless the apply had an effect that it lacks, or the reverse.
+    /// A stored row keeps its date and a reviewer's edits, and gets the version and the effect of this apply. It is lowered
+    /// if there is a new reason for caution, and never raised.
     pub fn confirm(&mut self, row: Row) {
-        let new = self.dated(row.table(), &row.source);
-        let has_effect = |row: &Table| row.contains_key("effect");
-        match self.rows.get_mut(&key_of(&new)) {
-            // Several resources may teach one row, and the most cautious counts.
-            Some((old, Fate::Learned)) if has_effect(old) || !has_effect(&new) => {}
-            Some((old, fate @ (Fate::Dropped | Fate::Kept)))
-                if has_effect(old) == has_effect(&new) || (*fate == Fate::Kept && has_effect(old)) =>
-            {
-                if let (Some(Value::Table(stored)), Some(learned)) = (old.get_mut("learned"), new.get("learned")) {
-                    stored.extend(
-                        ["provider", "source"]
-                            .into_iter()
-                            .filter_map(|it| Some((it.to_owned(), learned.get(it)?.clone()))),
-                    );
-                }
-                *fate = Fate::Kept;
-            }
-            _ => drop(self.rows.insert(key_of(&new), (new, Fate::Learned))),
+        let mut new = self.dated(row.table(), &row.source);
+        let Some((stored, fate)) = self.rows.get_mut(&key_of(&new)) else {
+            self.rows.insert(key_of(&new), (new, Fate::Learned));
+            return;
+        };
+        let is_lowered =
+            stored.get("reason") != new.get("reason") && new.contains_key("show") && !stored.contains_key("show");
+        let mut fields = vec!["effect"];
+        if is_lowered {
+            fields.extend(["show", "likely", "reason"]);
+        }
+        // Several resources may teach one row, and the effect of any counts.
+        if *fate == Fate::Dropped {
+            stored.remove("effect");
+            *fate = Fate::Kept;
+        }
+        stored.extend(fields.into_iter().filter_map(|field| Some((field.to_owned(), new.remove(field)?))));
+        if let (Some(Value::Table(stored)), Some(learned)) = (stored.get_mut("learned"), new.get("learned")) {
+            stored.extend(
+                ["provider", "source"].into_iter().filter_map(|it| Some((it.to_owned(), learned.get(it)?.clone()))),
+            );
         }
     }
 
@@ -124,7 +128,14 @@ fn key_of(row: &Table) -> RowKey {
     let learned = |field| row.get("learned")?.get(field);
     let claim = row.get("reads_back").or(row.get("equal"));
     [row.get("resource"), row.get("address"), row.get("path"), claim, learned("workspace"), learned("var_files")]
-        .map(|part| part.map(spelled).unwrap_or_default())
+        .map(|part| part.map(|part| spelled(&sorted(part))).unwrap_or_default())
+}
+
+/// A formatter may have put the keys of a table in another order.
+fn sorted(value: &Value) -> Value {
+    let Value::Table(fields) = value else { return value.clone() };
+    let fields: BTreeMap<_, _> = fields.iter().map(|(name, field)| (name.clone(), sorted(field))).collect();
+    Value::Table(fields.into_iter().collect())
 }
 
 fn text<'r>(row: &'r Table, field: &str) -> Option<&'r str> {
@@ -150,7 +161,7 @@ fn subject(row: &Table) -> String {
 }
 
 fn verdict(row: &Table) -> String {
-    let verdict = if row.contains_key("likely") { "likely noise" } else { "noise" };
+    let verdict = if row.contains_key("likely") || row.contains_key("effect") { "likely noise" } else { "noise" };
     let effect = text(row, "effect").map(|effect| format!("; applying it {effect}")).unwrap_or_default();
     format!("{verdict}: {}{effect}", text(row, "reason").unwrap_or_default())
 }

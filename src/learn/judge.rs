@@ -8,9 +8,10 @@ use crate::policy::{self, Habit};
 use crate::present::mask::{Masker, Notation, Shown};
 use crate::present::notation_at;
 use crate::present::outline::wording::ORDER_CAME_BACK;
+use crate::rules::Equivalence::{Case, DnsName, Duration, FinalNewline, Quantity, Trim, Whitespace};
 use crate::rules::{Order, literal_path};
 use crate::secrets::{is_token_like, may_store};
-use crate::value::{self, ABSENT, Value};
+use crate::value::{self, ABSENT, Kind, Value};
 
 /// Three members are sorted by chance one time in six.
 const MIN_SORTED: usize = 4;
@@ -57,7 +58,7 @@ impl<'v> Judge<'_, 'v> {
                 Ok(_) if matches!(again[0].subject, Subject::Recomputed) && !has_same_values() => {
                     self.refused(again[0], "the apply gave it another value")
                 }
-                Ok(row) => Outcome::CameBack(row.with_effect(effect.clone())),
+                Ok(row) => Outcome::CameBack(Row { effect: effect.clone(), ..row }),
                 Err(why) => self.refused(again[0], why),
             });
         }
@@ -128,14 +129,23 @@ impl<'v> Judge<'_, 'v> {
     fn values(&self, place: &Place) -> Result<(Claim, (Standing, &'static str)), &'static str> {
         let verdict = match habit(place) {
             Habit::Respells | Habit::Completes => (Standing::Noise, RESPELLED),
+            Habit::DropsEmptyBlock => (Standing::Likely, "the server drops this empty block, which may mean something"),
             Habit::Keeps => (Standing::Likely, "an apply did not remove it: a default, or a removal that failed"),
             Habit::Differs => (Standing::Real, DID_NOT_STICK),
         };
         if let (Ok(read), Ok(sent)) = (self.literal(place, place.before), self.literal(place, place.after)) {
             return Ok((Claim::Values { read, sent }, verdict));
         }
-        match policy::spellings(place.before, place.after).next() {
-            Some(kind) if habit(place) == Habit::Respells => Ok((Claim::Equal(kind), verdict)),
+        // An `equal` covers every value at the path, so it is only for spellings that seldom mean anything.
+        let is_in_block =
+            place.lineage().iter().any(|outer| matches!(outer.step, Step::Element(..)) && outer.after.is_object());
+        match policy::spellings(place.before, place.after).find(|kind| *kind != Whitespace) {
+            Some(kind @ (FinalNewline | Trim | Duration | Quantity)) if habit(place) == Habit::Respells => {
+                Ok((Claim::Equal(kind), verdict))
+            }
+            Some(kind @ (Case | DnsName)) if habit(place) == Habit::Respells && !is_in_block => {
+                Ok((Claim::Equal(kind), (Standing::Likely, RESPELLED)))
+            }
             _ if !self.is_for_file => Err("its value may hold a secret"),
             _ if verdict.0 == Standing::Real => {
                 Err("it did not stick, and its value is not plainly harmless to write down")
@@ -159,14 +169,17 @@ impl<'v> Judge<'_, 'v> {
 
     /// Whether a report would mask any of a value at this place.
     fn hides(&self, place: &Place, value: &Value) -> bool {
-        let notation = place.lineage().into_iter().fold(Notation::VALUE, |outer, place| notation_at(place, outer));
-        self.masker.show(value, &ABSENT, notation).holds(Shown::is_masked)
+        self.masker.show(value, &ABSENT, notation_of(place)).holds(Shown::is_masked)
     }
 
     fn order(&self, place: &Place, lists: &Lists) -> Result<Claim, &'static str> {
-        let is_hidden = |part: &Value| self.masker.show(part, &ABSENT, Notation::VALUE).holds(Shown::is_masked);
+        let is_hidden = |element: &Value, field: &str| {
+            let notation =
+                field.split('.').fold(notation_of(place).element(true), Notation::field).beside(field, element);
+            self.masker.show(element.at(field), &ABSENT, notation).holds(Shown::is_masked)
+        };
         let hides_key = match &lists.key {
-            Some(_) => lists.after.iter().flat_map(|it| policy::identities(it, lists.key.as_ref())).any(is_hidden),
+            Some(key) => lists.after.iter().any(|element| key.fields.iter().any(|field| is_hidden(element, field))),
             None => self.hides(place, place.after),
         };
         let digest = policy::order_digest(lists.after, lists.key.as_ref()).filter(|_| !hides_key);
@@ -190,15 +203,24 @@ impl<'v> Judge<'_, 'v> {
 
 /// A resource may recompute dozens of values, which read best as one row.
 fn with_unknowns_joined(mut outcomes: Vec<Outcome>) -> Vec<Outcome> {
-    let is_unknown = |outcome: &mut Outcome| matches!(outcome, Outcome::CameBack(Row { claim: Claim::Unknown, .. }));
-    let joined = outcomes.extract_if(.., is_unknown).reduce(|mut all, next| {
-        if let (Outcome::CameBack(all), Outcome::CameBack(next)) = (&mut all, next) {
+    let is_unknown = |row: &Row| matches!(row.claim, Claim::Unknown);
+    let came_back = |outcome: &mut Outcome| matches!(outcome, Outcome::CameBack(row) if is_unknown(row));
+    let seen = |outcome: &mut Outcome| matches!(outcome, Outcome::Seen(row) if is_unknown(row));
+    let join = |mut all: Outcome, next: Outcome| {
+        if let (Outcome::CameBack(all) | Outcome::Seen(all), Outcome::CameBack(next) | Outcome::Seen(next)) =
+            (&mut all, next)
+        {
             all.paths.extend(next.paths);
         }
         all
-    });
-    outcomes.extend(joined);
+    };
+    let joined = [outcomes.extract_if(.., came_back).reduce(join), outcomes.extract_if(.., seen).reduce(join)];
+    outcomes.extend(joined.into_iter().flatten());
     outcomes
+}
+
+fn notation_of(place: &Place) -> Notation<'static> {
+    place.lineage().into_iter().fold(Notation::VALUE, |outer, place| notation_at(place, outer))
 }
 
 fn is_marked(place: &Place) -> bool {
@@ -212,7 +234,9 @@ fn habit(place: &Place) -> Habit {
 fn is_storable(value: &Value, name: &str, budget: &mut usize) -> bool {
     let Some(left) = budget.checked_sub(usize::from(!value.is_empty())) else { return false };
     *budget = left;
-    value.as_str().is_none_or(|text| may_store(text, name))
+    (value.is_zero()
+        || matches!(value.kind, Kind::Bool(_))
+        || value.scalar_text().is_none_or(|text| may_store(&text, name)))
         && value.elements().iter().all(|element| is_storable(element, name, budget))
         && value.fields().iter().all(|(name, field)| !is_token_like(name) && is_storable(field, name, budget))
 }

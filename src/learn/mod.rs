@@ -39,14 +39,21 @@ pub struct Lesson {
 }
 
 /// Learns from the plan that was applied and the one made straight after, whose [`Stack`](crate::Stack) the rules will
-/// name. `stored` is the content of `.tfsift.learned.toml` so far, and `rules` must not include it.
-pub fn learn(applied: &Applied, next: &Input, stored: &[u8], rules: &Rules) -> Result<Lesson, Error> {
+/// name. `stored` is the content of `.tfsift.learned.toml` so far, and `rules` must not include it. `tokens` are
+/// secrets that no plan need mark, as for [`Run::add_token`](crate::Run::add_token).
+pub fn learn(
+    applied: &Applied,
+    next: &Input,
+    stored: &[u8],
+    rules: &Rules,
+    tokens: &[String],
+) -> Result<Lesson, Error> {
     let (applied_text, next_text) = (text_of(applied.plan)?, text_of(next)?);
     let (earlier, later) = (only_plan(applied.plan, &applied_text)?, only_plan(next, &next_text)?);
     applied.check(&earlier, next, &later).map_err(Error::evidence)?;
     let mut file = LearnedFile::read(stored, &next.stack, next.timestamp())?;
 
-    let secrets = gather(&[&earlier, &later], rules)?;
+    let secrets = gather(&[&earlier, &later], rules, tokens)?;
     let (earlier_config, later_config) = (Config::new(&earlier), Config::new(&later));
     let old = blind_differ(&earlier, &earlier_config, rules, &secrets);
     let new = blind_differ(&later, &later_config, rules, &secrets);
@@ -81,7 +88,7 @@ pub fn learn(applied: &Applied, next: &Input, stored: &[u8], rules: &Rules) -> R
 }
 
 /// The narrowest rules that settle one update which is known to be noise: its very values, at its exact address.
-pub fn settle(input: &Input, address: &str, rules: &Rules) -> Result<String, Error> {
+pub fn settle(input: &Input, address: &str, rules: &Rules, tokens: &[String]) -> Result<String, Error> {
     let text = text_of(input)?;
     let plan = only_plan(input, &text)?;
     let is_update = |entry: &&ResourceChange| {
@@ -92,7 +99,7 @@ pub fn settle(input: &Input, address: &str, rules: &Rules) -> Result<String, Err
             format!("it has no update of {address}; give the whole address of one, as `--format summary` prints it");
         return Err(Error::plan(&input.stack.name, problem));
     };
-    let (secrets, config, arena) = (gather(&[&plan], rules)?, Config::new(&plan), Arena::default());
+    let (secrets, config, arena) = (gather(&[&plan], rules, tokens)?, Config::new(&plan), Arena::default());
     let (differ, masker) = (blind_differ(&plan, &config, rules, &secrets), Masker::new(&secrets));
     let resource = differ.planned(entry, None, &[], &arena).map_err(|bad| unreadable(&bad, &masker))?;
 
@@ -144,8 +151,8 @@ fn only_plan<'t>(input: &Input, text: &'t str) -> Result<Plan<'t>, Error> {
     }
 }
 
-fn gather<'r>(plans: &[&Plan], rules: &'r Rules) -> Result<SecretIndex<'r>, Error> {
-    let (secrets, problems) = secrets::gather(plans, &[], rules, Whose::Everyone);
+fn gather<'r>(plans: &[&Plan], rules: &'r Rules, tokens: &[String]) -> Result<SecretIndex<'r>, Error> {
+    let (secrets, problems) = secrets::gather(plans, tokens, rules, Whose::Everyone);
     problems.into_iter().flatten().next().map_or(Ok(secrets), |problem| Err(Error::plan("plan", problem)))
 }
 

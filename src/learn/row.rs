@@ -5,6 +5,9 @@ use toml::{Table, Value};
 use crate::escape::escape_json;
 use crate::rules::Equivalence;
 
+const FIELDS: [&str; 10] =
+    ["resource", "address", "path", "reads_back", "equal", "show", "likely", "effect", "reason", "learned"];
+
 pub(super) struct Row {
     pub type_name: String,
     pub address: String,
@@ -16,6 +19,7 @@ pub(super) struct Row {
     pub claim: Claim,
     pub standing: Standing,
     pub reason: &'static str,
+    /// What else the apply did. With it, the row gives likely noise at most.
     pub effect: Option<String>,
 }
 
@@ -33,7 +37,7 @@ pub(super) enum Claim {
 }
 
 /// The verdict that a row gives. A reviewer raises it by deleting the line `show` or `likely`.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Standing {
     Noise,
     Likely,
@@ -41,11 +45,6 @@ pub(super) enum Standing {
 }
 
 impl Row {
-    /// An apply that does something else is no proven noise.
-    pub fn with_effect(self, effect: Option<String>) -> Self {
-        if effect.is_none() { self } else { Self { standing: self.standing.max(Standing::Likely), effect, ..self } }
-    }
-
     pub fn table(&self) -> Table {
         let one = |field: &str, value: Value| Table::from_iter([(field.to_owned(), value)]).into();
         let claim = match &self.claim {
@@ -80,7 +79,10 @@ impl Row {
 }
 
 pub(super) fn text_of(row: &Table) -> String {
-    let lines: String = row.iter().map(|(field, value)| format!("{field} = {}\n", spelled(value))).collect();
+    // A field that a later apply adds stands where it would have from the start.
+    let mut fields: Vec<_> = row.iter().collect();
+    fields.sort_by_key(|(field, _)| FIELDS.iter().position(|known| known == field));
+    let lines: String = fields.into_iter().map(|(field, value)| format!("{field} = {}\n", spelled(value))).collect();
     format!("[[rule]]\n{lines}")
 }
 

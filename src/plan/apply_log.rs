@@ -9,8 +9,8 @@ use serde::Deserialize;
 use super::input::decode;
 
 pub(crate) struct ApplyLog {
-    /// The addresses that it planned to change.
-    pub addresses: BTreeSet<String>,
+    /// Each address that it planned to change, with the action.
+    pub changes: BTreeSet<(String, String)>,
     pub started: Option<Timestamp>,
     pub ended: Option<Timestamp>,
 }
@@ -30,6 +30,8 @@ struct Event {
 #[derive(Deserialize)]
 struct PlannedChange {
     resource: Option<LoggedResource>,
+    #[serde(default)]
+    action: String,
 }
 
 #[derive(Deserialize)]
@@ -70,8 +72,8 @@ impl ApplyLog {
             _ => return Err("this log holds several applies; give that of the applied plan alone"),
         };
         let planned = events.iter().filter(|event| event.kind == "planned_change");
-        let addresses =
-            planned.filter_map(|event| Some(event.change.as_ref()?.resource.as_ref()?.addr.clone())).collect();
-        Ok(Self { addresses, started: first.time.parse().ok(), ended: end.time.parse().ok() })
+        let named = |change: &PlannedChange| Some((change.resource.as_ref()?.addr.clone(), change.action.clone()));
+        let changes = planned.filter_map(|event| named(event.change.as_ref()?)).collect();
+        Ok(Self { changes, started: first.time.parse().ok(), ended: end.time.parse().ok() })
     }
 }

@@ -13,7 +13,7 @@ use super::excuse::{Excuse, Habit, Reason};
 use super::facts::Situation;
 use super::spelling::{Meaning, meaning, spellings};
 use crate::align::Key;
-use crate::rules::{Citation, Echo, EchoKind, Equivalence};
+use crate::rules::{CONVENTIONS, Citation, Echo, EchoKind, Equivalence, matches};
 use crate::value::{Kind, Value};
 
 const DIGEST_BYTES: usize = 12;
@@ -21,15 +21,13 @@ const DIGEST_BYTES: usize = 12;
 const MAX_PLACES: usize = 17;
 
 impl Habit {
-    /// An element that only one side has is no spelling of none, unless it is an empty block that the server drops. One
-    /// that the server keeps may mean much, as `ingress {}` does.
+    /// An element that only one side has is no spelling of none, however empty it is.
     pub fn of(read: &Value, sent: &Value, is_element: bool) -> Self {
         let is_lone = is_element && (read.is_missing() || sent.is_missing());
-        let is_alike = spellings(read, sent).any(|kind| kind != Equivalence::SwitchedOff)
-            || seconds(read).is_some_and(|read| Some(read) == seconds(sent));
-        let is_dropped_block = read.is_empty() && (sent.is_object() || sent.is_list()) && holds_nothing(sent);
-        if (is_alike && !is_lone) || is_dropped_block {
+        if is_alike(read, sent) && !is_lone {
             Self::Respells
+        } else if read.is_empty() && (sent.is_object() || sent.is_list()) && holds_nothing(sent) {
+            Self::DropsEmptyBlock
         } else if sent.is_missing() || (sent.is_empty() && !is_element) {
             Self::Keeps
         } else if is_longer_form(read, sent) || is_rounded(read, sent) {
@@ -38,6 +36,28 @@ impl Habit {
             Self::Differs
         }
     }
+}
+
+/// Stricter than a rule's `equal`, as nobody has checked what the values mean.
+fn is_alike(read: &Value, sent: &Value) -> bool {
+    let is_version = |value: &Value| {
+        value
+            .as_str()
+            .is_some_and(|text| text.contains('.') && text.bytes().all(|it| it == b'.' || it.is_ascii_digit()))
+    };
+    if is_version(read) && is_version(sent) {
+        // `"1.10"` is not `"1.1"`.
+        return false;
+    }
+    let amounts = meaning(Equivalence::Quantity, read).zip(meaning(Equivalence::Quantity, sent));
+    let is_safe = |kind| match kind {
+        // `512M` is not `512m`.
+        Equivalence::Case => amounts.as_ref().is_none_or(|(read, sent)| read == sent),
+        // Indentation may be meaning.
+        Equivalence::Whitespace | Equivalence::SwitchedOff => false,
+        _ => true,
+    };
+    spellings(read, sent).any(is_safe) || seconds(read).is_some_and(|read| Some(read) == seconds(sent))
 }
 
 fn holds_nothing(value: &Value) -> bool {
@@ -53,9 +73,9 @@ pub(crate) fn seconds(value: &Value) -> Option<Meaning> {
 fn is_longer_form(read: &Value, sent: &Value) -> bool {
     let (Some(read), Some(sent)) = (read.as_str(), sent.as_str()) else { return false };
     let is_place = |start: &str| {
-        (start.starts_with("arn:") || start.matches('/').count() > 1)
-            && start.ends_with(['/', ':'])
+        start.ends_with(['/', ':'])
             && !start.contains([',', ' '])
+            && CONVENTIONS.long_names.iter().any(|it| matches(it, start))
     };
     let is_date = matches!(sent.as_bytes(), [b'1' | b'2', _, _, _, b'-', _, _, b'-', _, _, ..]);
     let adds_no_time = |end: &str| end.bytes().all(|byte| b"0:+.TZ ".contains(&byte));

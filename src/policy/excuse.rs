@@ -71,6 +71,8 @@ pub(crate) enum Habit {
     Respells,
     /// An ARN for a name, a timestamp for a date, or a number with fewer digits.
     Completes,
+    /// It does not read back an empty block, which may mean nothing or, as `ingress {}` does, much.
+    DropsEmptyBlock,
     /// It holds what the configuration leaves out: a default, or a removal that failed.
     Keeps,
     /// Nothing relates the two, so what was sent may not be in force.

@@ -7,9 +7,10 @@ use foldhash::HashSet;
 use super::echo;
 use super::excuse::{Doubt, Excuse, Reason};
 use super::facts::Situation;
+use super::spelling::meaning;
 use crate::align::{Key, moves};
-use crate::rules::{CONVENTIONS, Conditions, Order, matches};
-use crate::value::{Kind, Value};
+use crate::rules::{CONVENTIONS, Conditions, Equivalence, Order, matches};
+use crate::value::Value;
 
 pub(crate) enum OrderRuling {
     /// A rule or the schema says that order means nothing.
@@ -29,12 +30,14 @@ impl OrderRuling {
 
     /// With what an apply has shown of this very order.
     pub fn or_learned(self, situation: &Situation, after: &[Value], key: Option<&Key>) -> Self {
-        if matches!(&self, Self::Free { excuse, .. } if excuse.doubt().is_none()) {
-            return self;
-        }
+        let is_kept_by_project =
+            situation.rules.order().is_some_and(|(said, rule)| said.order == Order::Keep && rule.is_own());
+        let is_proven = matches!(&self, Self::Free { excuse, .. } if excuse.doubt().is_none());
         match echo::of_order(situation, after, key) {
             None => self,
+            Some(_) if is_proven => self,
             Some((echo, _)) if echo.did_not_stick => Self::Stuck(echo.on.clone()),
+            Some(_) if self.is_real() && is_kept_by_project => self,
             Some((_, rule)) => {
                 let excuse = Excuse::proven(Reason::Reordered { effect: None, came_back: true }, Some(rule));
                 if rule.is_guess { Self::Unproven(excuse) } else { Self::Free { excuse, is_set: false } }
@@ -89,11 +92,8 @@ pub(crate) fn order(situation: &Situation, before: &[Value], after: &[Value], fi
 fn is_ranked(blocks: &[Value], ranks: &[String]) -> bool {
     let Some(first) = blocks.first() else { return !ranks.is_empty() };
     first.fields().iter().filter(|(name, _)| ranks.iter().any(|rank| matches(rank, name))).any(|(name, _)| {
-        let is_number = |rank: &&Value| {
-            matches!(rank.kind, Kind::Number(_)) || rank.as_str().is_some_and(|text| text.parse::<i64>().is_ok())
-        };
-        let numbers = blocks.iter().map(|block| block.field(name)).filter(is_number);
-        numbers.map(|rank| rank.hash).collect::<HashSet<_>>().len() == blocks.len()
+        let numbers = blocks.iter().filter_map(|block| meaning(Equivalence::Number, block.field(name)));
+        numbers.collect::<HashSet<_>>().len() == blocks.len()
     })
 }
 

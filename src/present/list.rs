@@ -182,13 +182,15 @@ impl<'v> ListPresenter<'_, 'v> {
             }
         }
         slots.extend(removed.map(|gone| Slot::Changed(Box::new(self.removed(gone)))));
-        Elements { items: self.with_hidden(slots, list.is_order_free), are_blocks: self.are_blocks }
+        let excused_removals = pairs.removed().count() - list.removed.len();
+        Elements { items: self.with_hidden(slots, list.is_order_free, excused_removals), are_blocks: self.are_blocks }
     }
 
     fn removed(&self, difference: &Difference<'v>) -> Element {
         let from = index_of(difference);
         Element {
-            label: self.label_before(from),
+            // It is printed whole, so it needs no telling from the others.
+            label: self.label((&self.lists.before[from], self.beside_old(from)), from, self.notation_of_old(from)),
             needs_label: self.lists.before.len() > 1,
             change: Some(self.presenter.change_beside(difference, self.beside_old(from), self.notation_of_old(from))),
             pairing: Incidental(Pairing::Removed { from }),
@@ -202,7 +204,11 @@ impl<'v> ListPresenter<'_, 'v> {
         let (Lists { before, after, pairs, .. }, fate) = (self.lists, &list.fates[to]);
         let partner = pairs.of_after[to];
         let mut element = Element {
-            label: if fate.is_move_real { self.label_in_move(to, false) } else { self.label_after(to) },
+            label: match partner {
+                None => self.label((&after[to], self.beside_new(to)), to, self.notation_of_new(to)),
+                Some(_) if fate.is_move_real => self.label_in_move(to, false),
+                Some(_) => self.label_after(to),
+            },
             needs_label: after.len() > 1,
             change: fate
                 .difference
@@ -232,17 +238,22 @@ impl<'v> ListPresenter<'_, 'v> {
 
     /// Counts the unchanged elements at the end. Those of an ordered list of scalars are counted where they stand, and
     /// the neighbours of each change are shown.
-    fn with_hidden(&self, slots: Vec<Slot>, is_order_free: bool) -> Vec<Item> {
+    fn with_hidden(&self, slots: Vec<Slot>, is_order_free: bool, excused_removals: usize) -> Vec<Item> {
         let is_in_place = !is_order_free && !self.lists.before.iter().chain(self.lists.after).any(Value::is_object);
         let is_change: Vec<_> = slots.iter().map(|slot| matches!(slot, Slot::Changed(_))).collect();
-        let (mut items, mut count, mut moved) = (Vec::new(), 0, 0);
+        // What is respelled, or excused in some other way, must not pass for what stood there before.
+        let Lists { before, after, pairs, .. } = self.lists;
+        let is_untouched = |to: usize| pairs.of_after[to].is_some_and(|from| before[from].is_identical(&after[to]));
+        let (mut items, mut count, mut moved) = (Vec::new(), if is_in_place { excused_removals } else { 0 }, 0);
         for (at, slot) in slots.into_iter().enumerate() {
             let is_neighbour =
                 is_in_place && is_change[at.saturating_sub(1)..is_change.len().min(at + 2)].contains(&true);
             let item = match slot {
                 Slot::Changed(element) => Item::Changed(element),
                 Slot::Unchanged { index, .. }
-                    if is_neighbour && let Label::Scalar(_, shown) = self.label_after(index) =>
+                    if is_neighbour
+                        && is_untouched(index)
+                        && let Label::Scalar(_, shown) = self.label_after(index) =>
                 {
                     Item::Context(shown)
                 }

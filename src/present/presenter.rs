@@ -169,8 +169,8 @@ impl<'v> Presenter<'v> {
         is_wanted: impl Fn(&str) -> bool,
     ) -> Vec<(Masked, Shown)> {
         let mut found = Vec::new();
-        for (name, field) in place.after.fields() {
-            if !field.is_empty() && field.is_identical(place.before.field(name)) && is_wanted(name) {
+        for (name, old, field) in value::union(place.before, place.after) {
+            if !field.is_empty() && field.is_identical(old) && is_wanted(name) {
                 let shown = self.masker.show(field, &value::ABSENT, notation.field(name).beside(name, place.after));
                 found.push((self.masker.mask_name(name, notation.is_block()), shown));
             }

@@ -53,9 +53,11 @@ impl Holders {
         let mut ranked = Vec::new();
         for each in held(element) {
             let (count, value) = (self.counts.get(&each.hash).copied().unwrap_or(1), each.object.field(each.name));
-            let is_plain = !is_secret_like(each.name) && !value.as_str().is_some_and(is_token_like);
-            let is_allowed = may_label(rules, each.object, each.name) || (has_moved && is_plain);
-            if count < self.elements && is_allowed && (other_side.is_missing() || kept.contains(&each.hash)) {
+            if count == self.elements || !(other_side.is_missing() || kept.contains(&each.hash)) {
+                continue;
+            }
+            let is_plain = || !is_secret_like(each.name) && !value.as_str().is_some_and(is_token_like);
+            if (has_moved && is_plain()) || may_label(rules, each.object, each.name) {
                 ranked.push(((count, each.depth, value.children().count()), each));
             }
         }

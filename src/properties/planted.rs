@@ -36,6 +36,7 @@ fn report_with(relations: &Relations, rules: &Rules) -> Report {
     let differ = Differ::new(("", &plan), &config, rules, &secrets, Whose::Everyone, Whose::Everyone);
     let mut draft = Drafter { differ: &differ, wants_alignments: false }.draft(|_| true).ok().unwrap();
     sift::tell_together(&mut draft.report, Changes { differ: &differ, outcomes: &draft.outcomes }, relations);
+    draft.report.arrange();
     Report { plans: vec![draft.report], missing_stacks: Vec::new() }
 }
 

@@ -50,7 +50,7 @@ fn without_prose(entry: &RuleEntry) -> RuleEntry {
 
 /// The rule with only the fields that show, mask or guard more. `None` if it has none.
 fn cautious_part(entry: &RuleEntry) -> Option<RuleEntry> {
-    if entry.shape.is_some() || entry.reads_back.is_some() || entry.learned.is_some() {
+    if entry.shape.is_some() {
         return None;
     }
     let mut part = RuleEntry {

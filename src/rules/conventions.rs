@@ -17,6 +17,7 @@ pub(crate) struct Conventions {
     pub switches: Vec<String>,
     pub inverse_switches: Vec<String>,
     pub priorities: Vec<String>,
+    pub long_names: Vec<String>,
     pub addresses: Vec<String>,
     pub titles: Vec<String>,
     pub qualifiers: Vec<String>,

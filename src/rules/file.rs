@@ -55,7 +55,7 @@ pub(super) struct RuleEntry {
     pub sdkv2: Option<bool>,
     /// Differences that mean nothing here.
     pub equal: Option<Vec<Equivalence>>,
-    /// `equal` holds only of values that match one of these wildcards, in any case.
+    /// `equal` holds only of values that match one of these wildcards. One without capitals matches any case, and `!` rules values out.
     pub like: Option<Strings>,
     /// Groups of strings that each mean one value; `""` stands for unset.
     pub aliases: Option<Vec<Vec<String>>>,
@@ -269,14 +269,15 @@ impl ReadsBack {
 }
 
 impl RuleEntry {
-    /// With `reads_back`, `show` speaks of that one difference alone.
-    pub(super) fn shows_path(&self) -> bool {
-        self.show == Some(true) && self.reads_back.is_none()
+    pub(super) fn only_reads_back(&self) -> bool {
+        self.reads_back.is_some()
+            && self.shape.is_none()
+            && Self { reads_back: None, show: None, effect: None, ..self.claims() } == Self::default()
     }
 
-    /// A mistake that would leave the rule doing nothing, or something else than its author meant.
-    pub(super) fn fault(&self) -> Option<&'static str> {
-        let says = Self {
+    /// Without where it applies, and why.
+    fn claims(&self) -> Self {
+        Self {
             resource: None,
             address: None,
             shape: None,
@@ -287,7 +288,17 @@ impl RuleEntry {
             likely: None,
             learned: None,
             ..self.clone()
-        };
+        }
+    }
+
+    /// With `reads_back`, `show` speaks of that one difference alone.
+    pub(super) fn shows_path(&self) -> bool {
+        self.show == Some(true) && self.reads_back.is_none()
+    }
+
+    /// A mistake that would leave the rule doing nothing, or something else than its author meant.
+    pub(super) fn fault(&self) -> Option<&'static str> {
+        let says = self.claims();
         let frees_order = matches!(self.order, Some(Order::Ignore | Order::Set));
         let is_update_effect = self.effect.is_some() && self.order.is_none();
         let marks_type = self.holds_data.is_some() || self.routine.is_some();

@@ -126,10 +126,7 @@ impl Rules {
     /// Adds the rules of a `.tfsift.learned.toml`. They hold only for the input whose stack has this one's name, and only
     /// those that were learned in its workspace and with its variable files.
     pub fn add_learned(&mut self, name: &str, bytes: &[u8], stack: &Stack) -> Result<(), Error> {
-        let entries = learned::in_force(read_entries(name, bytes)?, stack);
-        if let Some((line, _)) = entries.iter().find(|(_, entry)| entry.reads_back.is_none() && entry.equal.is_none()) {
-            return Err(Error::rules(name, file::at_line(*line, "this is no learned rule; move it to .tfsift.toml")));
-        }
+        let entries = learned::in_force(learned_entries(name, bytes)?, stack);
         self.types = Mutex::default();
         let set = self.learned.entry(stack.name.clone()).or_default();
         set.add_entries(name, entries, Layer::Project).map_err(|problem| Error::rules(name, problem))
@@ -274,9 +271,15 @@ impl Rules {
         if let Some((stack, scope)) = &owned.learned {
             rules.extend(self.learned[*stack].matching(name, scope));
         }
-        let in_table = table::find(provider, is_data, name);
-        let is_in_table = in_table.is_some();
-        let gathered = TypeRules::new(PathMatcher::new(&rules), self.describe(key, in_table), is_in_table);
+        // Rules for single addresses make many of these for one type, which all share its description.
+        let has_addresses = owned.scope.as_ref().is_some_and(|scope| !scope.is_empty()) || owned.learned.is_some();
+        let gathered = if has_addresses {
+            self.for_type(key, Whose::BuiltIn).with_rules(PathMatcher::new(&rules))
+        } else {
+            let in_table = table::find(provider, is_data, name);
+            let is_in_table = in_table.is_some();
+            TypeRules::new(PathMatcher::new(&rules), self.describe(key, in_table).map(Arc::new), is_in_table)
+        };
         Arc::clone(types().entry(owned).or_insert(Arc::new(gathered)))
     }
 
@@ -317,10 +320,25 @@ impl Rules {
     }
 }
 
-/// The tables of a rule file that has no mistake.
+fn learned_entries(name: &str, bytes: &[u8]) -> Result<Vec<(usize, RuleEntry)>, Error> {
+    let entries = read_entries(name, bytes)?;
+    let is_learned =
+        |entry: &RuleEntry| entry.learned.is_some() && (entry.reads_back.is_some() || entry.equal.is_some());
+    match entries.iter().find(|(_, entry)| !is_learned(entry)) {
+        Some((line, _)) => {
+            Err(Error::rules(name, file::at_line(*line, "this is no learned rule; move it to .tfsift.toml")))
+        }
+        None => Ok(entries),
+    }
+}
+
+/// The tables of a file of learned rules that has no mistake.
 pub(crate) fn read_rows(name: &str, bytes: &[u8]) -> Result<Vec<toml::Table>, Error> {
-    checked_entries(name, bytes)?;
+    Rules::default().add_entries(name, learned_entries(name, bytes)?, Layer::Project)?;
     let mut file: toml::Table = decode(bytes).unwrap_or_default().parse().unwrap_or_default();
+    if file.contains_key("types") {
+        return Err(Error::rules(name, "learned rules take no `[types]`; move those that need it to .tfsift.toml"));
+    }
     let Some(toml::Value::Array(rows)) = file.remove("rule") else { return Ok(Vec::new()) };
     Ok(rows.into_iter().filter_map(|row| if let toml::Value::Table(row) = row { Some(row) } else { None }).collect())
 }

@@ -39,7 +39,10 @@ impl Rule {
         }
         let has_address_alone = entry.resource.is_none() && entry.address.is_some();
         let (reason, evidence) = (entry.reason.clone(), entry.evidence.clone());
-        let is_guess = entry.likely == Some(true) || (layer == Layer::Pack && entry.fallback == Some(true));
+        // An apply that did something else as well has proven nothing.
+        let had_effect = entry.learned.is_some() && entry.effect.is_some();
+        let is_guess =
+            entry.likely == Some(true) || had_effect || (layer == Layer::Pack && entry.fallback == Some(true));
         Ok(Self {
             citation: Arc::new(Citation { layer, source: source.to_owned(), line, is_guess, reason, evidence }),
             types: if has_address_alone { vec!["*".to_owned()] } else { strings(&entry.resource).to_vec() },
@@ -66,8 +69,16 @@ impl Rule {
     /// Whether its `like` holds of a value. An empty one is like any.
     pub fn is_like(&self, value: &Value) -> bool {
         let Some(Strings(patterns)) = &self.entry.like else { return true };
-        let text = value.scalar_text().map(|text| text.to_lowercase());
-        value.is_empty() || text.is_some_and(|text| patterns.iter().any(|it| matches(&it.to_lowercase(), &text)))
+        let Some(text) = value.scalar_text().filter(|_| !value.is_empty()) else { return value.is_empty() };
+        let fits = |pattern: &str| {
+            if pattern.contains(char::is_uppercase) {
+                matches(pattern, &text)
+            } else {
+                matches(pattern, &text.to_lowercase())
+            }
+        };
+        patterns.iter().any(|it| !it.starts_with('!') && fits(it))
+            && !patterns.iter().any(|it| it.strip_prefix('!').is_some_and(fits))
     }
 
     /// Whether its `when` holds: each of those fields of `object` matches one of its wildcards.

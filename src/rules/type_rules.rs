@@ -13,9 +13,7 @@ use super::schema::{Description, SchemaNode};
 use crate::value::{Value, document};
 
 pub(crate) struct TypeRules {
-    /// `None` also where only sets are known.
-    pub schema: Option<SchemaNode>,
-    description: Option<Description>,
+    description: Option<Arc<Description>>,
     /// Whether a `mask` rule names this type, so that it may hold secrets though it has no mark.
     pub adds_marks: bool,
     /// Whether a `show` rule names this type.
@@ -28,19 +26,21 @@ pub(crate) struct TypeRules {
     matcher: PathMatcher,
     root: Arc<MatchState>,
     masks: Arc<MatchState>,
+    guards: Arc<MatchState>,
     /// The root with the user's own rules alone.
     own_root: Arc<MatchState>,
     has_own_shapes: bool,
     own_sources: Vec<String>,
+    /// Whether all that its own rules do is to excuse differences, each of which then cites one.
+    pub only_excuses: bool,
 }
 
 impl TypeRules {
-    pub(super) fn new(matcher: PathMatcher, description: Option<Description>, is_in_table: bool) -> Self {
+    pub(super) fn new(matcher: PathMatcher, description: Option<Arc<Description>>, is_in_table: bool) -> Self {
         let rules = &matcher.rules;
         let own = rules.iter().filter(|rule| rule.citation.is_own());
         let own_sources: BTreeSet<_> = own.clone().map(|rule| &rule.citation.source).collect();
         Self {
-            schema: description.as_ref().and_then(Description::whole_schema).cloned(),
             description,
             adds_marks: rules.iter().any(|rule| rule.entry.mask == Some(true)),
             shows_paths: rules.iter().any(|rule| rule.entry.shows_path()),
@@ -49,15 +49,29 @@ impl TypeRules {
             is_in_table,
             root: matcher.start(|_| true),
             masks: matcher.start(Rule::bears_on_masks),
+            guards: matcher.start(|rule| {
+                rule.entry.loses_data.is_some() || rule.entry.protects.is_some() || rule.entry.key.is_some()
+            }),
             own_root: matcher.start(|rule| rule.citation.is_own()),
+            only_excuses: own.clone().all(|rule| rule.entry.only_reads_back()),
             has_own_shapes: own.clone().any(|rule| rule.entry.shape.is_some()),
             own_sources: own_sources.into_iter().cloned().collect(),
             matcher,
         }
     }
 
+    /// The same type under other rules.
+    pub(super) fn with_rules(&self, matcher: PathMatcher) -> Self {
+        Self::new(matcher, self.description.clone(), self.is_in_table)
+    }
+
+    /// `None` also where only sets are known.
+    pub fn schema(&self) -> Option<&SchemaNode> {
+        self.description.as_ref()?.whole_schema()
+    }
+
     pub fn root(&self) -> Cursor<'_> {
-        Cursor::new(&self.matcher, &self.root, self.description.as_ref())
+        Cursor::new(&self.matcher, &self.root, self.description.as_deref())
     }
 
     /// The root, with only the rules that bear on what is masked. `None` if there are none.
@@ -65,7 +79,12 @@ impl TypeRules {
         if self.masks.is_exhausted() {
             return None;
         }
-        Some(Cursor::new(&self.matcher, &self.masks, self.description.as_ref()))
+        Some(Cursor::new(&self.matcher, &self.masks, self.description.as_deref()))
+    }
+
+    /// The root, with only the rules that say what loses or protects data, and the keys that pair blocks for them.
+    pub fn guards(&self) -> Cursor<'_> {
+        Cursor::new(&self.matcher, &self.guards, self.description.as_deref())
     }
 
     /// What is lost if this resource is destroyed. A project's rule can say that it holds data, or judge a type that no

@@ -6,7 +6,14 @@ pub(super) const WILDCARDS: [char; 2] = ['*', '?'];
 
 /// Whether `name` matches `pattern`.
 pub(crate) fn matches(pattern: &str, name: &str) -> bool {
-    // `WildMatch::new` allocates, and every block's fields are tried against dozens of `x`, `x*`, `*x` and `*x*`.
+    // Every block's fields are tried against dozens of patterns, and most fail at one end.
+    let differs =
+        |wanted: Option<&u8>, found| wanted.is_some_and(|byte| !matches!(byte, b'*' | b'?')) && wanted != found;
+    let (wanted, found) = (pattern.as_bytes(), name.as_bytes());
+    if differs(wanted.last(), found.last()) || differs(wanted.first(), found.first()) {
+        return false;
+    }
+    // `WildMatch::new` allocates, and nearly all are `x`, `x*`, `*x` or `*x*`.
     let text = pattern.strip_prefix('*').unwrap_or(pattern);
     let text = text.strip_suffix('*').unwrap_or(text);
     if text.bytes().any(|byte| byte == b'*' || byte == b'?') {

@@ -105,6 +105,10 @@ pub(super) fn is_harmless(text: &str, key: &str) -> bool {
 /// Whether an unmarked text may be written to a file that is committed. Beside what is harmless, that is a short amount,
 /// a date, and a path or an ARN made of harmless pieces and account numbers.
 pub(crate) fn may_store(text: &str, key: &str) -> bool {
+    // `token_ttl` is no token, but `auth` and `pin` may be what they say.
+    if words(key).last().is_some_and(is_secret_like) {
+        return false;
+    }
     let is_amount = count_digits(text) <= 7
         && text.len() <= 10
         && text.starts_with(|c: char| c.is_ascii_digit())
@@ -112,7 +116,7 @@ pub(crate) fn may_store(text: &str, key: &str) -> bool {
     let is_date = matches!(text.as_bytes(), [b'1' | b'2', _, _, _, b'-', _, _, b'-', ..])
         && text.chars().all(|c| c.is_ascii_digit() || "-:+.TZ ".contains(c));
     let is_piece = |piece: &str| (piece.len() == 12 && count_digits(piece) == 12) || is_harmless(piece, key);
-    let is_place = (text.starts_with("arn:") || text.contains('/'))
+    let is_place = ["arn:", "http", "/", "projects/"].iter().any(|start| text.starts_with(start))
         && text.strip_prefix("https:").or(text.strip_prefix("http:")).unwrap_or(text).split([':', '/']).all(is_piece);
     text.len() <= MAX_STORED
         && !text.contains('\n')

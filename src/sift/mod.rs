@@ -162,8 +162,7 @@ impl Sifter<'_> {
     }
 }
 
-/// Gives a report the relations that hold, and the sections in which its changes are read.
+/// Gives a report the relations that hold.
 pub(crate) fn tell_together(report: &mut PlanReport, changes: Changes, relations: &Relations) {
     report.relations = present::account(changes, relations, &report.resources);
-    report.arrange();
 }

@@ -42,13 +42,16 @@ pub(super) fn effects(
     }
 
     let built_in = Differ::new((stack, plan), config, rules, secrets, Whose::BuiltIn, Whose::Everyone);
-    let sources = |entry| differ.rules_of(entry).own_sources();
-    let without =
-        Drafter { differ: &built_in, wants_alignments: false }.draft(|entry| !sources(entry).is_empty())?.report;
-    let with =
-        all_resources(report).zip(all_entries(plan, report).map(sources)).filter(|(_, sources)| !sources.is_empty());
-    for ((with, sources), without) in with.zip(all_resources(&without)) {
-        effects.extend(effects_on(with, without, &sources.join(", ")));
+    let needs_draft = |entry| !differ.rules_of(entry).only_excuses;
+    let without = Drafter { differ: &built_in, wants_alignments: false }.draft(needs_draft)?.report;
+    let mut without = all_resources(&without);
+    for (with, entry) in all_resources(report).zip(all_entries(plan, report)) {
+        if !needs_draft(entry) {
+            let cited = folds(with).filter_map(|fold| fold.excuse.relied_on()).filter(|rule| rule.is_own());
+            effects.extend(cited.map(|rule| OwnEffect::Hid(rule.source.clone())));
+        } else if let Some(without) = without.next() {
+            effects.extend(effects_on(with, without, &differ.rules_of(entry).own_sources().join(", ")));
+        }
     }
     Ok(effects)
 }

@@ -33,7 +33,7 @@ fn input(plan: &Value) -> Input {
 
 fn lesson(applied: &Value, next: &Value, stored: &str) -> tfsift::Lesson {
     static BUILTIN: std::sync::LazyLock<Rules> = std::sync::LazyLock::new(|| rules(""));
-    tfsift::learn(&Applied::by_caller(&input(applied)), &input(next), stored.as_bytes(), &BUILTIN).unwrap()
+    tfsift::learn(&Applied::by_caller(&input(applied)), &input(next), stored.as_bytes(), &BUILTIN, &[]).unwrap()
 }
 
 fn with_learned(file: &str, later: &Value) -> Sifted {
@@ -48,7 +48,7 @@ fn after_learning(perpetual: &Value, later: &Value) -> Sifted {
 }
 
 fn log(address: &str, ending: &str) -> String {
-    let planned = json!({"type": "planned_change", "@timestamp": "2027-03-04T11:00:05+01:00", "change": {"resource": {"addr": address}}});
+    let planned = json!({"type": "planned_change", "@timestamp": "2027-03-04T11:00:05+01:00", "change": {"resource": {"addr": address}, "action": "update"}});
     format!("{planned}\n{ending}\n")
 }
 
@@ -81,6 +81,10 @@ fn each_habit_of_a_server_gets_its_verdict() {
         (names("abc"), names("bac"), "likely", "if order matters, yours is not in force"),
         (json!("default"), json!(null), "likely", "it = \"default\" not removed by an apply"),
         (json!([{}]), json!([]), "likely", "a removal that failed"),
+        (json!([]), json!([{}]), "likely", "if an empty block means something"),
+        (json!("1.1"), json!("1.10"), "real", "did not stick"),
+        (json!("512m"), json!("512M"), "real", "did not stick"),
+        (json!("/srv/public/data"), json!("data"), "real", "did not stick"),
         (json!(0), json!(900), "real", "did not stick"),
         (json!(0), json!(0.4), "real", "did not stick"),
         (json!("2030-01-01T09:00:00Z"), json!("2030-01-01"), "real", "did not stick"),
@@ -157,6 +161,51 @@ fn learning_twice_writes_the_same_and_keeps_the_date_and_a_reviewers_edit() {
     );
 }
 
+#[test]
+fn an_apply_never_undoes_a_reviewers_caution() {
+    let booted = |boots| thing(json!({"ttl": "3600", "boots": boots}), json!({"ttl": "1h", "boots": boots}));
+    let reviewed = lesson(&ttl(), &ttl(), "").file.replace("reason =", "show = true\nreason =");
+    let with_effect = lesson(&booted(1), &booted(2), &reviewed).file;
+    assert!(with_effect.contains("effect") && lesson(&ttl(), &ttl(), &with_effect).file == reviewed, "{with_effect}");
+    let reordered = reviewed.replace(r#"sent = "1h", read = "3600""#, r#"read = "3600", sent = "1h""#);
+    assert_eq!(lesson(&ttl(), &ttl(), &reordered).file, reordered);
+}
+
+#[test]
+fn a_projects_rule_on_order_wins_over_a_learned_one() {
+    let plan = thing(json!({"it": ["a", "b", "c", "d"]}), json!({"it": ["b", "a", "d", "c"]}));
+    let mut rules = rules("[[rule]]\nresource = 'acme_thing'\npath = 'it'\norder = 'keep'");
+    rules.add_learned(FILE, lesson(&plan, &plan, "").file.as_bytes(), &Stack::named("plan")).unwrap();
+    sift_with(&plan, &rules).is("real");
+}
+
+#[test]
+fn a_value_that_is_not_written_down_teaches_only_a_spelling_that_means_nothing() {
+    let script = |read: &str, sent: &str| thing(json!({"it": read}), json!({"it": sent}));
+    let trimmed = script("if a:\n  b()", "if a:\n  b()\n");
+    after_learning(&trimmed, &trimmed).is("noise");
+    after_learning(&script("if a:\n  b()\n", "if a:\r\n  b()\r\n"), &script("if a:\n  b()\n", "if a:\nb()\n"))
+        .is("real");
+    for value in [json!({"auth": "admin/letmein"}), json!({"pin": 482_913})] {
+        let kept = thing(value, json!({}));
+        assert_eq!(lesson(&kept, &kept, "").file, "");
+    }
+    let keys = |order: [&str; 2]| json!({"api_keys": order.map(|key| json!({"key": key, "value": 1}))});
+    let swapped = thing(
+        keys(["Zq9vXk27Lm4Rt8Wc5Yd1", "Zq9vXk27Hb3Ns6Pe0Gf2"]),
+        keys(["Zq9vXk27Hb3Ns6Pe0Gf2", "Zq9vXk27Lm4Rt8Wc5Yd1"]),
+    );
+    assert_eq!(lesson(&swapped, &swapped, "").file, "");
+}
+
+#[test]
+fn a_token_of_the_environment_is_in_no_rule() {
+    let plan = thing(json!({"it": "old"}), json!({"it": "plain-looking-value"})).to_string();
+    let ran =
+        run(tfsift(root(), &["suggest", "--only", "acme_thing.main"]).env("GITLAB_TOKEN", "plain-looking-value"), plan);
+    assert!(ran.out.contains("No rule for it") && !ran.out.contains("looking"), "{ran:?}");
+}
+
 /// If this fails, stored rules no longer match: the digest of an order must never change.
 #[test]
 fn a_stored_file_still_holds() {
@@ -184,6 +233,7 @@ fn a_log_that_shows_no_whole_apply_of_this_plan_teaches_nothing() {
         ("log", log("acme_thing.main", &format!("{error}\n{COMPLETE}")), "the apply failed"),
         ("log", log("acme_thing.main", COMPLETE).repeat(2), "several applies"),
         ("log", log("acme_thing.other", COMPLETE), "other changes"),
+        ("log", log("acme_thing.main", COMPLETE).replace("update", "replace"), "other changes"),
         ("applied.json", made_at(ttl(), "10:00:06").to_string(), "older than the applied plan"),
         ("next.json", made_at(ttl(), "10:00:00").to_string(), "before the apply ended"),
         ("next.json", ttl().to_string().replacen('{', r#"{"complete":false,"#, 1), "incomplete"),
@@ -224,6 +274,9 @@ fn learned_rules_are_a_projects_rules_of_one_stack() {
     }
     std::fs::copy(root.join(FILE), root.join("stacks/b").join(FILE)).unwrap();
     assert_eq!(verdict_in(root, &["stacks"]), "real noise");
+    assert_eq!(verdict_in(root, &["stacks/a/plan.json"]), "noise");
+    std::fs::write(root.join("stacks/a/main.tf"), "").unwrap();
+    assert_eq!(verdict_in(root, &["stacks/a/plan.json"]), "real");
 }
 
 #[test]
@@ -237,6 +290,15 @@ fn a_rule_holds_and_is_dropped_only_in_its_workspace() {
     std::fs::write(stack.path().join("next.json"), plan([]).to_string()).unwrap();
     assert!(run_in(stack.path(), &LEARN).status == 0 && stack.path().join(FILE).exists());
     assert!(in_prod(&LEARN).contains("Dropped") && !stack.path().join(FILE).exists());
+}
+
+#[test]
+fn a_rule_holds_only_with_its_variable_files() {
+    let stack = stack_after_apply(&ttl());
+    assert_eq!(run_in(stack.path(), &[&LEARN[..], &["--", "-var-file=./dev.tfvars"]].concat()).status, 0);
+    let with =
+        |flags| run(tfsift(stack.path(), &["next.json"]).env("TF_CLI_ARGS_plan", flags), "").out.contains("Noise");
+    assert_eq!(["-var-file=dev.tfvars", "-var-file=prod.tfvars", ""].map(with), [true, false, false]);
 }
 
 #[test]

@@ -71,6 +71,8 @@ fn some_values_are_likely_noise_under_any_provider() {
     let id = |group| format!("/subscriptions/00000000-0000-0000-0000-000000000001/resourceGroups/{group}");
     unruled(json!(id("quay")), json!(id("QUAY"))).is("likely");
     unruled(json!(id("quay")), json!(id("dock"))).is("real");
+    unruled(json!(id("quay and A")), json!(id("quay and a"))).is("real");
+    unruled(json!("reject_unspecified"), json!(null)).is("real");
     unruled(json!(""), json!("LEVEL_UNSPECIFIED")).is("likely");
     unruled(json!("LEVEL_ALL"), json!("LEVEL_UNSPECIFIED")).is("real");
 
@@ -79,6 +81,19 @@ fn some_values_are_likely_noise_under_any_provider() {
     };
     unruled(listed([1, 2], ["a", "b"]), listed([2, 1], ["b", "a"])).is("likely");
     unruled(listed([1, 1], ["a", "b"]), listed([1, 1], ["b", "a"])).is("real");
+}
+
+#[test]
+fn ranks_are_compared_as_numbers() {
+    let [deny, allow] =
+        [("deny", json!(1)), ("allow", json!("1"))].map(|(name, rank)| json!({"name": name, "priority": rank}));
+    unruled(json!(json!([deny, allow]).to_string()), json!(json!([allow, deny]).to_string())).is("real");
+}
+
+#[test]
+fn a_respelled_element_does_not_pass_for_the_old_one() {
+    let text = edit("aliases = [['udp', '17']]", json!(["udp", "a"]), json!(["17"])).is("real").text();
+    assert!(!text.contains("[\"17\", \"a\"]"), "{text}");
 }
 
 #[test]

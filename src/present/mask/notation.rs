@@ -35,7 +35,7 @@ impl<'s> Notation<'s> {
 
     pub fn body(rules: &'s TypeRules) -> Self {
         let has_only_blocks = matches!(rules.root().sdkv2(), Some((true, _)));
-        Self { schema: rules.schema.as_ref(), has_only_blocks, is_body: true, ..Self::VALUE }
+        Self { schema: rules.schema(), has_only_blocks, is_body: true, ..Self::VALUE }
     }
 
     pub fn field(self, name: &str) -> Self {

@@ -98,7 +98,8 @@ pub(super) fn kind(resource: &Resource) -> Option<impl Hash + Eq> {
 
 /// What is printed with a change.
 fn beside<'r>(group: &'r Group, resource: &'r Resource) -> impl Hash + Eq + 'r {
-    (&resource.diff.context, &group.shares, told_of(resource.told_folds()), resource.effects(), resource.renewed())
+    let warnings = (resource.effects(), &resource.stakes.deleting);
+    (&resource.diff.context, &group.shares, told_of(resource.told_folds()), warnings, resource.renewed())
 }
 
 /// What the line on some folds says.

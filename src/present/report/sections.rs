@@ -130,6 +130,7 @@ impl Sorter<'_> {
         let common = common_values(&members.iter().map(|at| &resources[*at]).filter(is_created).collect::<Vec<_>>());
         let whole = sort_into(&members, |at| match resources[at].diff.fields {
             Fields::Changed(_) => None,
+            _ if !resources[at].address.contains('[') => None,
             _ => groups::kind(&resources[at]),
         });
         let (instances, singles): (Vec<_>, Vec<_>) = whole.into_iter().partition(|class| class.len() > 1);

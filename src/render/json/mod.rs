@@ -48,7 +48,9 @@ struct Plan<'r> {
     notices: Vec<String>,
     summary: Summary,
     /// Every resource with an action, a move or an import.
-    resources: Vec<Resource<'r>>,
+    #[serde(serialize_with = "one_by_one")]
+    #[cfg_attr(test, schemars(with = "Vec<Resource<'r>>"))]
+    resources: Vec<&'r report::Resource>,
     drift: Vec<Resource<'r>>,
     deferred: Vec<Resource<'r>>,
     /// Each path starts with the output's name.
@@ -173,13 +175,18 @@ fn plan(plan: &PlanReport) -> Plan<'_> {
         error: plan.problem(),
         notices: notices.map(|notice| notice.to_string()).collect(),
         summary: Summary::of(&plan.resources),
-        resources: plan.asked_for(Subject::Resource, &plan.resources).map(resource).collect(),
+        resources: plan.asked_for(Subject::Resource, &plan.resources).collect(),
         drift: plan.asked_for(Subject::Drift, &plan.drift).map(resource).collect(),
         deferred: plan.deferred.iter().map(resource).collect(),
         outputs: changes(&plan.asked_for(Subject::Output, &plan.outputs).cloned().collect::<Vec<_>>()),
         invocations: invocations.collect(),
         relations: Relations::of(plan),
     }
+}
+
+/// All of a large plan's resources at once would take many times its size.
+fn one_by_one<S: serde::Serializer>(resources: &[&report::Resource], to: S) -> Result<S::Ok, S::Error> {
+    to.collect_seq(resources.iter().map(|each| resource(each)))
 }
 
 fn resource(resource: &report::Resource) -> Resource<'_> {

@@ -87,6 +87,7 @@ fn what(fold: &Fold) -> Phrase {
 fn read_back(habit: Habit) -> &'static str {
     match habit {
         Habit::Respells | Habit::Completes => "came back: the server spells it otherwise",
+        Habit::DropsEmptyBlock => "empty, and not read back; if an empty block means something, it is not in force",
         Habit::Keeps => "not removed by an apply: a default, or a removal that failed",
         Habit::Differs => "read back in place of what is set, which a rule accepts",
     }
@@ -106,7 +107,7 @@ fn kinds_of(Layout { whitespace, key_order, escapes, style, words }: Layout) -> 
 fn doubt(excuse: &Excuse) -> Option<Phrase> {
     Some(match (excuse.doubt()?, excuse.reason()) {
         (Doubt::NoRule, Reason::Reordered { came_back: true, .. }) => say![ORDER_CAME_BACK],
-        (Doubt::NoRule, Reason::ReadBack(Habit::Keeps)) => return None,
+        (Doubt::NoRule, Reason::ReadBack(Habit::Keeps | Habit::DropsEmptyBlock)) => return None,
         (Doubt::NoRule, Reason::Reordered { .. }) => say!["no rule says whether their order matters"],
         (Doubt::NoRule, Reason::Layout(_)) => say!["no rule says whether it is parsed"],
         (Doubt::NoRule, Reason::ZeroForNull) => say!["no rule says whether the provider tells them apart"],
