@@ -72,10 +72,9 @@ impl Entry {
             );
         }
         let prints_all = resource.action == Action::Delete || resource.import.is_some();
+        let is_long_id = |label: &str| label.starts_with("id = ") && label.len() > MAX_ID_CHARS;
         let remark = match wording::object_label(resource) {
-            Some(label) if !prints_all && !(label.starts_with("id = ") && label.len() > MAX_ID_CHARS) => {
-                format!(" # {label}")
-            }
+            Some(label) if !prints_all && !is_long_id(&label) => format!(" # {label}"),
             _ => String::new(),
         };
 

@@ -13,6 +13,8 @@ use crate::present::report::{Around, Change, Edit, Fields, FlatChange, Path, Pla
 
 const EDITS_IN_A_ROW: usize = 2;
 
+type Changes = [(Masked, Change)];
+
 /// A resource by its plan and its index there.
 type Holder = (usize, usize);
 
@@ -85,7 +87,7 @@ pub(super) fn add(drafts: &mut Drafts) {
 }
 
 /// The changes that a topic prints, each with the resources that make them.
-fn changes_of<'r>(plan: &'r PlanReport, topic: &'r Topic) -> Vec<(&'r [(Masked, Change)], Vec<usize>)> {
+fn changes_of<'r>(plan: &'r PlanReport, topic: &'r Topic) -> Vec<(&'r Changes, Vec<usize>)> {
     let changed = |fields: &'r Fields| if let Fields::Changed(changes) = fields { &changes[..] } else { &[] };
     let renamed = |indexes: &[usize]| indexes.iter().map(|at| plan.relations.renames[*at].to).collect();
     match topic {
