@@ -59,7 +59,7 @@ def plugins():
     require("terraform", "tofu", "terragrunt", "bash", "awk")
     directory = os.environ.get("TF_PLUGINS", "")
     if not os.path.isdir(directory):
-        pytest.fail("TF_PLUGINS must name a directory with the aws, null and random providers", pytrace=False)
+        pytest.fail("TF_PLUGINS must name a directory with the providers in .ci/run", pytrace=False)
     return Path(directory).resolve()
 
 
