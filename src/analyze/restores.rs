@@ -6,7 +6,7 @@
 use foldhash::HashSet;
 
 use super::since::{LeafTree, leaf_at, leaves};
-use crate::diff::{Differ, Place, ResourceDiff, Setting};
+use crate::diff::{Differ, Place, ResourceDiff, Setting, Warning};
 use crate::plan::{Action, ResourceChange};
 use crate::policy::Verdict;
 use crate::value::{Sides, Value};
@@ -39,14 +39,19 @@ impl Restores {
             // An element that the author adds has no bearing on one that is removed, nor the other way round.
             let without = |is_added| LeafTree::new(edited.iter().filter(|leaf| leaf.adds_element() != Some(is_added)));
             let (for_added, for_removed, for_others) = (without(false), without(true), LeafTree::new(&edited));
+            // What comes back after every apply is the server's doing, and nobody's edit.
+            let stuck =
+                resource.diff.all_real().into_iter().filter(|it| matches!(it.warning, Some(Warning::DidNotStick(_))));
+            let stuck: HashSet<_> = stuck.map(|it| std::ptr::from_ref(it.place).addr()).collect();
             for leaf in leaves(&resource.diff.real) {
                 let edited = match leaf.adds_element() {
                     Some(true) => &for_added,
                     Some(false) => &for_removed,
                     None => &for_others,
                 };
-                if !leaf.place.after.is_unknown() && !edited.overlaps(&leaf.anchors) {
-                    found.places.insert(std::ptr::from_ref(leaf.place).addr());
+                let place = std::ptr::from_ref(leaf.place).addr();
+                if !leaf.place.after.is_unknown() && !edited.overlaps(&leaf.anchors) && !stuck.contains(&place) {
+                    found.places.insert(place);
                 }
             }
         }

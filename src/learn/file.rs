@@ -99,12 +99,12 @@ impl<'s> LearnedFile<'s> {
 
     /// The file's text, and a line for each row that a reader should hear of.
     pub fn finish(self) -> (String, Vec<String>) {
-        let (mut paragraphs, mut lines, mut kept) = (Vec::new(), Vec::new(), 0);
+        let (mut paragraphs, mut lines, mut stuck, mut kept) = (Vec::new(), Vec::new(), Vec::new(), 0);
         for (row, fate) in self.rows.values() {
             match fate {
                 Fate::Dropped => lines.push(format!("Dropped: {}: the plan no longer has it", subject(row))),
                 Fate::Learned | Fate::Kept if row.contains_key("show") => {
-                    lines.push(format!("Did not stick: {}; it may not be in force", subject(row)))
+                    stuck.push(format!("Did not stick: {}; it may not be in force", subject(row)))
                 }
                 Fate::Learned => lines.push(format!("Learned: {} ({})", subject(row), verdict(row))),
                 Fate::Kept => kept += 1,
@@ -120,6 +120,8 @@ impl<'s> LearnedFile<'s> {
                 if kept == 1 { "rule that still holds" } else { "rules that still hold" }
             ));
         }
+        // Last, where they are seen however many others there are.
+        lines.append(&mut stuck);
         (if paragraphs.is_empty() { String::new() } else { format!("{HEADER}\n{}", paragraphs.join("\n")) }, lines)
     }
 }

@@ -84,7 +84,7 @@ pub fn learn(
     }
     refusals.dedup();
     let (file, lines) = file.finish();
-    Ok(Lesson { file, lines: lines.iter().chain(&refusals).map(|line| escape(line)).collect() })
+    Ok(Lesson { file, lines: refusals.iter().chain(&lines).map(|line| escape(line)).collect() })
 }
 
 /// The narrowest rules that settle one update which is known to be noise: its very values, at its exact address.

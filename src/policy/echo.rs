@@ -57,7 +57,10 @@ fn is_alike(read: &Value, sent: &Value) -> bool {
         Equivalence::Whitespace | Equivalence::SwitchedOff => false,
         _ => true,
     };
-    spellings(read, sent).any(is_safe) || seconds(read).is_some_and(|read| Some(read) == seconds(sent))
+    let instant = |value: &Value| value.as_str()?.parse::<jiff::Timestamp>().ok();
+    spellings(read, sent).any(is_safe)
+        || instant(read).is_some_and(|read| Some(read) == instant(sent))
+        || seconds(read).is_some_and(|read| Some(read) == seconds(sent))
 }
 
 fn holds_nothing(value: &Value) -> bool {

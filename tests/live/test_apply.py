@@ -261,6 +261,12 @@ def test_an_ephemeral_variable_is_given_again(lab: Lab, tool: str, flags: list[s
     assert "SECRET-" not in result.stdout + result.stderr
 
 
+def test_an_ephemeral_variable_with_a_default_is_given_again(lab: Lab, tool: str) -> None:
+    files = EPHEMERAL | {"token.tf": EPHEMERAL["token.tf"].replace("type = string", 'default = "none"')}
+    approve(lab, files, "--", "-var", TOKEN, "-var-file=ordinary.tfvars")
+    assert (lab.work / "used").read_text() == "SECRET-tuba"
+
+
 def test_target_narrows_the_plan_and_is_refused_for_a_saved_one(lab: Lab, tool: str) -> None:
     files = {"main.tf": data('"new"') + data('"new"', name="b") + data('"new"', name="c")}
     result = approve(lab, files, "--learn", "--", "-target", "terraform_data.a")

@@ -76,6 +76,7 @@ fn each_habit_of_a_server_gets_its_verdict() {
         (json!("3600"), json!("1h"), "noise", "the server spells it otherwise"),
         (json!("arn:aws:iam::123456789012:role/app"), json!("app"), "noise", "the server spells it otherwise"),
         (json!("2030-01-01T00:00:00Z"), json!("2030-01-01"), "noise", "the server spells it otherwise"),
+        (json!("2030-01-01 00:00:00+00"), json!("2030-01-01T00:00:00Z"), "noise", "the server spells it otherwise"),
         (json!(33.33), json!(33.333), "noise", "the server spells it otherwise"),
         (names("abcd"), names("badc"), "noise", "the server returns its own order"),
         (names("abc"), names("bac"), "likely", "if order matters, yours is not in force"),
@@ -96,6 +97,14 @@ fn each_habit_of_a_server_gets_its_verdict() {
     }
     let steps = thing(json!({"steps": names("abcd")}), json!({"steps": names("badc")}));
     after_learning(&steps, &steps).is("real").shows("did not stick");
+}
+
+#[test]
+fn what_did_not_stick_was_not_changed_outside_terraform() {
+    let mut plan = thing(json!({"cap": 0}), json!({"cap": 900}));
+    plan["resource_drift"] = thing(json!({"cap": 900}), json!({"cap": 0}))["resource_changes"].take();
+    sift(&plan).shows("restores");
+    after_learning(&plan, &plan).shows("did not stick").never_prints("restores");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::process::{Child, Stdio};
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde_json::Value as Json;
 
 use super::apply_flags::ApplyFlags;
 use super::interrupt::Hold;
@@ -23,7 +23,15 @@ struct PlanVariables {
 
 #[derive(Deserialize)]
 struct Stored {
-    value: Option<IgnoredAny>,
+    value: Option<Json>,
+}
+
+#[derive(Deserialize)]
+struct Declared {
+    default: Option<Json>,
+    /// Only OpenTofu says so.
+    #[serde(default)]
+    ephemeral: bool,
 }
 
 #[derive(Deserialize, Default)]
@@ -35,7 +43,7 @@ struct Configuration {
 #[derive(Deserialize, Default)]
 #[serde(default)]
 struct Module {
-    variables: BTreeMap<String, IgnoredAny>,
+    variables: BTreeMap<String, Declared>,
 }
 
 /// `shown` is the JSON of `file`, and names the program that made it.
@@ -45,7 +53,7 @@ pub fn apply(file: &Path, shown: &ShowOutput, flags: &ApplyFlags, hold: &Hold) -
     if !directory.as_os_str().is_empty() {
         command.arg(OsString::from_iter(["-chdir=".as_ref(), directory.as_os_str()]));
     }
-    command.arg("apply").args(flags.for_apply(&unstored_variables(&shown.json)));
+    command.arg("apply").args(flags.for_apply(&unstored_variables(&shown.json, flags)));
     if has_terminal() {
         command.stdin(Stdio::inherit());
     } else {
@@ -62,11 +70,14 @@ pub fn apply(file: &Path, shown: &ShowOutput, flags: &ApplyFlags, hold: &Hold) -
     }
 }
 
-/// A plan's JSON does not say which variables are ephemeral, but it has no value for one.
-fn unstored_variables(json: &[u8]) -> Vec<String> {
+/// Terraform's JSON does not say which variables are ephemeral. It has no value for one, or the default whatever was given.
+fn unstored_variables(json: &[u8], flags: &ApplyFlags) -> Vec<String> {
     let plan: PlanVariables = serde_json::from_slice(json).unwrap_or_default();
-    let declared = plan.configuration.root_module.variables.into_keys();
-    declared.filter(|name| plan.variables.get(name).is_none_or(|stored| stored.value.is_none())).collect()
+    let is_unstored = |(name, declared): &(String, Declared)| match plan.variables.get(name) {
+        Some(stored) => declared.ephemeral || (stored.value == declared.default && flags.sets(name)),
+        None => true,
+    };
+    plan.configuration.root_module.variables.into_iter().filter(is_unstored).map(|(name, _)| name).collect()
 }
 
 /// Whether standard input is a terminal that is tfsift's to give away.

@@ -93,10 +93,7 @@ impl ApplyFlags {
     /// Without `-chdir`. `unstored` are the variables that the plan has no value for, as an ephemeral one. Terraform and
     /// OpenTofu refuse some others.
     pub(super) fn for_apply(&self, unstored: &[String]) -> Vec<OsString> {
-        let sets = |flag: &Flag, name: &String| {
-            flag.name == "var" && flag.value.to_string_lossy().split('=').next() == Some(name)
-        };
-        let needs_files = unstored.iter().any(|name| !self.all.iter().any(|(flag, _)| sets(flag, name)));
+        let needs_files = unstored.iter().any(|name| !self.sets(name));
         let is_passed = |(flag, role): &&(Flag, Role)| match role {
             Role::Shared | Role::Apply => flag.name != "chdir",
             Role::Variable if flag.name == "var-file" => needs_files,
@@ -106,12 +103,21 @@ impl ApplyFlags {
         self.all.iter().filter(is_passed).flat_map(|(flag, _)| flag.words.clone()).collect()
     }
 
+    /// Whether a `-var` gives this variable.
+    pub(super) fn sets(&self, name: &str) -> bool {
+        self.all.iter().any(|(flag, _)| sets(flag, name))
+    }
+
     pub fn for_next_plan(&self) -> Result<Vec<PathBuf>, String> {
         match self.all.iter().find(|(_, role)| *role == Role::Partial) {
             Some((flag, _)) => Err(format!("a plan with -{} does not show what comes back", flag.name)),
             None => Ok(words_of(&self.all, |role| matches!(role, Role::Shared | Role::Variable))),
         }
     }
+}
+
+fn sets(flag: &Flag, name: &str) -> bool {
+    flag.name == "var" && flag.value.to_string_lossy().split('=').next() == Some(name)
 }
 
 fn words_of(flags: &[(Flag, Role)], is_wanted: impl Fn(Role) -> bool) -> Vec<PathBuf> {
