@@ -6,16 +6,20 @@ A folder stands in for the bucket, and an apply with other variables for drift.
 import json
 import re
 import shutil
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 import yaml
 
+from conftest import require
 from gitea import BOT, REPO, Json
+from kube_server import start_cluster
 from lab import Files, Lab, Result, write
 from places import ROOT
 from pull_request import BASH, PullRequest, Step, run
+from remote import Remote
 
 # It takes `s3 cp FROM TO`.
 MOCK_AWS = """#!/bin/bash
@@ -37,6 +41,20 @@ variable "other" { default = "core" }
 resource "terraform_data" "known" { input = var.known }
 resource "terraform_data" "other" { input = var.other }
 """
+
+LEARNED = ".tfsift.learned.toml"
+
+# The server drops the timeout, as `session_affinity` is left at "None".
+SERVICE = """
+resource "kubernetes_service_v1" "web" {
+  metadata { name = "web" }
+  spec {
+    port { port = 80 }
+    %s
+  }
+}
+"""
+TIMEOUT = "session_affinity_config {\n client_ip { timeout_seconds = 60 }\n }"
 
 
 def workflow(name: str) -> Json:
@@ -222,6 +240,48 @@ def test_a_monorepo_is_one_report_that_names_a_failed_stack(lab: Lab) -> None:
     assert '"first"' in result.stdout
     assert '"second"' not in result.stdout
     assert "envs/net" in result.stdout
+
+
+@pytest.fixture
+def kubernetes(tmp_path_factory: pytest.TempPathFactory) -> Iterator[str]:
+    """The providers' configuration for an empty cluster."""
+    require("etcd", "kube-apiserver", "openssl")
+    with start_cluster(tmp_path_factory.mktemp("cluster")) as cluster:
+        yield cluster.providers(renders=False)
+
+
+def test_the_apply_job_offers_what_it_learned(lab: Lab, kubernetes: str) -> None:
+    _, script = shell("Apply and learn")
+    origin = Remote(lab, lab.root / "origin")
+    origin.clone("main", lab.work)
+    lab.run("git", "config", "user.name", "Test")
+    lab.run("git", "config", "user.email", "test@example.com")
+
+    def job(main: str) -> str:
+        write(lab.work, {"main.tf": kubernetes + main})
+        lab.run("terraform", "init", "-input=false")
+        lab.run("terraform", "plan", "-input=false", "-out=tfplan")
+        return lab.run("sh", "-ec", script, merge=True)
+
+    assert "apply once more" in job(SERVICE % TIMEOUT)
+    assert not origin.git("branch", "--list", "tfsift-learned")
+
+    assert "Did not stick" in job(SERVICE % TIMEOUT)
+    assert origin.git("diff", "--name-status", "main", "tfsift-learned") == f"A\t{LEARNED}"
+    assert "did not stick" in lab.run("tfsift", "--plan")
+    offered = origin.git("rev-parse", "tfsift-learned")
+
+    # The plan is stale now, so its apply fails.
+    stale = lab.attempt("sh", "-c", script)
+    assert (stale.status, "Saved plan is stale" in stale.stdout) == (1, True)
+    job(SERVICE % TIMEOUT)
+    assert origin.git("rev-parse", "tfsift-learned") == offered
+
+    assert f"Deleted {LEARNED}" in job(SERVICE % "")
+    assert origin.git("diff", "--name-status", offered, "tfsift-learned") == f"D\t{LEARNED}"
+
+    breaks_the_next_plan = 'provisioner "local-exec" { command = "echo oops >broken.tf" }'
+    assert "nothing was learned" in job(f'resource "terraform_data" "a" {{\n{breaks_the_next_plan}\n}}\n')
 
 
 @dataclass
