@@ -141,6 +141,10 @@ pub enum Command {
     /// Print rules to paste for likely noise, and how to cure it; with --only, rules that settle that one update
     Suggest(PlanArguments),
     /// Plan, print the report, ask, and apply that very plan. Terraform's flags go after `--`
+    #[command(
+        mut_arg("paths", |arg| arg.help("A saved plan to apply [default: make one], then `--` and Terraform's flags")),
+        mut_arg("only", |arg| arg.hide(true)),
+    )]
     Apply {
         #[command(flatten)]
         plans: PlanArguments,

@@ -50,9 +50,13 @@ impl Settings {
         let mut gate = Gate { detailed_exitcode: arguments.detailed_exitcode, trust: arguments.trust, denied, allowed };
         let mut apply = None;
         if let Some(Command::Apply { auto_approve, learn, .. }) = arguments.command {
-            if arguments.plan || arguments.detailed_exitcode {
+            if arguments.plan
+                || arguments.plan_status.is_some()
+                || arguments.plan_log.is_some()
+                || arguments.detailed_exitcode
+            {
                 return Err(
-                    "`apply` takes no --plan or --detailed-exitcode: it plans by itself, and its status is the apply's"
+                    "`apply` takes no --plan, --plan-status, --plan-log or --detailed-exitcode: it plans by itself, and its status is the apply's"
                         .into(),
                 );
             }

@@ -27,7 +27,8 @@ impl<'a> Applied<'a> {
     }
 
     pub(super) fn check(&self, applied: &Plan, next: &Input, later: &Plan) -> Result<(), String> {
-        if applied.complete == Some(false) || later.complete == Some(false) {
+        // OpenTofu does not say so, but its plan then lacks resources of the state.
+        if [applied, later].iter().any(|plan| plan.complete == Some(false) || !plan.unplanned().is_empty()) {
             return Err("a plan is incomplete, as one with -target is; apply and plan the whole stack".into());
         }
         if later.is_refresh_only() {

@@ -127,7 +127,7 @@ fn why_not(actions: (Option<Action>, Action)) -> Option<&'static str> {
         (Some(Action::Create), Action::Create) => "created again straight after an apply",
         (None | Some(Action::NoOp), _) => "the applied plan did not change it",
         (_, Action::Update) => {
-            "the apply did not update it, and an update may send what a create does not; apply once more"
+            "this is its first update, which may send what the create did not; apply and learn once more"
         }
         _ => "only an update can be noise",
     })

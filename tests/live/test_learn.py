@@ -212,7 +212,7 @@ def test_a_setting_that_kubernetes_drops_stays_real(stack, cluster):
     write(stack.lab.work, {"main.tf": cluster.providers(renders=False) + SERVICE})
     stack.lab.run(stack.tool, "init", "-input=false")
     # An update may send what a create does not.
-    assert "apply once more" in stack.apply_and_learn()
+    assert "apply and learn once more" in stack.apply_and_learn()
     assert not (stack.lab.work / LEARNED).exists()
 
     assert "Did not stick: kubernetes_service_v1.web: spec.session_affinity_config" in stack.apply_and_learn()

@@ -263,7 +263,7 @@ def test_the_apply_job_offers_what_it_learned(lab: Lab, kubernetes: str) -> None
         lab.run("terraform", "plan", "-input=false", "-out=tfplan")
         return lab.run("sh", "-ec", script, merge=True)
 
-    assert "apply once more" in job(SERVICE % TIMEOUT)
+    assert "apply and learn once more" in job(SERVICE % TIMEOUT)
     assert not origin.git("branch", "--list", "tfsift-learned")
 
     assert "Did not stick" in job(SERVICE % TIMEOUT)

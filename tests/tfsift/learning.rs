@@ -55,6 +55,10 @@ fn log(address: &str, ending: &str) -> String {
 const COMPLETE: &str =
     r#"{"type":"change_summary","@timestamp":"2027-03-04T10:00:10.5Z","changes":{"operation":"apply"}}"#;
 
+/// The start of a plan whose state has a resource that it leaves out.
+const UNPLANNED: &str =
+    r#"{"prior_state":{"values":{"root_module":{"resources":[{"address":"acme_thing.b","mode":"managed"}]}}},"#;
+
 fn stack_after_apply(plan: &Value) -> tempfile::TempDir {
     let [applied, next] = ["10:00:00", "10:00:10"].map(|time| made_at(plan.clone(), time).to_string());
     repository(&[("applied.json", &applied), ("next.json", &next), ("log", &log("acme_thing.main", COMPLETE))])
@@ -246,6 +250,7 @@ fn a_log_that_shows_no_whole_apply_of_this_plan_teaches_nothing() {
         ("applied.json", made_at(ttl(), "10:00:06").to_string(), "older than the applied plan"),
         ("next.json", made_at(ttl(), "10:00:00").to_string(), "before the apply ended"),
         ("next.json", ttl().to_string().replacen('{', r#"{"complete":false,"#, 1), "incomplete"),
+        ("next.json", ttl().to_string().replacen('{', UNPLANNED, 1), "incomplete"),
         ("next.json", ttl().to_string().replacen('{', r#"{"variables":{"a":{"value":1}},"#, 1), "different variables"),
     ] {
         let stack = stack_after_apply(&ttl());
