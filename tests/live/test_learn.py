@@ -194,11 +194,13 @@ def test_an_empty_block_in_kubernetes_is_learned_and_an_edit_to_it_shows(stack, 
 
     providers = cluster.providers(renders=False)
     stack.create(providers + DEPLOYMENT % "")
-    assert "Learned: every kubernetes_deployment_v1: spec.template.spec.affinity" in stack.apply_and_learn()
+    assert "Learned: kubernetes_deployment_v1.web: spec.template.spec.affinity" in stack.apply_and_learn()
     assert not affinity()
     stack.plan()
-    check(stack.sift(), 0, "affinity came back")
-    check(stack.sift("--no-config"), 2)
+    # Some empty blocks switch a feature on, so this one is only likely noise.
+    check(stack.sift(), 2)
+    check(stack.sift("--trust=likely"), 0, "affinity empty, and not read back")
+    check(stack.sift("--trust=likely", "--no-config"), 2)
 
     write(stack.lab.work, {"main.tf": providers + DEPLOYMENT % APART})
     stack.plan()
