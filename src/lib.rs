@@ -53,6 +53,8 @@ mod value;
 
 use std::io::Write;
 
+pub use config::source::Source;
+pub use config::source::branch::{Branch, ChangedFile};
 pub use error::Error;
 pub use learn::{Applied, Lesson, learn, settle};
 pub use plan::{Input, Stack};

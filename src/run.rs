@@ -1,9 +1,11 @@
 //! All the inputs of one run, sifted together.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use rayon::prelude::*;
 
+use crate::config::source::Source;
 use crate::error::{Error, Problem};
 use crate::plan::stream::FoundPlan;
 use crate::plan::{self, Input};
@@ -21,6 +23,9 @@ pub struct Run {
     /// Each input, or the name of one that could not be read and why.
     inputs: Vec<Result<Input, (String, String)>>,
     earlier: Vec<Input>,
+    /// That of each input and earlier input that has one, by its index.
+    sources: BTreeMap<usize, Source>,
+    earlier_sources: BTreeMap<usize, Source>,
     planning: Planning,
 }
 
@@ -32,12 +37,23 @@ impl Run {
     /// The same run with no earlier plan, whose report is that of the whole plans.
     #[must_use]
     pub fn without_earlier(&self) -> Self {
-        Self { inputs: self.inputs.clone(), earlier: Vec::new(), planning: self.planning.clone() }
+        Self {
+            inputs: self.inputs.clone(),
+            sources: self.sources.clone(),
+            planning: self.planning.clone(),
+            ..Self::default()
+        }
     }
 
     /// Adds the plans in an input.
     pub fn add(&mut self, input: Input) {
         self.inputs.push(Ok(input));
+    }
+
+    /// Adds one plan with the source that made it. If an earlier plan has its source too, the two are compared.
+    pub fn add_with_source(&mut self, input: Input, source: Source) {
+        self.sources.insert(self.inputs.len(), source);
+        self.add(input);
     }
 
     /// Adds a plan that could not be read, which fails the report.
@@ -49,6 +65,12 @@ impl Run {
     /// differs; see [`Report::does_more`].
     pub fn add_earlier(&mut self, input: Input) {
         self.earlier.push(input);
+    }
+
+    /// The same for one plan with the source that made it.
+    pub fn add_earlier_with_source(&mut self, input: Input, source: Source) {
+        self.earlier_sources.insert(self.earlier.len(), source);
+        self.add_earlier(input);
     }
 
     /// Vouches that the earlier plans were made from the same commit. Without that, a change that sets a value by an
@@ -134,9 +156,9 @@ impl Run {
                 Err((name, problem)) => (name, Err(Problem::Given(problem.clone()))),
             })
             .collect();
-        let plans: Vec<_> = (texts.par_iter())
-            .flat_map_iter(|(name, text)| match text {
-                Ok(text) => named(name, plan::stream::plans(text)),
+        let plans: Vec<_> = (texts.par_iter().enumerate())
+            .flat_map_iter(|(at, (name, text))| match text {
+                Ok(text) => with_source(named(name, plan::stream::plans(text)), self.sources.get(&at)),
                 Err(problem) => named(name, vec![FoundPlan::failed(Problem::Given(problem.to_string()))]),
             })
             .collect();
@@ -145,8 +167,10 @@ impl Run {
             self.earlier.iter().map(|input| input.text().map_err(|problem| Error::earlier(&input.stack.name, problem)));
         let earlier_texts = earlier_texts.collect::<Result<Vec<_>, _>>()?;
         let earlier = (&self.earlier, &earlier_texts).into_par_iter();
-        let earlier: Vec<_> =
-            earlier.flat_map_iter(|(input, text)| named(&input.stack.name, plan::stream::plans(text))).collect();
+        let earlier = earlier.enumerate().flat_map_iter(|(at, (input, text))| {
+            with_source(named(&input.stack.name, plan::stream::plans(text)), self.earlier_sources.get(&at))
+        });
+        let earlier: Vec<_> = earlier.collect();
         if let Some(error) = earlier.iter().find_map(|each| Some(Error::earlier(&each.name, each.fault()?))) {
             return Err(error);
         }
@@ -179,7 +203,15 @@ pub(crate) fn named<'t>(name: &str, found: Vec<FoundPlan<'t>>) -> Vec<Named<'t>>
         None if is_alone => name.to_owned(),
         None => format!("{name} ({})", at + 1),
     };
-    found.into_iter().enumerate().map(|(at, found)| Named { name: name_of(at, &found), found }).collect()
+    found.into_iter().enumerate().map(|(at, found)| Named { name: name_of(at, &found), found, source: None }).collect()
+}
+
+/// Among several plans, nothing says whose it is.
+fn with_source<'t>(mut plans: Vec<Named<'t>>, source: Option<&'t Source>) -> Vec<Named<'t>> {
+    if let [only] = &mut plans[..] {
+        only.source = source;
+    }
+    plans
 }
 
 fn readable(name: &str, report: Report) -> Result<Report, Error> {

@@ -86,10 +86,14 @@ impl<'p> Pending<'p> {
     pub fn behind(&self, resource: usize, references: &[String]) -> Waits {
         let objects = self.changes.config().objects(&self.changes.entry(resource).module, references);
         let names = self.with_unknowns(resource, objects);
-        if names.is_empty() {
-            Waits { names: self.with_unknowns(resource, self.dependencies(resource)), is_guess: true }
-        } else {
-            Waits { names, is_guess: false }
+        if !names.is_empty() {
+            return Waits { names, is_guess: false };
+        }
+        // A local may hold many things, so it shows the cause only if just one of them is pending.
+        let behind = self.changes.config().objects_behind_locals(&self.changes.entry(resource).module, references);
+        match behind.map(|objects| self.with_unknowns(resource, objects)) {
+            Some(names) if names.len() == 1 => Waits { names, is_guess: false },
+            _ => Waits { names: self.with_unknowns(resource, self.dependencies(resource)), is_guess: true },
         }
     }
 

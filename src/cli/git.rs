@@ -1,7 +1,7 @@
 //! Reads commits and files from the repository, with the `git` program.
 //!
-//! The checkout is not trusted, and nothing is fetched. Every command here reads only Git's objects and refs. Commands
-//! that read the work tree, such as `git diff` and `git status`, would run the filters that the checkout names.
+//! The checkout is not trusted, and nothing is fetched. A command that reads the work tree would run the filters that the
+//! checkout names, so the one that must is run with all of them off.
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -72,26 +72,105 @@ impl Repository {
         Ok(Some(content.ok_or_else(unreadable)?.to_vec()))
     }
 
+    /// A shallow clone lacks the parents of its commit, which still names them.
+    pub fn is_parent(&self, parent: &Commit, child: &Commit) -> bool {
+        let text = self.line(&["cat-file", "commit", &child.0]).unwrap_or_default();
+        text.lines().take_while(|line| !line.is_empty()).any(|line| line.strip_prefix("parent ") == Some(&parent.0))
+    }
+
+    pub fn commits_between(&self, earlier: &Commit, later: &Commit) -> Option<usize> {
+        self.line(&["rev-list", "--count", &format!("{}..{}", earlier.0, later.0)])?.parse().ok()
+    }
+
+    /// Each tracked file in which the work tree differs from a commit, and whether the commit lacks it.
+    pub fn changed_since(&self, commit: &Commit) -> Option<Vec<(String, bool)>> {
+        let filters = self.names(&["config", "-z", "--name-only", "--get-regexp", "^filter[.]"]).unwrap_or_default();
+        let off: Vec<_> = filters.iter().flat_map(|key| ["-c".to_owned(), format!("{key}=")]).collect();
+        let diff = [
+            "diff",
+            "-z",
+            "--name-status",
+            "--no-renames",
+            "--no-ext-diff",
+            "--no-textconv",
+            "--ignore-submodules=dirty",
+            &commit.0,
+            "--",
+        ];
+        let words = self.names(&off.iter().map(String::as_str).chain(diff).collect::<Vec<_>>())?;
+        Some(words.chunks_exact(2).map(|pair| (pair[1].clone(), pair[0] == "A")).collect())
+    }
+
+    pub fn tracked(&self) -> Option<Vec<String>> {
+        self.names(&["ls-files", "-z"])
+    }
+
+    /// Without those that are ignored.
+    pub fn untracked(&self) -> Option<Vec<String>> {
+        self.names(&["ls-files", "-z", "--others", "--exclude-standard"])
+    }
+
+    /// What a commit has directly in these directories, of which the root is empty.
+    pub fn files_in(&self, commit: &Commit, directories: &[String]) -> Option<Vec<String>> {
+        let paths: Vec<_> = directories.iter().map(|it| format!("./{it}/")).collect();
+        // A directory inside another that is listed would take the place of the other's files.
+        let each = paths.iter().map(|path| self.names(&["ls-tree", "-z", "--name-only", &commit.0, "--", path]));
+        Some(each.collect::<Option<Vec<_>>>()?.concat())
+    }
+
+    /// The content of each file in a commit. A link is followed within the commit.
+    pub fn files(&self, commit: &Commit, paths: &[String]) -> Option<Vec<Option<Vec<u8>>>> {
+        if paths.iter().any(|path| path.contains(['\n', '\r'])) {
+            return None;
+        }
+        let request: String = paths.iter().map(|path| format!("{}:{path}\n", commit.0)).collect();
+        let reply = self.run(&["cat-file", "--batch=%(objecttype) %(objectsize)", "--follow-symlinks"], &request)?;
+        let (mut rest, mut contents) = (reply.as_slice(), Vec::new());
+        for _ in paths {
+            // Each reply is a line with a kind and a size, then so many bytes and a line end. Without a size it is only the line.
+            let (header, after) = rest.split_at(memchr::memchr(b'\n', rest)? + 1);
+            let (kind, size) = std::str::from_utf8(header).ok()?.trim_end().rsplit_once(' ')?;
+            let Ok(size) = size.parse::<usize>() else {
+                contents.push(None);
+                rest = after;
+                continue;
+            };
+            contents.push(if kind == "blob" { Some(after.get(..size)?.to_vec()) } else { None });
+            rest = after.get(size + 1..)?;
+        }
+        Some(contents)
+    }
+
+    /// The output of a command with `-z`.
+    fn names(&self, arguments: &[&str]) -> Option<Vec<String>> {
+        Some(String::from_utf8_lossy(&self.run(arguments, "")?).split_terminator('\0').map(str::to_owned).collect())
+    }
+
     /// The output of a command that only reads objects and refs.
     pub fn line(&self, arguments: &[&str]) -> Option<String> {
         let output = String::from_utf8(self.run(arguments, "")?).ok()?;
         Some(output.trim().to_owned())
     }
 
-    /// `None` if it fails. `input` must be short enough for a pipe to hold.
+    /// `None` if it fails.
     fn run(&self, arguments: &[&str], input: &str) -> Option<Vec<u8>> {
         let mut command = Command::new("git");
         // With `--git-dir`, Git does not search for a repository, and so cannot find one that the checkout holds as files.
         command.current_dir(&self.root).args(["--git-dir=.git", "--no-replace-objects", "--literal-pathspecs"]);
-        command.args(["-c", "core.fsmonitor=false"]).args(arguments);
+        command.args(["-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null"]).args(arguments);
         // A partial clone would fetch what it lacks. Older versions of Git know only the second variable.
-        command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none").env_remove("TFSIFT_TOKEN");
+        command
+            .env("GIT_NO_LAZY_FETCH", "1")
+            .env("GIT_ALLOW_PROTOCOL", "none")
+            .env("GIT_OPTIONAL_LOCKS", "0")
+            .env_remove("TFSIFT_TOKEN");
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().ok()?;
-        if let Some(mut stdin) = child.stdin.take() {
+        let mut stdin = child.stdin.take()?;
+        let output = std::thread::scope(|scope| {
             // If Git has already ended, its status says why.
-            let _ = stdin.write_all(input.as_bytes());
-        }
-        let output = child.wait_with_output().ok()?;
+            std::thread::Builder::new().spawn_scoped(scope, move || stdin.write_all(input.as_bytes())).ok()?;
+            child.wait_with_output().ok()
+        })?;
         if output.status.success() { Some(output.stdout) } else { None }
     }
 }

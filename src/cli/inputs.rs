@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use tfsift::{Input, Rules, Run, Stack};
+use tfsift::{Input, Rules, Run, Source, Stack};
 
+use super::checkout::Checkout;
 use super::exit::Failure;
 use super::planner::{self, PlanFlags, PlanOutput};
 use super::project::{self, LEARNED_FILE, ReadFile, RuleSources};
@@ -76,13 +77,22 @@ impl Plans {
         add_earlier(&mut run, earlier, &all_read);
 
         let (mut sources, is_alone) = (Vec::new(), all_read.len() == 1);
+        let checkout = rule_sources.base.as_ref().map(Checkout::new);
         for (source, read) in all_read {
             match read {
-                Ok(read) => {
+                Ok(mut read) => {
                     if let Some(stack) = self.stack_that_learned(&source, is_alone) {
                         rule_sources.add_learned(&mut rules, &stack, from_forge)?;
                     }
-                    run.add(self.complete(read, &source, &mut rules));
+                    let written = match &checkout {
+                        Some(checkout) => self.with_branch(&mut read, &source, is_alone, checkout),
+                        None => read.source.take(),
+                    };
+                    let input = self.complete(read, &source, &mut rules);
+                    match written {
+                        Some(written) => run.add_with_source(input, written),
+                        None => run.add(input),
+                    }
                 }
                 Err(problem) => run.add_unreadable(&source.name, &problem),
             }
@@ -90,6 +100,22 @@ impl Plans {
         }
         known_secrets::add_to(&mut run, &self.stack(), &self.flags.variables);
         sift(&run, &rules).map_err(|error| self.with_path(error, &sources))
+    }
+
+    /// The source of a plan, with what the branch has done to it. Without the plan's own, that of its directory serves.
+    fn with_branch(
+        &self,
+        read: &mut LoadedPlan,
+        plan: &PlanSource,
+        is_alone: bool,
+        checkout: &Checkout,
+    ) -> Option<Source> {
+        let beside = plan.directory().filter(|_| !self.is_planned).map(Path::to_owned);
+        let working = Some(self.flags.directory.clone()).filter(|_| is_alone && !plan.is_in_folder);
+        let directories: Vec<_> = beside.into_iter().chain(working).collect();
+        let mut source = read.source.take().or_else(|| directories.iter().find_map(|it| checkout.source_in(it)))?;
+        checkout.add_branch(&mut source, &directories);
+        Some(source)
     }
 
     /// The stack whose directory has learned rules for a plan: the plan's own, or for a single plan the working one.
@@ -108,7 +134,7 @@ impl Plans {
 
     /// Adds what only the command knows of a plan: its providers' schemas, and its stack.
     fn complete(&self, read: LoadedPlan, source: &PlanSource, rules: &mut Rules) -> Input {
-        let LoadedPlan { mut input, terraform } = read;
+        let LoadedPlan { mut input, terraform, .. } = read;
         if let Some(terraform) = terraform {
             schemas::add_missing(rules, &input, &terraform);
         }
@@ -167,27 +193,30 @@ impl Plans {
         Ok(self.complete(read, &source, rules))
     }
 
-    fn read_earlier(&self) -> Result<Vec<(PlanSource, Input)>, Failure> {
+    fn read_earlier(&self) -> Result<Vec<(PlanSource, LoadedPlan)>, Failure> {
         let Some(path) = &self.earlier else { return Ok(Vec::new()) };
         let found = sources::find(std::slice::from_ref(path)).map_err(|failure| format!("--since {failure}"))?;
         let mut inputs = Vec::new();
         for (source, read) in sources::read_all(found.sources, &self.launcher, ReadFor::Earlier) {
-            let LoadedPlan { input, .. } = read.map_err(|problem| earlier_failure(path, &source.name, &problem))?;
-            inputs.push((source, input));
+            let read = read.map_err(|problem| earlier_failure(path, &source.name, &problem))?;
+            inputs.push((source, read));
         }
         Ok(inputs)
     }
 }
 
-fn add_earlier(run: &mut Run, mut earlier: Vec<(PlanSource, Input)>, later: &AllRead) {
+fn add_earlier(run: &mut Run, mut earlier: Vec<(PlanSource, LoadedPlan)>, later: &AllRead) {
     // Plans are paired by their stack's name, but a file is meant for a lone plan whatever the two are called.
-    if let ([(old, input)], [(new, _)]) = (earlier.as_mut_slice(), later.as_slice())
+    if let ([(old, LoadedPlan { input, .. })], [(new, _)]) = (earlier.as_mut_slice(), later.as_slice())
         && !(old.is_in_folder && new.is_in_folder)
     {
         input.rename(&new.name);
     }
-    for (_, input) in earlier {
-        run.add_earlier(input);
+    for (_, LoadedPlan { input, source, .. }) in earlier {
+        match source {
+            Some(source) => run.add_earlier_with_source(input, source),
+            None => run.add_earlier(input),
+        }
     }
 }
 

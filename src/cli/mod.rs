@@ -13,6 +13,7 @@
 //! | `sources`, `folder`, `twins` | Find and read plans |
 //! | `schemas`, `stack`, `known_secrets` | Find what goes with them |
 //! | `terraform` | Finds Terraform, and runs `show` |
+//! | `checkout` | Finds what the branch has edited |
 //! | `project` | Finds the rules in force |
 //! | `base`, `git` | Find a pull request's base, and read its files |
 //! | `ci_files` | Writes `--summary` and `--outputs` |
@@ -23,6 +24,7 @@
 mod apply;
 mod arguments;
 mod base;
+mod checkout;
 mod ci_files;
 mod commands;
 #[cfg(feature = "comment")]

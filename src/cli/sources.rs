@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
-use tfsift::Input;
+use tfsift::{Input, Source};
 
 use super::exit::Failure;
 use super::folder;
@@ -30,6 +30,8 @@ pub struct LoadedPlan {
     pub input: Input,
     /// What turned it into JSON, if it was binary.
     pub terraform: Option<Terraform>,
+    /// From the binary plan, or from the one beside the JSON.
+    pub source: Option<Source>,
 }
 
 /// What plans are read for.
@@ -125,6 +127,7 @@ impl PlanSource {
             return Ok(LoadedPlan {
                 input: Input::read(&self.name, io::stdin().lock()).map_err(problem)?,
                 terraform: None,
+                source: None,
             });
         };
         let input = Input::open(&self.name, path).map_err(problem)?;
@@ -136,7 +139,7 @@ impl PlanSource {
                 self.check_twin(&input, &binary, launcher, purpose)?;
             }
         }
-        Ok(LoadedPlan { input, terraform: None })
+        Ok(LoadedPlan { source: twins::source_beside(path, &input), input, terraform: None })
     }
 
     /// In a folder the JSON takes the binary plan's place, so it must be of that plan. A JSON file that the user
@@ -156,7 +159,7 @@ impl PlanSource {
 
     fn read_shown(&self, plan: ShowOutput) -> Result<LoadedPlan, String> {
         let input = Input::read(&self.name, plan.json.as_slice()).map_err(problem)?;
-        Ok(LoadedPlan { input, terraform: Some(plan.terraform) })
+        Ok(LoadedPlan { input, terraform: Some(plan.terraform), source: plan.source })
     }
 
     pub fn directory(&self) -> Option<&Path> {

@@ -6,6 +6,8 @@ use std::io::{self, ErrorKind};
 use std::path::{self, Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+use tfsift::{Input, Source};
+
 use super::environment::variable;
 use super::terminal::{log, log_quoted, one_line, shown, without_colors};
 
@@ -48,6 +50,8 @@ pub struct Terraform {
 pub struct ShowOutput {
     pub json: Vec<u8>,
     pub terraform: Terraform,
+    /// An encrypted plan and the bookmark of a remote run have none.
+    pub source: Option<Source>,
 }
 
 impl Launcher {
@@ -81,7 +85,9 @@ impl Launcher {
         for &program in programs {
             let terraform = Terraform { program: program.to_owned(), directory: directory.to_owned() };
             match self.run_show(&terraform, &plan) {
-                Ok(output) if output.status.success() => return Ok(ShowOutput { json: output.stdout, terraform }),
+                Ok(output) if output.status.success() => {
+                    return Ok(ShowOutput { json: output.stdout, terraform, source: source_of(&plan) });
+                }
                 Ok(output) => refusals.push((program, String::from_utf8_lossy(&output.stderr).into_owned())),
                 Err(error) if self.may_skip(&error) => {}
                 Err(error) => return Err(cannot_run(program, &error)),
@@ -115,6 +121,10 @@ impl Launcher {
             log_quoted(said);
         }
     }
+}
+
+fn source_of(plan: &Path) -> Option<Source> {
+    Source::of_saved_plan(&Input::open("", plan).ok()?).ok()
 }
 
 /// `refusals` has each program that ran, with what it said.

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use tfsift::Input;
+use tfsift::{Input, Source};
 
 use super::terminal::{log, shown};
 use super::terraform::Launcher;
@@ -63,6 +63,16 @@ pub fn check_not_older(json: &Input, binary: &Path) -> Result<(), String> {
             Err(format!("it is older than the binary plan {} beside it; {}", shown(binary), save_again(binary)))
         }
         _ => Ok(()),
+    }
+}
+
+/// That of the one binary plan beside a JSON file which was made in the same second.
+pub fn source_beside(path: &Path, json: &Input) -> Option<Source> {
+    let plans: Vec<_> = binary_plans_beside(path).iter().filter_map(|binary| Input::open("", binary).ok()).collect();
+    let made = if plans.is_empty() { return None } else { json.timestamp()? };
+    match plans.iter().filter(|plan| plan.timestamp().as_ref() == Some(&made)).collect::<Vec<_>>()[..] {
+        [only] => Source::of_saved_plan(only).ok(),
+        _ => None,
     }
 }
 

@@ -7,6 +7,7 @@ use std::cell::{OnceCell, RefCell};
 
 use foldhash::{HashMap, HashSet};
 
+use super::source::Directory;
 use crate::value::{self, ABSENT, Raw, Value, hash_of};
 
 /// Telling which written block became which element is quadratic. In a longer list any of them may have.
@@ -16,6 +17,8 @@ const MAX_WRITTEN_BLOCKS: usize = 256;
 pub(crate) struct Body<'p> {
     raw: Raw<'p>,
     parsed: OnceCell<Option<Value<'static>>>,
+    /// The module that has its block, and its name there, if the plan came with its source.
+    pub(super) source: Option<(&'p Directory, String)>,
     /// For each long list, by its place in memory, the index of one element of each shape.
     samples: RefCell<HashMap<usize, Vec<usize>>>,
 }
@@ -53,7 +56,7 @@ enum Origin<'b> {
 
 impl<'p> Body<'p> {
     pub fn new(raw: Raw<'p>) -> Self {
-        Self { raw, parsed: OnceCell::new(), samples: RefCell::default() }
+        Self { raw, source: None, parsed: OnceCell::new(), samples: RefCell::default() }
     }
 
     fn parsed(&self) -> Option<&Value<'static>> {
@@ -68,6 +71,18 @@ impl<'p> Body<'p> {
     /// The origin of the resource as a whole.
     pub fn root(&self) -> Origins<'_> {
         self.parsed().map_or_else(Origins::unseen, |body| Origins(vec![Origin::Block(body)]))
+    }
+
+    /// Settles by the source what a dynamic block leaves open. `path` gives the names on the way to the value.
+    pub fn settle<'n>(&self, written: Written, path: impl Fn() -> Vec<&'n str>) -> Written {
+        match (&written, &self.source) {
+            (Written::UnsetOrDynamic | Written::InDynamicBlock, Some((directory, name)))
+                if directory.module().leaves_unset(name, &path()) =>
+            {
+                Written::Unset
+            }
+            _ => written,
+        }
     }
 
     pub fn sets(&self, argument: &str) -> bool {

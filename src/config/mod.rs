@@ -4,11 +4,14 @@
 
 mod body;
 mod references;
+pub(crate) mod source;
 mod unknowns;
 
 pub(crate) use body::{Body, Origins, Written, references_in};
 use foldhash::HashMap;
 pub(crate) use references::{ObjectReference, Referent, Target};
+use source::Source;
+use source::frame::Frame;
 use unknowns::UnknownInputs;
 
 use crate::plan::configuration::{Configuration, Expression, ModuleCall, ProviderBlock, ResourceBlock};
@@ -20,6 +23,8 @@ pub(crate) struct Config<'p> {
     resources: HashMap<Address<'static>, &'p ResourceBlock<'p>>,
     calls: HashMap<Address<'static>, &'p ModuleCall<'p>>,
     unknown_inputs: UnknownInputs,
+    /// That of the saved plan.
+    source: Option<&'p Source>,
 }
 
 /// One entry of a `depends_on`.
@@ -43,7 +48,11 @@ impl<'p> Config<'p> {
                 modules.push((child, &call.module));
             }
         }
-        Self { whole, resources, calls, unknown_inputs: UnknownInputs::new(plan) }
+        Self { whole, resources, calls, unknown_inputs: UnknownInputs::new(plan), source: None }
+    }
+
+    pub fn with_source(self, source: Option<&'p Source>) -> Self {
+        Self { source: source.filter(|it| it.is_saved), ..self }
     }
 
     pub fn resource(&self, instance: &Address) -> Option<&'p ResourceBlock<'p>> {
@@ -52,7 +61,11 @@ impl<'p> Config<'p> {
 
     /// The arguments and blocks of a resource. `None` if the configuration does not have it.
     pub fn body(&self, instance: &Address) -> Option<Body<'p>> {
-        Some(Body::new(self.resource(instance)?.expressions))
+        let block = self.resource(instance)?;
+        let mut body = Body::new(block.expressions);
+        let directory = self.source.and_then(|source| source.directory(&Frame::of(&instance.module()).key()));
+        body.source = directory.map(|directory| (directory, block.address.clone()));
+        Some(body)
     }
 
     pub fn call(&self, module: &Address) -> Option<&'p ModuleCall<'p>> {

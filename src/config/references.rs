@@ -1,11 +1,14 @@
 //! Where the references of an expression end up, once module variables and outputs are followed.
 
 use super::Config;
+use super::source::frame::Frame;
 use crate::plan::Address;
 use crate::plan::configuration::Expression;
 
 /// Bounds the work on a reference that fans out through many modules.
 const MAX_REFERENCES_FOLLOWED: usize = 1_000;
+/// Locals may refer to each other in a chain of any length, which the stack must hold.
+const MAX_REFERENCES_FOR_LOCALS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Target {
@@ -60,7 +63,7 @@ impl ObjectReference {
 impl Config<'_> {
     /// Follows the references of one expression in the module instance `module`.
     pub fn targets(&self, module: &Address, references: &[String]) -> Vec<Target> {
-        let mut search = ReferenceWalk { config: self, found: Vec::new(), followed: 0 };
+        let mut search = ReferenceWalk { config: self, found: Vec::new(), followed: 0, crosses_locals: false };
         search.follow(module, None, references);
         if search.followed > MAX_REFERENCES_FOLLOWED {
             return vec![Target::Untraceable("many references".to_owned())];
@@ -72,6 +75,19 @@ impl Config<'_> {
     pub fn objects(&self, module: &Address, references: &[String]) -> Vec<Address<'static>> {
         let resource = |target| if let Target::Object(object) = target { Some(object.resource) } else { None };
         self.targets(module, references).into_iter().filter_map(resource).collect()
+    }
+
+    /// The same, also behind local values. `None` unless the source shows where every reference leads.
+    pub fn objects_behind_locals(&self, module: &Address, references: &[String]) -> Option<Vec<Address<'static>>> {
+        let mut search = ReferenceWalk { config: self, found: Vec::new(), followed: 0, crosses_locals: true };
+        search.follow(module, None, references);
+        // A bare word is a name that a `for` gives.
+        let is_lost = |target: &Target| matches!(target, Target::Untraceable(it) if it.contains('.') || it == "module");
+        if search.followed > MAX_REFERENCES_FOLLOWED || search.found.iter().any(is_lost) {
+            return None;
+        }
+        let resource = |target| if let Target::Object(object) = target { Some(object.resource) } else { None };
+        Some(search.found.into_iter().filter_map(resource).collect())
     }
 
     pub fn sources(&self, module: &Address, references: &[String]) -> Vec<Referent> {
@@ -94,9 +110,15 @@ struct ReferenceWalk<'s> {
     config: &'s Config<'s>,
     found: Vec<Target>,
     followed: usize,
+    crosses_locals: bool,
 }
 
-impl ReferenceWalk<'_> {
+impl<'s> ReferenceWalk<'s> {
+    fn behind_local(&self, module: &Address, name: &str) -> Option<&'s [String]> {
+        let source = self.config.source.filter(|_| self.crosses_locals && self.followed < MAX_REFERENCES_FOR_LOCALS)?;
+        source.directory(&Frame::of(module).key())?.references_of_local(&format!("local.{name}"))
+    }
+
     /// `called` is the module instance whose arguments these references are in, if they are.
     fn follow(&mut self, module: &Address, called: Option<&Address>, references: &[String]) {
         let mut previous = "";
@@ -139,6 +161,10 @@ impl ReferenceWalk<'_> {
                     Some(output) => return self.enter(&child, None, &output.expression),
                     None => Target::Untraceable(reference.to_owned()),
                 }
+            }
+            ["local", name, ..] if let Some(references) = self.behind_local(module, name) => {
+                // Unlike a plan's, these have no prefixes of each other to skip.
+                return references.iter().for_each(|each| self.follow(module, None, std::slice::from_ref(each)));
             }
             ["data", kind, name, ..] => object(format!("data.{kind}.{name}")),
             ["local" | "each" | "self" | "module" | "ephemeral", ..] | [] | [_] => {

@@ -182,7 +182,8 @@ impl<'v> Walk<'v> {
 
     /// `None` if the plan does not have this resource's configuration.
     pub fn written(&self, place: &Place) -> Option<Written> {
-        Some(place.origins(self.setting.body?).written(place.after))
+        let body = self.setting.body?;
+        Some(body.settle(place.origins(body).written(place.after), || place.names()))
     }
 
     pub fn excuse(&mut self, place: &'v Place<'v>, excuse: Excuse) {

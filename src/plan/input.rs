@@ -46,6 +46,10 @@ impl Input {
         Ok(Self { stack: Stack::named(name), bytes: Arc::new(bytes.map_err(|problem| Error::plan(name, problem))?) })
     }
 
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
     /// Gives it another name.
     pub fn rename(&mut self, name: &str) {
         name.clone_into(&mut self.stack.name);

@@ -9,6 +9,7 @@
 //! | `outline` | Puts a report into words and lines |
 //! | `history` | What a comment remembers of a report |
 
+mod blame;
 mod change;
 mod context;
 pub(crate) mod history;
@@ -25,6 +26,7 @@ mod resource;
 mod telling;
 mod whole;
 
+pub(crate) use blame::add_edits;
 pub(crate) use ledger::account;
 pub(crate) use presenter::{Presenter, notation_at};
 pub(crate) use resource::{invocation, output, resource};

@@ -69,6 +69,7 @@ pub(crate) fn resource<'v>(
         } else {
             None
         },
+        edits: None,
         diff,
         copies_of: masker.origins(),
     }

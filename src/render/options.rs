@@ -43,6 +43,9 @@ pub struct Options {
     pub max_bytes: Option<usize>,
     /// A Markdown sentence that says where the whole report is, for when it is cut.
     pub whole_report: Option<String>,
+    /// The URL of a line of the commit that was planned, with `{file}` and `{line}` in it. [`Format::Markdown`] links each
+    /// edit by it.
+    pub line_url: Option<String>,
     /// Markdown sentences that [`Format::Markdown`] prints under the verdict, and never cuts.
     pub warnings: Vec<String>,
     /// The history of this report. [`Format::Markdown`] then opens with what is new, altered and gone since the last

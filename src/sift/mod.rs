@@ -10,9 +10,11 @@ use rayon::prelude::*;
 use since::Drafted;
 
 use crate::analyze::Changes;
+use crate::analyze::blame::blame;
 use crate::analyze::relations::{self, Relations};
 use crate::analyze::since::{Paired, pair};
 use crate::config::Config;
+use crate::config::source::Source;
 use crate::diff::{BadValue, Differ};
 use crate::error::Problem;
 use crate::plan::Plan;
@@ -36,6 +38,7 @@ pub(crate) enum Purpose {
 pub(crate) struct Named<'n> {
     pub name: String,
     pub found: FoundPlan<'n>,
+    pub source: Option<&'n Source>,
 }
 
 impl Named<'_> {
@@ -93,8 +96,8 @@ pub(crate) fn run(
     let mut usable = |named| (named, usable(named, &mut problems));
     let later: Vec<_> = plans.iter().map(&mut usable).collect();
     let Paired { pairs, gone } = pair(earlier.iter().map(usable).collect(), later, |(named, _)| &named.name);
-    let sift = |(earlier, (named, plan)): (Option<(_, Usable)>, (&Named, Usable))| {
-        let sifted = sifter.plan(&named.name, plan, earlier.map(|(_, plan)| plan));
+    let sift = |(earlier, (named, plan)): (Option<(&Named, Usable)>, (&Named, Usable))| {
+        let sifted = sifter.plan(named, plan, earlier);
         let (mut report, alignments) =
             sifted.unwrap_or_else(|problem| (PlanReport::unreadable("", problem), Vec::new()));
         report.notices.splice(0..0, notices::beside(named.found.beside));
@@ -114,13 +117,18 @@ fn usable<'n>(named: &'n Named, problems: &mut impl Iterator<Item = Option<Probl
 }
 
 impl Sifter<'_> {
-    fn plan(&self, stack: &str, plan: Usable, earlier: Option<Usable>) -> Result<(PlanReport, Alignments), String> {
+    fn plan(
+        &self,
+        named: &Named,
+        plan: Usable,
+        earlier: Option<(&Named, Usable)>,
+    ) -> Result<(PlanReport, Alignments), String> {
         let plan = plan?;
-        let config = Config::new(plan);
-        let differ = self.differ(stack, plan, &config);
+        let config = Config::new(plan).with_source(named.source);
+        let differ = self.differ(&named.name, plan, &config);
         let mut draft = self.draft(&differ).map_err(|bad| self.describe(&bad))?;
 
-        let later = Drafted { differ: &differ, draft: &draft };
+        let later = Drafted { differ: &differ, draft: &draft, source: named.source };
         draft.report.since = match earlier {
             Some(earlier) => {
                 Some(self.since(earlier, later).map_err(|problem| format!("in the earlier plan, {problem}"))?)
@@ -130,6 +138,9 @@ impl Sifter<'_> {
         };
         let changes = Changes { differ: &differ, outcomes: &draft.outcomes };
         tell_together(&mut draft.report, changes, &relations::relate(changes));
+        if let Some((source, branch)) = named.source.and_then(|source| Some((source, source.branch.as_ref()?))) {
+            present::add_edits(&mut draft.report, branch, blame(changes, source, branch), &Masker::new(&self.secrets));
+        }
         Ok((draft.report, draft.alignments))
     }
 
@@ -147,14 +158,18 @@ impl Sifter<'_> {
         Ok(draft)
     }
 
-    fn since(&self, earlier: Usable, later: Drafted) -> Result<report::Since, String> {
+    fn since(&self, (named, earlier): (&Named, Usable), later: Drafted) -> Result<report::Since, String> {
         let plan = earlier?;
-        let config = Config::new(plan);
+        let config = Config::new(plan).with_source(named.source);
         let differ = self.differ(later.differ.stack, plan, &config);
         let drafter = Drafter { differ: &differ, wants_alignments: false };
         let mut draft = drafter.draft(|_| true).map_err(|bad| self.describe(&bad))?;
         drafter.excuse_consequences(&mut draft).map_err(|bad| self.describe(&bad))?;
-        Ok(since::compare(Some(Drafted { differ: &differ, draft: &draft }), later, self.is_same_source))
+        Ok(since::compare(
+            Some(Drafted { differ: &differ, draft: &draft, source: named.source }),
+            later,
+            self.is_same_source,
+        ))
     }
 
     fn describe(&self, BadValue(address): &BadValue) -> String {

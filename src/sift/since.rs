@@ -5,6 +5,7 @@ use rayon::prelude::*;
 
 use super::draft::Draft;
 use crate::analyze::since::{self, Comparer, Likeness, Location, Paired, Standing};
+use crate::config::source::Source;
 use crate::diff::{Arena, Differ, Relevance, ResourceDiff};
 use crate::plan::ResourceChange;
 use crate::policy::Verdict;
@@ -18,6 +19,7 @@ use crate::value::Sides;
 pub(super) struct Drafted<'d> {
     pub differ: &'d Differ<'d>,
     pub draft: &'d Draft,
+    pub source: Option<&'d Source>,
 }
 
 /// One resource of a list of its report.
@@ -37,7 +39,9 @@ struct Comparison<'c> {
 }
 
 pub(super) fn compare<'c>(earlier: Option<Drafted<'c>>, later: Drafted<'c>, is_same_source: bool) -> Since {
-    let by = Comparer::new(Sides { before: earlier.unwrap_or(later).differ, after: later.differ }, is_same_source);
+    let differs = Sides { before: earlier.unwrap_or(later).differ, after: later.differ };
+    let by =
+        Comparer::new(differs, Sides { before: earlier.and_then(|it| it.source), after: later.source }, is_same_source);
     let mut comparison = Comparison { earlier, later, by, since: Since::default() };
     comparison.resources(Subject::Resource);
     comparison.resources(Subject::Drift);

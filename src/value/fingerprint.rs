@@ -16,7 +16,11 @@ pub(crate) struct Fingerprint(NonZeroU64);
 
 impl Fingerprint {
     pub fn of_text(text: &str) -> Self {
-        Self(NonZeroU64::MIN | KEY.hash_one(text))
+        Self::of(text)
+    }
+
+    pub fn of(content: impl std::hash::Hash) -> Self {
+        Self(NonZeroU64::MIN | KEY.hash_one(content))
     }
 
     pub fn of_value(value: &Value) -> Self {

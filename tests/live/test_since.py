@@ -139,6 +139,8 @@ def test_a_value_that_a_partial_apply_made_known_passes(stack: Stack) -> None:
     stack.plan("new", named_after_a_pet(2))
     assert "(known after apply: random_pet.a.id)" in stack.lab.run("tfsift", "old.json")
     assert "(known after apply" not in stack.lab.run("tfsift", "new.json")
+    stack.since(0, "old.json", "new.json")
+    (stack.lab.work / "old.tfplan").unlink()
     assert "--same-source" in stack.since(2, "old.json", "new.json").stdout
     stack.since(0, "old.json", "new.json", "--same-source")
     stack.plan("new", named_after_a_pet(3))

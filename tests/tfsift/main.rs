@@ -50,6 +50,7 @@ mod shortening;
 mod since;
 mod situations;
 mod snapshots;
+mod source;
 mod spellings;
 mod support;
 mod truthful;

@@ -16,6 +16,7 @@
 mod leaves;
 mod resource;
 mod settle;
+mod source;
 mod values;
 mod written;
 

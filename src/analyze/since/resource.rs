@@ -20,7 +20,7 @@ use crate::value::{Kind, Value};
 
 /// Where a resource does more than it did, or less.
 pub(crate) enum Location<'v> {
-    /// The name of an attribute, or `(provisioner)` or `(provider)`.
+    /// The name of an attribute, or `provisioner` or `provider`.
     Attribute(String),
     Place(&'v Place<'v>),
 }

@@ -19,7 +19,15 @@ pub(crate) fn compare_outputs(name: &str, old: &RawChange, new: &RawChange, by: 
     let load = |change: &RawChange<'_>| {
         value::load(change.after, change.after_unknown, change.after_sensitive).map(Value::into_owned)
     };
-    compare(load(old), load(new), has_other_inputs, by)
+    let (old, new) = (load(old), load(new));
+    let by_source = by.by_source.as_ref().and_then(|it| it.outputs.get(name)).copied();
+    match by_source {
+        Some(Likeness::Same) => {
+            Some(compare(old, new, || false, by)).filter(|it| *it != Likeness::Doubted).unwrap_or(Likeness::Same)
+        }
+        Some(Likeness::Altered) => compare(old, new, || true, by),
+        _ => compare(old, new, has_other_inputs, by),
+    }
 }
 
 pub(crate) fn compare_invocations(old: &Invocation, new: &Invocation, by: &Comparer) -> Likeness {

@@ -2,7 +2,7 @@
 //! argument, provisioners, and the provider's settings.
 //!
 //! The JSON of an expression holds only its references, so `"${a.id}-reader"` and `"${a.id}-admin"` look the same. Two
-//! expressions that differ are altered; two that look the same are doubted.
+//! expressions that differ are altered; two that look the same are doubted, unless both plans have their source.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::slice;
@@ -12,6 +12,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::Likeness;
 use super::settle::admits;
+use super::source::{self, PROVIDER, PROVISIONER, SourceVerdicts};
+use crate::config::source::Source;
 use crate::config::{Body, Config, ObjectReference, Target, references_in};
 use crate::diff::{Differ, ResourceDiff};
 use crate::plan::{Action, Address};
@@ -24,6 +26,8 @@ pub(crate) struct Comparer<'c> {
     pub(super) is_same_source: bool,
     /// A variable or a data source has another value, and any local value may pass that on.
     pub(super) has_other_root_inputs: bool,
+    /// Set if both plans have their source.
+    pub(super) by_source: Option<SourceVerdicts>,
 }
 
 struct IndexedPlan<'p> {
@@ -38,8 +42,8 @@ struct Instance<'p> {
     unknown: Raw<'p>,
 }
 
-/// Names of arguments, or `(provisioner)` or `(provider)`.
-#[derive(Default)]
+/// Names of arguments, or `provisioner` or `provider`.
+#[derive(Clone, Default)]
 pub(super) struct Unseen {
     pub edited: Vec<String>,
     pub doubted: Vec<String>,
@@ -48,6 +52,7 @@ pub(super) struct Unseen {
 impl Unseen {
     fn add(&mut self, name: &str, likeness: Likeness) {
         match likeness {
+            _ if self.edited.iter().any(|known| known == name) => {}
             Likeness::Altered => self.edited.push(name.to_owned()),
             Likeness::Doubted => self.doubted.push(name.to_owned()),
             _ => {}
@@ -56,12 +61,17 @@ impl Unseen {
 }
 
 impl<'c> Comparer<'c> {
-    pub fn new(differs: Sides<&'c Differ<'c>>, is_same_source: bool) -> Self {
+    pub fn new(differs: Sides<&'c Differ<'c>>, sources: Sides<Option<&Source>>, is_same_source: bool) -> Self {
         let plans = differs.map(|differ| IndexedPlan { differ, objects: OnceLock::new() });
-        let mut comparer = Self { plans, is_same_source, has_other_root_inputs: false };
+        let mut comparer = Self { plans, is_same_source, has_other_root_inputs: false, by_source: None };
         let mut names = differs.before.plan.variables.keys().chain(differs.after.plan.variables.keys());
         comparer.has_other_root_inputs =
             names.any(|name| comparer.has_other_variable(name)) || comparer.has_other_data();
+        if let Sides { before: Some(before), after: Some(after) } =
+            sources.map(|source| source.filter(|it| it.is_saved))
+        {
+            comparer.by_source = source::compare(Sides { before, after }, differs.after.plan, &comparer);
+        }
         comparer
     }
 
@@ -70,6 +80,38 @@ impl<'c> Comparer<'c> {
     }
 
     pub(super) fn compare_written(&self, old: &ResourceDiff, new: &ResourceDiff) -> Unseen {
+        let by_json = self.compare_json(old, new);
+        let verdicts = self.by_source.as_ref().and_then(|it| it.resources.get(&new.entry.address.owned()));
+        let Some(verdicts) = verdicts.filter(|_| !matches!(new.action, Action::NoOp | Action::Forget)) else {
+            return by_json;
+        };
+        let has_blocks = self.configs().map(|config| config.resource(&new.entry.address).is_some());
+        let is_unread = self.by_source.as_ref().is_some_and(|it| it.unread.contains(&new.entry.address.owned()));
+        let mut unseen =
+            if has_blocks.before == has_blocks.after && !is_unread { Unseen::default() } else { by_json.clone() };
+        for (name, likeness) in verdicts.iter().collect::<BTreeMap<_, _>>() {
+            let is_edited = by_json.edited.contains(name);
+            let (old, new_value) = (old.diff.root.after.field(name), new.diff.root.after.field(name));
+            let is_unseen = match name.as_str() {
+                PROVISIONER => new.action != Action::Update,
+                PROVIDER => true,
+                _ if new.action == Action::Delete => false,
+                _ => {
+                    old.holds_unknown
+                        || new_value.holds_unknown
+                        || holds_write_only(name, new_value)
+                        || is_edited
+                        || by_json.doubted.contains(name)
+                }
+            };
+            if is_unseen {
+                unseen.add(name, if is_edited { Likeness::Altered } else { *likeness });
+            }
+        }
+        unseen
+    }
+
+    fn compare_json(&self, old: &ResourceDiff, new: &ResourceDiff) -> Unseen {
         let mut unseen = Unseen::default();
         let (module, action) = (&new.entry.module, new.action);
         if matches!(action, Action::NoOp | Action::Forget) {
@@ -80,7 +122,7 @@ impl<'c> Comparer<'c> {
         let Sides { before: Some(earlier), after: Some(later) } = blocks else {
             // A block that is removed runs no provisioner.
             if blocks.before.or(blocks.after).is_some_and(|block| block.provisioners.is_some()) {
-                unseen.add("(provisioner)", Likeness::Altered);
+                unseen.add(PROVISIONER, Likeness::Altered);
             }
             // Without a configuration, anything may be behind an unknown value.
             for (name, field) in planned.before.fields() {
@@ -103,7 +145,7 @@ impl<'c> Comparer<'c> {
         }
         if action != Action::Update {
             let provisioners = blocks.map(|block| Body::new(block.provisioners));
-            unseen.add("(provisioner)", self.expressions(module, provisioners.as_ref().map(Body::json)));
+            unseen.add(PROVISIONER, self.expressions(module, provisioners.as_ref().map(Body::json)));
         }
         if let (Some(earlier), Some(later)) =
             (self.configs().before.provider(earlier), self.configs().after.provider(later))
@@ -114,7 +156,7 @@ impl<'c> Comparer<'c> {
             let targets = self.configs().after.targets(&later.module_address, &references_in(settings.after.json()));
             let is_open = action == Action::Create && targets.iter().any(|it| matches!(it, Target::Untraceable(_)));
             if likeness == Likeness::Altered || is_open {
-                unseen.add("(provider)", likeness);
+                unseen.add(PROVIDER, likeness);
             }
         }
         unseen
@@ -183,7 +225,7 @@ impl<'c> Comparer<'c> {
         targets.before != targets.after || targets.after.iter().any(|target| self.has_other_value(target))
     }
 
-    fn has_other_value(&self, target: &Target) -> bool {
+    pub(super) fn has_other_value(&self, target: &Target) -> bool {
         match target {
             Target::Variable(name) => self.has_other_variable(name),
             Target::Untraceable(reference) => self.has_other_root_inputs && !reference.starts_with("self"),
@@ -217,6 +259,13 @@ impl<'c> Comparer<'c> {
         });
         values.before != values.after
     }
+}
+
+/// By its name, or that of a field inside. No plan holds the value.
+fn holds_write_only(name: &str, planned: &Value) -> bool {
+    name.ends_with("_wo")
+        || planned.fields().iter().any(|(name, field)| holds_write_only(name, field))
+        || planned.elements().iter().any(|element| holds_write_only("", element))
 }
 
 fn field_names<'v>(objects: impl IntoIterator<Item = &'v Value<'v>>) -> BTreeSet<&'v str> {

@@ -59,6 +59,7 @@ impl CommentDraft<'_> {
         let graver = others.last().copied().filter(|gravest| *gravest > self.finding);
 
         let mut options = self.options.clone();
+        options.line_url.clone_from(&position.line_url);
         options.warnings.extend(behind(position));
         options.warnings.extend(replaced(graver, &history));
         options.whole_report = Some(match self.run_url {

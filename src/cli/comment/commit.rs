@@ -19,6 +19,8 @@ pub struct RunCommit {
 pub struct CommitPosition {
     pub commit: Option<String>,
     pub head: Option<String>,
+    /// For the lines of the checkout, if the forge has that commit.
+    pub line_url: Option<String>,
 }
 
 impl RunCommit {
@@ -39,15 +41,20 @@ impl RunCommit {
     /// Without the pull request's commits, the run is not known to be behind.
     pub fn position(&self, pull: &Commits) -> CommitPosition {
         let head = pull.head.as_deref().and_then(hash);
+        let is_on_forge = |commit: &&String| {
+            [&head, &self.of_run, &self.of_pull_request].iter().any(|it| it.as_ref() == Some(*commit))
+        };
+        let linked = self.checked_out.as_ref().filter(is_on_forge).zip(pull.line_url.as_ref());
+        let line_url = linked.map(|(commit, url)| url.replace("{commit}", commit));
         if self.of_pull_request.is_some() {
-            return CommitPosition { commit: self.of_pull_request.clone(), head };
+            return CommitPosition { commit: self.of_pull_request.clone(), head, line_url };
         }
         if head.as_ref().is_some_and(|head| self.of_run.as_ref() == Some(head) || self.builds_on(head)) {
-            return CommitPosition { commit: head.clone(), head };
+            return CommitPosition { commit: head.clone(), head, line_url };
         }
         let commit = self.checked_out.clone().or_else(|| self.of_run.clone());
         // A job that checks out the base and posts another job's plan does not know the plan's commit.
-        CommitPosition { commit: if commit == pull.base { None } else { commit }, head }
+        CommitPosition { commit: if commit == pull.base { None } else { commit }, head, line_url }
     }
 
     /// Whether the checkout is `head`, or a merge or another commit on top of it.

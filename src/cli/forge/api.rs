@@ -22,11 +22,21 @@ pub struct Commits {
     pub head: Option<String>,
     /// On the branch that it is to be merged into.
     pub base: Option<String>,
+    /// The page of a line, with `{commit}`, `{file}` and `{line}` in it.
+    pub line_url: Option<String>,
 }
 
 impl Commits {
     pub fn new(head: &Json, base: &Json) -> Self {
-        Self { head: head.as_str().map(str::to_owned), base: base.as_str().map(str::to_owned) }
+        Self { head: head.as_str().map(str::to_owned), base: base.as_str().map(str::to_owned), line_url: None }
+    }
+
+    /// `repository` is the URL of its page, which is left out unless it is safe in a Markdown link.
+    pub fn with_line_url(self, repository: Option<&str>, rest: &str) -> Self {
+        let is_plain = |url: &&str| {
+            url.starts_with("http") && url.chars().all(|c| c.is_ascii_alphanumeric() || ":/._-~%".contains(c))
+        };
+        Self { line_url: repository.filter(is_plain).map(|url| format!("{url}{rest}")), ..self }
     }
 }
 
@@ -203,7 +213,9 @@ pub trait Forge {
 
     /// Reads the reply to `GetPull`.
     fn read_commits(&self, reply: &Json) -> Commits {
+        // Gitea redirects this path of GitHub's to its own.
         Commits::new(&reply["head"]["sha"], &reply["base"]["sha"])
+            .with_line_url(reply["base"]["repo"]["html_url"].as_str(), "/blob/{commit}/{file}#L{line}")
     }
 
     /// `None` if the reply to `GetFile` holds no content.

@@ -93,6 +93,10 @@ impl Forge for Azure {
 
     fn read_commits(&self, reply: &Json) -> Commits {
         Commits::new(&reply["lastMergeSourceCommit"]["commitId"], &reply["lastMergeTargetCommit"]["commitId"])
+            .with_line_url(
+                reply["repository"]["webUrl"].as_str(),
+                "?path=/{file}&version=GC{commit}&line={line}&lineEnd={line}&lineStartColumn=1&lineEndColumn=1",
+            )
     }
 
     fn read_file(&self, reply: &Json) -> Option<Vec<u8>> {

@@ -75,7 +75,9 @@ impl Forge for GitLab {
     }
 
     fn read_commits(&self, reply: &Json) -> Commits {
+        let project = reply["web_url"].as_str().and_then(|url| Some(url.rsplit_once("/-/merge_requests/")?.0));
         Commits::new(&reply["sha"], &reply["diff_refs"]["start_sha"])
+            .with_line_url(project, "/-/blob/{commit}/{file}#L{line}")
     }
 
     fn read_labels(&self, reply: &str) -> serde_json::Result<Vec<ForgeLabel>> {

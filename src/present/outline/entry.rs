@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::edits::Places;
 use super::inline::{Length, is_idle_zero};
 use super::line::{Line, Marker, Tone};
 use super::phrase::{Phrase, say};
@@ -37,6 +38,8 @@ pub(crate) struct Entry {
     pub warnings: Vec<Phrase>,
     /// A heading, then the other resources that get the same change, or the changes that others get besides.
     pub alike: Vec<Line>,
+    /// The edits that reach it.
+    pub places: Places,
 }
 
 impl Entry {
@@ -52,6 +55,7 @@ impl Entry {
             folds: Vec::new(),
             warnings: Vec::new(),
             alike: Vec::new(),
+            places: Places::default(),
         }
     }
 
@@ -161,6 +165,7 @@ impl Entry {
 
     /// Every line, with the folds as comments inside the block.
     pub fn into_lines(mut self) -> Vec<Line> {
+        self.heading.extend(self.places.sentence().map(|words| Line::comment(Tone::Plain, COMMENT, words)));
         self.body = self.take_body();
         let mut lines = self.take_block();
         lines.extend(self.warnings.iter().map(|words| Line::comment(Tone::Warning, COMMENT, words)));

@@ -3,6 +3,7 @@
 mod chain;
 mod change;
 mod drift;
+pub(crate) mod edits;
 mod entry;
 pub(crate) mod explain;
 mod gist;

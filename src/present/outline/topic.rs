@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::edits::{Places, unreached};
 use super::entry::{COMMENT, Entry, without_idle};
 use super::inline::{Length, Omit};
 use super::line::{Line, Marker, Tone};
@@ -16,7 +17,9 @@ use crate::plan::Action;
 use crate::policy::Verdict;
 use crate::present::mask::{Shape, Shown};
 use crate::present::report::instances::CommonValue;
-use crate::present::report::{Edit, Fields, Group, Importance, MAX_MEMBERS, Resource, Section, Shared, Topic, classes};
+use crate::present::report::{
+    Edit, Fields, Group, Importance, MAX_MEMBERS, Renames, Resource, Section, Shared, Topic, classes,
+};
 
 type Entries<'r> = Box<dyn Iterator<Item = Entry> + 'r>;
 
@@ -31,9 +34,13 @@ impl<'r> PlanOutline<'r> {
     pub fn chapters(self) -> Vec<Chapter<'r>> {
         if self.length == Length::Full {
             let entry = move |resource: &Resource| {
-                let entry =
-                    Entry::resource(resource, wording::heading(&[resource], self.plan.is_opentofu), Length::Full);
-                Entry { brief: brief(resource, 0), ..entry }
+                let mut heading = wording::heading(&[resource], self.plan.is_opentofu);
+                heading.remarks.extend(self.unreached(1).filter(|_| resource.is_unreached()));
+                Entry {
+                    brief: brief(resource, 0),
+                    places: Places::of([resource]),
+                    ..Entry::resource(resource, heading, Length::Full)
+                }
             };
             return vec![Chapter { title: None, entries: Box::new(self.plan.with_verdict(Verdict::Real).map(entry)) }];
         }
@@ -51,7 +58,11 @@ impl<'r> PlanOutline<'r> {
     fn chapter(self, section: &'r Section) -> Chapter<'r> {
         let relations = &self.plan.relations;
         let causes: Vec<_> = section.causes.iter().map(|at| &relations.causes[*at]).collect();
-        let title = if causes.is_empty() { None } else { Some(relation::because(&causes, &self.plan.resources)) };
+        let title = if causes.is_empty() {
+            section.unreached.and_then(|count| self.unreached(count))
+        } else {
+            Some(relation::because(&causes, &self.plan.resources))
+        };
         let followers: HashMap<_, _> =
             causes.iter().flat_map(|cause| cause.followers.iter().map(|it| (it.resource, (*cause, it)))).collect();
         let common = section
@@ -62,27 +73,49 @@ impl<'r> PlanOutline<'r> {
         let is_rename = |topic: &Topic| matches!(topic, Topic::Rename(_) | Topic::ModuleRename(_));
         let first_rename = section.topics.iter().position(is_rename);
 
+        let halves = |renames: &'r Renames| {
+            renames.indexes.iter().flat_map(|at| [relations.renames[*at].from, relations.renames[*at].to])
+        };
         let entries = move |(at, topic): (usize, &'r Topic)| -> Entries<'r> {
             let mut entries = match topic {
                 Topic::Group(group) => {
                     let waits_on = followers
                         .get(&group.first)
                         .and_then(|(cause, it)| relation::waits_on(it, cause, &self.plan.resources));
-                    vec![self.group(group, waits_on, common)]
+                    vec![self.placed(self.group(group, waits_on, common), group.members())]
                 }
-                Topic::Shared(shared) => vec![self.shared(shared)],
+                Topic::Shared(shared) => vec![self.placed(self.shared(shared), shared.resources.iter().copied())],
                 Topic::Common(values) => vec![common_values(values)],
                 Topic::Instances(members) => {
-                    return Box::new(members.chunks(MAX_MEMBERS).map(move |chunk| self.instances(chunk, common)));
+                    return Box::new(
+                        members
+                            .chunks(MAX_MEMBERS)
+                            .map(move |chunk| self.placed(self.instances(chunk, common), chunk.iter().copied())),
+                    );
                 }
                 Topic::Destroys(members) => {
-                    return Box::new(members.chunks(MAX_MEMBERS).map(move |chunk| self.destroys(chunk)));
+                    return Box::new(
+                        members
+                            .chunks(MAX_MEMBERS)
+                            .map(move |chunk| self.placed(self.destroys(chunk), chunk.iter().copied())),
+                    );
                 }
                 Topic::Reads(reads) => self.reads(reads),
-                Topic::Shift(at) => self.shift(&relations.shifts[*at]),
-                Topic::Rename(renames) => vec![self.rename(renames)],
-                Topic::ModuleRename(all) => vec![self.module_rename(all)],
-                Topic::Moves(moves) => vec![self.moves(moves)],
+                Topic::Shift(at) => {
+                    let (shift, mut entries) = (&relations.shifts[*at], self.shift(&relations.shifts[*at]));
+                    if let Some(first) = entries.first_mut() {
+                        first.places = Places::of(self.resources(shift.members.iter().map(|member| member.resource)));
+                    }
+                    entries
+                }
+                Topic::Rename(renames) => vec![self.placed(self.rename(renames), halves(renames))],
+                Topic::ModuleRename(all) => vec![self.placed(self.module_rename(all), all.iter().flat_map(halves))],
+                Topic::Moves(moves) => {
+                    vec![self.placed(
+                        self.moves(moves),
+                        moves.iter().flat_map(|at| &relations.moves[*at].resources).copied(),
+                    )]
+                }
             };
             if first_rename == Some(at) {
                 entries[0].warnings.push(relation::rename_warning(relations));
@@ -90,6 +123,14 @@ impl<'r> PlanOutline<'r> {
             Box::new(entries.into_iter())
         };
         Chapter { title, entries: Box::new(section.topics.iter().enumerate().flat_map(entries)) }
+    }
+
+    fn placed(self, entry: Entry, members: impl Iterator<Item = usize>) -> Entry {
+        Entry { places: Places::of(members.map(|at| self.resource(at))), ..entry }
+    }
+
+    pub(super) fn unreached(self, count: usize) -> Option<Phrase> {
+        Some(unreached(self.plan.base.as_ref()?.into(), count))
     }
 
     fn group(self, group: &Group, waits_on: Option<Phrase>, common: &[CommonValue]) -> Entry {

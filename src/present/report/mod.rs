@@ -35,7 +35,7 @@ pub(crate) use relations::{
     ShownCause, ShownExpectation, ShownFollower, ShownHandover, ShownMove, ShownRelations, ShownShift,
 };
 pub use resource::Trust;
-pub(crate) use resource::{Import, Importance, Resource};
+pub(crate) use resource::{Import, Importance, Resource, ShownLines};
 pub use run::Report;
 pub(crate) use sections::{MAX_MEMBERS, Renames, Section, Topic};
 pub(crate) use shared::Shared;

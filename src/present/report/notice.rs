@@ -34,6 +34,11 @@ pub(crate) enum Notice {
         address: Option<MaskedAddress>,
         reason: Option<Masked>,
     },
+    /// The plan destroys something, and the branch lacks commits of its base.
+    Behind {
+        base: Masked,
+        commits: usize,
+    },
     /// From before Terraform 0.15.2, so no value is printed.
     NoMarks,
     /// From before Terraform 1.1.

@@ -39,6 +39,8 @@ pub(crate) struct PlanReport {
     pub invocations: Vec<ShownInvocation>,
     pub outputs: Vec<(Masked, Change)>,
     pub is_opentofu: bool,
+    /// The base of the branch, if its edits were looked for.
+    pub base: Option<Masked>,
     /// How this report would differ without the project's own rules.
     pub own_effects: Vec<OwnEffect>,
     /// All of the project's own rules, and those whose path some change of this plan has.

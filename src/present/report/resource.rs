@@ -68,7 +68,19 @@ pub(crate) struct Resource {
     pub has_provisioners: bool,
     /// For an update that changes no known value: a fraction in it, which the provider may hold at two precisions.
     pub fraction: Option<Box<Masked>>,
+    /// The edits of the branch that reach it. Empty if none does, and `None` if that is not known.
+    pub edits: Option<Box<[ShownLines]>>,
     pub diff: ShownDiff,
+}
+
+/// Lines of the branch, or for a deletion of the base.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct ShownLines {
+    pub is_deleted: bool,
+    /// From the repository's root.
+    pub file: Masked,
+    pub first: u32,
+    pub last: u32,
 }
 
 #[derive(Debug, PartialEq)]
@@ -151,6 +163,10 @@ impl Resource {
         let Fields::Changed(changes) = &self.diff.fields else { return Vec::new() };
         let opens_secret = |around: &Around| matches!(around, Around::Change(change) if change.opens_secret);
         flatten(changes).into_iter().filter(|flat| flat.around.iter().any(opens_secret)).map(|flat| flat.path).collect()
+    }
+
+    pub fn is_unreached(&self) -> bool {
+        self.edits.as_ref().is_some_and(|edits| edits.is_empty())
     }
 
     pub fn loses_data(&self) -> bool {

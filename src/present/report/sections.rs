@@ -23,6 +23,8 @@ pub(crate) const MAX_MEMBERS: usize = 100;
 pub(crate) struct Section {
     /// Causes that differ only in their instance keys, by their indexes. Empty for the edits.
     pub causes: Vec<usize>,
+    /// How many changes it has, if it is that of the changes which no edit reaches.
+    pub unreached: Option<usize>,
     pub topics: Vec<Topic>,
 }
 
@@ -86,12 +88,20 @@ pub(crate) fn sections(
     let is_shift_told = |at: &usize| relations.shifts[*at].members.iter().any(|member| is_told(member.resource));
     let mut edits: Vec<_> = (0..relations.shifts.len()).filter(is_shift_told).map(Topic::Shift).collect();
     edits.extend(sorter.renames());
-    edits.extend(
-        sorter.topics((0..resources.len()).filter(|at| !is_taken[*at] && resources[*at].verdict == Verdict::Real)),
-    );
+    let single =
+        (0..resources.len()).filter(|at| !is_taken[*at] && resources[*at].verdict == Verdict::Real && is_told(*at));
+    let (unreached, reached): (Vec<_>, Vec<_>) = single.partition(|at| resources[*at].is_unreached());
+    edits.extend(sorter.topics(reached.into_iter()));
     edits.extend(sorter.moves());
 
-    let mut sections = vec![Section { causes: Vec::new(), topics: edits }];
+    let mut sections = vec![Section { causes: Vec::new(), unreached: None, topics: edits }];
+    if !unreached.is_empty() {
+        sections.push(Section {
+            causes: Vec::new(),
+            unreached: Some(unreached.len()),
+            topics: sorter.topics(unreached.into_iter()),
+        });
+    }
     let alike = classes(&relations.causes, |cause| {
         let mut edits: Vec<_> =
             cause.edits.iter().map(|at| (resources[*at].address.block(), resources[*at].action)).collect();
@@ -104,7 +114,7 @@ pub(crate) fn sections(
         members.sort_by_key(|at| !resources[*at].is_destroyed());
         let topics = sorter.topics(members.into_iter());
         if !topics.is_empty() {
-            sections.push(Section { causes, topics });
+            sections.push(Section { causes, unreached: None, topics });
         }
     }
     sections

@@ -103,8 +103,23 @@ struct Resource<'r> {
     /// The paths of the keys that change inside a secret map or document.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     secret_keys: Vec<String>,
+    /// The edits of the branch that reach it. Empty if none does, and absent if tfsift cannot tell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    edits: Option<Vec<EditedLines<'r>>>,
     changes: Vec<Change>,
     hidden: Vec<Hidden<'r>>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+struct EditedLines<'r> {
+    /// From the repository's root.
+    file: &'r str,
+    first_line: u32,
+    last_line: u32,
+    /// The lines are gone, and their numbers are those of the base.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    deleted: bool,
 }
 
 #[derive(Serialize)]
@@ -207,9 +222,14 @@ fn resource(resource: &report::Resource) -> Resource<'_> {
         routine: resource.is_routine(),
         restores_drift: resource.restores_drift,
         secret_keys: resource.secret_keys().iter().map(ToString::to_string).collect(),
+        edits: resource.edits.as_ref().map(|edits| edits.iter().map(edited_lines).collect()),
         changes: changes(&resource.diff.fields.changes()),
         hidden: resource.diff.folds.iter().map(hidden).collect(),
     }
+}
+
+fn edited_lines(lines: &report::ShownLines) -> EditedLines<'_> {
+    EditedLines { file: &lines.file, first_line: lines.first, last_line: lines.last, deleted: lines.is_deleted }
 }
 
 fn hidden(fold: &Fold) -> Hidden<'_> {

@@ -3,6 +3,7 @@
 mod escape;
 mod fit;
 mod last_push;
+mod links;
 
 use escape::{code, fenced, html_code, prose};
 use fit::{CommentSection, LostResource, Passage, Priority};
@@ -13,7 +14,7 @@ use crate::plan::Action;
 use crate::present::outline::{
     COLUMNS, Entry, Gravity, Line, Marker, Overview, Phrase, PlanOutline, Row, plural, say, wording,
 };
-use crate::present::report::{Importance, Report, Resource, Subject, Trust};
+use crate::present::report::{Importance, Report, Resource, Subject};
 
 const ADDRESSES_PER_BLOCK: usize = 100;
 
@@ -31,7 +32,7 @@ pub(super) fn document(report: &Report, options: &Options) -> String {
     let mut parts = CommentParts::default();
     for plan in plans {
         let stack = StackName(if plans.len() > 1 { Some(&plan.name) } else { None });
-        parts.add(PlanOutline { plan, length: options.length() }, stack, options.trust);
+        parts.add(PlanOutline { plan, length: options.length() }, stack, options);
     }
     let missing = report.missing_stacks.iter().map(|name| prose(&wording::since::missing_stack(name)));
     parts.differences.extend(missing.map(|words| Passage::new(Priority::Difference, StackName(None).item(&words))));
@@ -114,7 +115,11 @@ impl StackName<'_> {
     }
 
     /// Thousands of addresses must not crowd out the change that they share, so most are parts of their own.
-    fn parts(self, mut entry: Entry) -> Vec<Passage> {
+    fn parts(self, entry: Entry) -> Vec<Passage> {
+        self.linked_parts(entry, None)
+    }
+
+    fn linked_parts(self, mut entry: Entry, line_url: Option<&str>) -> Vec<Passage> {
         let mut lines = entry.take_block();
         let rest = entry.alike.split_off(entry.alike.len().min(1 + ADDRESSES_PER_BLOCK));
         lines.append(&mut entry.alike);
@@ -130,7 +135,11 @@ impl StackName<'_> {
         let warning = Phrase::join(std::mem::take(&mut entry.warnings), " ");
         let warning = if warning.is_empty() { String::new() } else { format!("> {}\n\n", prose(&warning)) };
         let block = if lines.is_empty() { String::new() } else { fenced(self.0, &lines) };
-        let first = Passage::with_brief(priority, block + &folds + &warning, self.item(&prose(&entry.brief)));
+        let first = Passage::with_brief(
+            priority,
+            block + &links::sentence(&entry.places, line_url) + &folds + &warning,
+            self.item(&prose(&entry.brief)),
+        );
         let first = first.counting(entry.count);
         let alike = |lines: &[Line]| Passage::new(Priority::Alike, fenced(self.0, lines)).counting(lines.len());
         [first].into_iter().chain(rest.chunks(ADDRESSES_PER_BLOCK).map(alike)).collect()
@@ -138,7 +147,7 @@ impl StackName<'_> {
 }
 
 /// Destructive changes, then updates, then creates: first among the edits, then among what follows from each.
-fn changes(outline: PlanOutline, stack: StackName, trust: Trust) -> CommentSection {
+fn changes(outline: PlanOutline, stack: StackName, options: &Options) -> CommentSection {
     let mut parts = Vec::new();
     for chapter in outline.chapters() {
         let mut entries: Vec<_> = chapter.entries.collect();
@@ -146,13 +155,15 @@ fn changes(outline: PlanOutline, stack: StackName, trust: Trust) -> CommentSecti
             if entry.importance == Importance::Delete { Importance::Replace } else { entry.importance }
         });
         parts.extend(chapter.title.map(|title| Passage::new(Priority::Cause, format!("**{}:**\n\n", prose(&title)))));
-        parts.extend(entries.into_iter().flat_map(|entry| StackName(None).parts(entry)));
+        parts.extend(
+            entries.into_iter().flat_map(|entry| StackName(None).linked_parts(entry, options.line_url.as_deref())),
+        );
     }
     parts.extend(outline.invocations().chain(outline.deferred()).flat_map(|entry| StackName(None).parts(entry)));
     match stack.0 {
         None => CommentSection::new("#### Changes\n\n", parts, ""),
         Some(name) => {
-            let headline = prose(&wording::headline(std::slice::from_ref(outline.plan), trust));
+            let headline = prose(&wording::headline(std::slice::from_ref(outline.plan), options.trust));
 
             CommentSection::new(
                 &format!("<details><summary>{}: {headline}</summary>\n\n", html_code(name)),
@@ -164,7 +175,7 @@ fn changes(outline: PlanOutline, stack: StackName, trust: Trust) -> CommentSecti
 }
 
 impl<'r> CommentParts<'r> {
-    fn add(&mut self, outline: PlanOutline<'r>, stack: StackName, trust: Trust) {
+    fn add(&mut self, outline: PlanOutline<'r>, stack: StackName, options: &Options) {
         let plan = outline.plan;
         self.denials.extend(outline.denials().map(|words| Passage::new(Priority::Denied, stack.item(&prose(&words)))));
         let differences = outline.differences().map(|words| stack.item(&prose(&words)));
@@ -182,7 +193,8 @@ impl<'r> CommentParts<'r> {
             }
         }
         if let Some(name) = stack.0 {
-            let row = format!("| {} | {} |\n", code(name).replace('|', "\\u007c"), outline.row(trust).join(" | "));
+            let row =
+                format!("| {} | {} |\n", code(name).replace('|', "\\u007c"), outline.row(options.trust).join(" | "));
             self.stacks.push(Passage::new(if plan.is_empty() { Priority::Noise } else { Priority::Stack }, row));
         }
         let mut causes = HashMap::default();
@@ -216,7 +228,7 @@ impl<'r> CommentParts<'r> {
             });
         }
 
-        self.changes.push(changes(outline, stack, trust));
+        self.changes.push(changes(outline, stack, options));
         self.outputs.extend(outline.outputs().into_iter().flat_map(|entry| stack.parts(entry)));
         self.drift.extend(outline.drift().into_iter().flat_map(|entry| stack.parts(entry)));
         for likely in outline.likely() {

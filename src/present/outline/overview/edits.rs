@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use super::losses::forcing_edit;
 use super::{Draft, Drafts, Gravity};
 use crate::present::mask::{Masked, Shown};
+use crate::present::outline::edits::Places;
 use crate::present::outline::names::wildcard;
 use crate::present::outline::phrase::{Phrase, plural, say, when};
 use crate::present::outline::{gist, wording};
@@ -126,9 +127,9 @@ fn sentence(plans: &[PlanReport], holders: &[Holder], edits: Phrase) -> Phrase {
     let resources: Vec<_> = holders.iter().map(|(plan, at)| &plans[*plan].resources[*at]).collect();
     let stacks = holders.chunk_by(|a, b| a.0 == b.0).count();
     let stack = when(plans.len() > 1 && stacks == 1, say![plans[holders[0].0].name.clone(), ": "]);
-    let block = resources[0].address.block();
+    let (block, places) = (resources[0].address.block(), Places::of(resources.iter().copied()).aside());
     let whom = match resources[..] {
-        [only] => return say![stack, wording::name(only), ": ", edits],
+        [only] => return say![stack, wording::name(only), ": ", edits, places],
         _ if resources.iter().all(|each| each.address.block() == block) => {
             say![
                 " in ",
@@ -140,5 +141,5 @@ fn sentence(plans: &[PlanReport], holders: &[Holder], edits: Phrase) -> Phrase {
         [first, second] if stacks == 1 => say![" in ", wording::name(first), " and ", wording::name(second)],
         _ => say![" in ", plural(resources.len(), "resource")],
     };
-    say![stack, edits, whom, when(stacks > 1, say![" of ", stacks, " stacks"])]
+    say![stack, edits, whom, when(stacks > 1, say![" of ", stacks, " stacks"]), places]
 }

@@ -33,6 +33,7 @@ pub(crate) enum Gravity {
     Shift,
     DidNotStick,
     UndoesDrift,
+    Unreached,
     Edit,
     Create,
     Invoke,
@@ -78,6 +79,7 @@ impl Gravity {
             Self::Shift => "Shift",
             Self::DidNotStick => "Did not stick",
             Self::UndoesDrift => "Undoes drift",
+            Self::Unreached => "Not edited",
             Self::Edit => "Edit",
             Self::Create => "Create",
             Self::Invoke => "Invoke",
@@ -170,6 +172,12 @@ impl<'r> Drafts<'r> {
             }
         }
         let real = || plan.with_verdict(Verdict::Real);
+        let unreached: Vec<_> = real().filter(|each| each.is_unreached()).collect();
+        if let (Some(base), false) = (&plan.base, unreached.is_empty()) {
+            self.add(at, Gravity::Unreached, 0, move || {
+                say!["no edit since ", base, " reaches ", first_of(MAX_NAMED, wording::list(&unreached).into_iter())]
+            });
+        }
         let imported: Vec<_> = real().filter(|each| each.import.is_some()).collect();
         let forgotten: Vec<_> = real().filter(|each| each.has_action("forget")).collect();
         for (resources, deed) in [(imported, "imports "), (forgotten, "stops managing ")] {

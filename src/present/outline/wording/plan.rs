@@ -52,6 +52,11 @@ pub(crate) fn notice(notice: &Notice) -> (&'static str, Phrase) {
         Notice::HumanPlanBeside => {
             alone("Warning: the input also holds a plan as text, which is not read. It may be another plan.")
         }
+        Notice::Behind { base, commits } => {
+            let lack =
+                say![" It lacks ", plural(*commits, "commit"), " of ", base, ", and may destroy what those added."];
+            return ("Warning: this branch is behind its base.", lack);
+        }
         Notice::Diagnostic { is_error: true, .. } => alone("An error from the plan step:"),
         Notice::Diagnostic { is_error: false, .. } => alone("A warning from the plan step:"),
         Notice::Unplanned { addresses, may_be_refresh_only } => {
