@@ -56,6 +56,7 @@ jobs:
       - name: Keep the plan for these very files
         run: |
           terraform show -json tfplan >reviewed.json
+          aws s3 cp tfplan "$PLANS/$(git rev-parse 'HEAD^{tree}').tfplan"
           aws s3 cp reviewed.json "$PLANS/$(git rev-parse 'HEAD^{tree}').json"
 
   apply:
@@ -77,7 +78,9 @@ jobs:
       - run: terraform init -input=false
 
       - name: Fetch the plan that was reviewed for these very files
-        run: aws s3 cp "$PLANS/$(git rev-parse 'HEAD^{tree}').json" reviewed.json
+        run: |
+          aws s3 cp "$PLANS/$(git rev-parse 'HEAD^{tree}').json" reviewed.json
+          aws s3 cp "$PLANS/$(git rev-parse 'HEAD^{tree}').tfplan" reviewed.tfplan
 
       - uses: OWNER/tfsift@main
         with:
