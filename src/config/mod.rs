@@ -83,6 +83,14 @@ impl<'p> Config<'p> {
         providers.get(key).or_else(|| providers.get(key.rsplit_once(':')?.1))
     }
 
+    /// Every block of settings for a provider, by its key. Where a module calls the provider by another local name, a
+    /// resource's own key leads to an empty one.
+    pub fn providers_named(&self, source: &str) -> Vec<(&'p str, &'p ProviderBlock<'p>)> {
+        let all = self.whole.into_iter().flat_map(|whole| &whole.provider_config);
+        let named = all.filter(|(_, block)| block.full_name.as_deref().is_none_or(|name| name == source));
+        named.map(|(key, block)| (key.as_str(), block)).collect()
+    }
+
     /// Each `depends_on` that holds for a resource: its own, and those of the calls around it.
     pub fn depends_on(&self, module: &Address, instance: &Address) -> Vec<DependsOn> {
         let mut found = Vec::new();

@@ -20,6 +20,8 @@ pub(crate) struct Configuration<'a> {
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub(crate) struct ProviderBlock<'a> {
+    /// The provider's source address.
+    pub full_name: Option<String>,
     #[serde(deserialize_with = "or_default")]
     pub module_address: Address<'a>,
     pub expressions: Raw<'a>,

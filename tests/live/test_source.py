@@ -167,6 +167,8 @@ def test_a_cause_is_traced_through_a_local(repository: Repository) -> None:
     assert "--- Because terraform_data.role" in repository.lab.run("tfsift", repository.plan())
     pipe = f"{repository.tool} show -json new.tfplan | tfsift"
     assert "--- Probably because terraform_data.role" in repository.lab.run("sh", "-c", pipe)
+    repository.commit({"main.tf": main(2).replace("= terraform_data.role.id", "= [terraform_data.role.input, uuid()]")})
+    assert "--- Because" not in repository.lab.run("tfsift", repository.plan())
 
 
 def behind_unknown(text: str) -> dict[str, str]:
@@ -212,6 +214,9 @@ HIDDEN_EDITS = {
     "a default in place of a null": 'variable "set" {\n  nullable = false\n  default = "@"\n}\n'
     + provisioned("var.set"),
     "two spellings of a key": 'locals { m = { "e\u0301" = "@" } }\n' + provisioned('local.m["\u00e9"]'),
+    "a provider by another name": 'terraform {\n  required_providers { k = { source = "hashicorp/kubernetes" } }\n}\n'
+    'locals { host = "http://127.0.0.1:1/@" }\nprovider "k" { host = local.host }\n'
+    'resource "kubernetes_namespace_v1" "a" {\n  metadata { name = "a" }\n}\n',
     "a script": provisioned('"sh ${path.module}/script.sh"'),
 }
 
@@ -221,6 +226,21 @@ def test_the_gate_stops_what_only_the_source_shows(lab: Lab, name: str) -> None:
     old, new = ({"main.tf": HIDDEN_EDITS[name].replace("@", it), "script.sh": it} for it in "ab")
     write(lab.work, {"terraform.tfvars": "set = null\n"})
     assert Repository(lab, "terraform").gate(old, new) == 2
+
+
+def test_the_gate_tells_where_a_splat_ends(lab: Lab) -> None:
+    values = "locals { l = [{ a = [1, 2] }, { a = [3] }] }\n"
+    old, new = ({"main.tf": values + provisioned(f"jsonencode({it}[0])")} for it in ("(local.l[*].a)", "local.l[*].a"))
+    assert Repository(lab, "terraform").gate(old, new) == 2
+
+
+def test_the_gate_follows_a_provisioner_to_its_own_resource(lab: Lab) -> None:
+    def main(value: str, version: int) -> dict[str, str]:
+        rest = f'  triggers_replace = {version}\n  provisioner "local-exec" {{ command = "echo ${{self.input}}" }}\n'
+        return {"main.tf": data("a", f'"{value}"', rest)}
+
+    lab.apply("terraform", main("old", 1))
+    assert Repository(lab, "terraform").gate(main("new", 2), main("old", 2)) == 2
 
 
 # `@` is `a` in the base, and `b` on the branch.

@@ -136,24 +136,32 @@ fn arguments(walker: &mut Walker, entry: &ResourceChange, by: &Comparer) -> Argu
 
 fn provider(walker: &mut Walker, entry: &ResourceChange, instance: &Instance, by: &Comparer) -> Likeness {
     let blocks = by.configs().map(|config| config.resource(&entry.address));
+    let keys = blocks.map(|block| block.map(|it| it.provider_config_key.as_deref().unwrap_or_default()));
+    if keys.before.zip(keys.after).is_some_and(|(old, new)| old != new) {
+        return Likeness::Altered;
+    }
+    // Where the plan does not say which settings are a resource's own, any of that provider may be.
+    let own = blocks.after.and_then(|block| by.configs().after.provider(block)).filter(|own| own.expressions.is_some());
+    let all = by.configs().map(|config| config.providers_named(&entry.provider_name));
+    let settings = keys.after.zip(own).map_or_else(|| [all.before, all.after].concat(), |own| vec![own]);
     let mut candidates = Vec::new();
-    if let Some(block) = blocks.after {
-        if blocks.before.is_some_and(|old| old.provider_config_key != block.provider_config_key) {
-            return Likeness::Altered;
-        }
-        let name = block.provider_config_key.as_deref().unwrap_or_default().rsplit(':').next().unwrap_or_default();
-        let frame = by.configs().after.provider(block).map(|it| Frame::of(&it.module_address)).unwrap_or_default();
-        candidates.push(Instance { frame, symbol: format!("provider.{name}"), key: None });
-    } else {
-        // Only the state says which provider a resource without a block has, so each that may be it is walked.
-        for frame in instance.frame.calls().map(|call| call.frame).chain([instance.frame.clone()]) {
-            let each = |symbol: &str| Instance { frame: frame.clone(), symbol: symbol.to_owned(), key: None };
-            candidates.extend(walker.names(&frame, "provider.").into_iter().map(each));
+    for (key, block) in settings {
+        let (frame, name) = (Frame::of(&block.module_address), key.rsplit(':').next().unwrap_or_default());
+        if walker.symbols(&frame).is_some() {
+            candidates.push(Instance { frame, symbol: format!("provider.{name}"), key: None });
         }
     }
     let mut met = Found::new();
     for candidate in &candidates {
         walker.block(candidate, &[Vec::new()], &mut met);
+        // In OpenTofu, an expression chooses among the instances of a provider.
+        if walker.arguments(candidate).contains(&"for_each") {
+            met.insert(Met::Unseen);
+        }
+    }
+    walker.edits_to(instance, "provider", &mut met);
+    for call in instance.frame.calls() {
+        walker.edits_to(&call, "providers", &mut met);
     }
     match likeness(&met) {
         // The id of an object that exists says where it is.
@@ -173,7 +181,7 @@ fn likeness(met: &Found) -> Likeness {
     let each = met.iter().map(|met| match met {
         // A path may be that of a script, which no plan holds.
         Met::File { .. } | Met::Unseen | Met::ModulePath | Met::Cut => Likeness::Doubted,
-        Met::Edit(_) | Met::EditOfSome(_) | Met::Variable(_) | Met::Object { .. } => Likeness::Altered,
+        Met::Edit(_) | Met::EditOfSome(_) | Met::Variable(_) | Met::Object { .. } | Met::Own(_) => Likeness::Altered,
     });
     each.max().unwrap_or(Likeness::Same)
 }

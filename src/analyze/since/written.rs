@@ -159,7 +159,21 @@ impl<'c> Comparer<'c> {
                 unseen.add(PROVIDER, likeness);
             }
         }
+        if self.configs().after.provider(later).is_none_or(|own| own.expressions.is_none())
+            && self.has_other_settings(&new.entry.provider_name)
+        {
+            unseen.add(PROVIDER, Likeness::Altered);
+        }
         unseen
+    }
+
+    /// Whether any block of this provider is written in another way.
+    fn has_other_settings(&self, provider: &str) -> bool {
+        let written = self.configs().map(|config| {
+            let blocks = config.providers_named(provider).into_iter();
+            Vec::from_iter(blocks.filter_map(|(key, block)| Some((key, block.expressions?.get()))))
+        });
+        written.before != written.after
     }
 
     /// One argument or kind of block, given how it is written and what it is planned to be in each plan.

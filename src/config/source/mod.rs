@@ -28,12 +28,15 @@ use std::sync::{Arc, OnceLock};
 use branch::Branch;
 use module::{Files, Module, is_configuration};
 use serde::Deserialize;
+use tree::{Form, Node};
 
 use crate::error::Error;
 use crate::plan::Input;
 
 /// Of all files together.
 const MAX_BYTES: u64 = 256 << 20;
+/// Their result may be unknown whatever they are given. A template may call the others.
+const UNKNOWN_FUNCTIONS: [&str; 5] = ["timestamp", "uuid", "bcrypt", "templatefile", "templatestring"];
 const MAX_MODULES: usize = 100_000;
 
 /// The configuration files of every module of a plan.
@@ -84,12 +87,16 @@ impl Directory {
         self.module.get_or_init(|| reach::with_deep_stack(read).unwrap_or_else(|| Module::unread(&self.path)))
     }
 
-    /// All that a symbol such as `local.name` refers to.
+    /// All that a symbol such as `local.name` refers to. `None` if it may be unknown by no reference.
     pub fn references_of_local(&self, symbol: &str) -> Option<&[String]> {
         let all = || {
             let items = self.module().symbols.children.iter().filter(|_| self.module().unread.is_none());
             let named = items.filter_map(|item| Some((item.key().filter(|key| key.starts_with("local."))?, item)));
-            named.map(|(name, item)| (name.to_owned(), item.references())).collect()
+            let is_unknown = |node: &Node| matches!(&node.form, Form::Call(name) if UNKNOWN_FUNCTIONS.contains(&name.as_str()) || name.contains("::"));
+            named
+                .filter(|(_, item)| !item.holds(&is_unknown))
+                .map(|(name, item)| (name.to_owned(), item.references()))
+                .collect()
         };
         self.locals.get_or_init(|| reach::with_deep_stack(all).unwrap_or_default()).get(symbol).map(Vec::as_slice)
     }

@@ -158,7 +158,8 @@ impl Reader<'_> {
             Expression::Traversal(traversal) => {
                 let step = |object, step| self.step(object, step, lines.clone());
                 let (near, far) = traversal.operators.split_at(traversal.operators.len().min(MAX_STEPS));
-                let start = near.iter().fold(self.expression(&traversal.expr), |object, it| step(object, &**it));
+                let start =
+                    near.iter().fold(closed(self.expression(&traversal.expr)), |object, it| step(object, &**it));
                 if far.is_empty() {
                     return start;
                 }
@@ -276,6 +277,16 @@ impl Reader<'_> {
             },
         }
     }
+}
+
+/// Parentheses end a splat: `(a[*].b)[0]` is not `a[*].b[0]`.
+fn closed(start: Node) -> Node {
+    let is_splat = |node: &Node| matches!(&node.form, Form::Call(name) if name == "[*]" || name == ".*");
+    if !matches!(start.form, Form::Index | Form::Attribute(_)) || !start.holds(&is_splat) {
+        return start;
+    }
+    let lines = start.lines.clone();
+    Node::new(Form::Call("()".to_owned()), vec![start], lines)
 }
 
 fn span(syntax: &impl Span) -> Range<usize> {

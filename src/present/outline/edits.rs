@@ -12,13 +12,18 @@ const MAX_PLACES: usize = 6;
 pub(crate) struct Places {
     pub first: Vec<ShownLines>,
     more: usize,
+    /// Of some of the changes, no edit is known.
+    is_partial: bool,
 }
 
 impl Places {
     pub fn of<'r>(resources: impl IntoIterator<Item = &'r Resource>) -> Self {
+        let resources = Vec::from_iter(resources);
+        let is_partial = resources.iter().any(|each| each.edits.as_ref().is_none_or(|edits| edits.is_empty()));
         let all = resources.into_iter().flat_map(|each| each.edits.iter().flatten());
         let all: BTreeMap<_, _> = all.map(|it| ((it.is_deleted, it.file.as_str(), it.first, it.last), it)).collect();
         Self {
+            is_partial,
             more: all.len().saturating_sub(MAX_PLACES),
             first: all.into_values().take(MAX_PLACES).cloned().collect(),
         }
@@ -28,6 +33,7 @@ impl Places {
     pub fn frame(&self) -> Option<(&'static str, Phrase)> {
         let before = match self.first.len() {
             0 => return None,
+            _ if self.is_partial => "Some of this is reached from ",
             1 => "Reached by the edit at ",
             _ => "Reached by the edits at ",
         };
@@ -41,7 +47,7 @@ impl Places {
 
     /// For the end of a line of the overview.
     pub fn aside(&self) -> Phrase {
-        let [first, rest @ ..] = &self.first[..] else { return Phrase::default() };
+        let ([first, rest @ ..], false) = (&self.first[..], self.is_partial) else { return Phrase::default() };
         say![" (", place(first), when(!rest.is_empty(), say![" and ", rest.len() + self.more, " more"]), ")"]
     }
 }

@@ -65,6 +65,8 @@ pub(crate) enum Met {
         pattern: String,
         is_of_some: bool,
     },
+    /// An attribute of `self`. It becomes an `Object` when the walk is back at its block.
+    Own(Option<String>),
     /// `path.module`.
     ModulePath,
     /// Something that neither the source nor the plan holds, such as `plantimestamp()`.
@@ -177,6 +179,11 @@ impl<'s> Walker<'s> {
     /// Walks these paths in the block of a resource, a call, a provider or an output, for one of its instances.
     pub fn block(&mut self, instance: &Instance, paths: &[Vec<Step>], found: &mut Found) {
         self.body(&instance.frame, &instance.symbol, instance.key.as_deref(), paths, found);
+        for own in found.extract_if(.., |met| matches!(met, Met::Own(_))).collect::<Vec<_>>() {
+            let Met::Own(attribute) = own else { continue };
+            let (address, key) = (instance.frame.address(&instance.symbol), instance.key.clone());
+            self.gather(Met::Object { address, key, attribute }, found);
+        }
     }
 
     /// The names of a block's arguments and inner blocks, also those that it has lost.
@@ -225,7 +232,7 @@ impl<'s> Walker<'s> {
     }
 
     /// The names of a module's symbols that start so, also those that it has lost.
-    pub fn names(&self, frame: &Frame, start: &str) -> Vec<&'s str> {
+    fn names(&self, frame: &Frame, start: &str) -> Vec<&'s str> {
         let Some(symbols) = self.symbols(frame) else { return Vec::new() };
         let first = symbols.children.partition_point(|it| it.key() < Some(start));
         let own = symbols.children[first..].iter().filter_map(Node::key).take_while(|name| name.starts_with(start));

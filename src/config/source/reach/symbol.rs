@@ -30,7 +30,15 @@ impl<'s> Walker<'s> {
                 self.gather(Met::ModulePath, found);
                 false
             }
-            ("each" | "count" | "terraform" | "tofu" | "self", _) => false,
+            ("terraform" | "tofu", _) => {
+                self.gather(Met::Unseen, found);
+                false
+            }
+            ("self", attribute) if self.precision == Precision::Sound => {
+                found.insert(Met::Own(attribute.first().map(|name| (*name).to_owned())));
+                false
+            }
+            ("each" | "count" | "self", _) => false,
             // A keyword, as in a type or in `ignore_changes`.
             _ if names.len() < length => false,
             _ => self.symbol(&scope.frame, format!("{name}.{}", names.join(".")), rest, found),
