@@ -20,6 +20,11 @@ pub(crate) fn quote(text: &str) -> String {
     quoted + "\""
 }
 
+/// The same for a file of HCL, where `${` would start a template.
+pub(crate) fn literal(text: &str) -> String {
+    quote(text).replace('\r', "\\r").replace("${", "$${").replace("%{", "%%{")
+}
+
 /// The key of an object, quoted only where it must be.
 pub(crate) fn key(name: &str) -> String {
     if is_identifier(name) { name.to_owned() } else { quote(name) }

@@ -45,6 +45,12 @@ impl Run {
         }
     }
 
+    /// The one input with its source, and what is known of the command that planned.
+    pub(crate) fn only_input(&self) -> Option<(&Input, Option<&Source>, &Planning)> {
+        let [Ok(input)] = &self.inputs[..] else { return None };
+        Some((input, self.sources.get(&0), &self.planning))
+    }
+
     /// Adds the plans in an input.
     pub fn add(&mut self, input: Input) {
         self.inputs.push(Ok(input));
@@ -116,6 +122,12 @@ impl Run {
     /// [`Report::has_errors`].
     pub fn sift(&self, rules: &Rules) -> Result<Report, Error> {
         self.run(rules, Purpose::Report, |_, _| Ok(()))
+    }
+
+    /// The same, and the report also holds the cures that [`Format::Suggestions`](crate::Format::Suggestions) prints,
+    /// with their places if a plan has its source.
+    pub fn advise(&self, rules: &Rules) -> Result<Report, Error> {
+        self.run(rules, Purpose::Advice, |_, _| Ok(()))
     }
 
     /// Sifts, and writes each plan in Terraform's own JSON format, with freely ordered blocks in matching order and

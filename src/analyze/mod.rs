@@ -3,6 +3,7 @@
 //! They annotate, and remove nothing. Only `cascade` bears on verdicts. A relation is a guess, which `present` checks
 //! before it lets one shorten the report.
 
+pub(crate) mod advice;
 pub(crate) mod blame;
 mod cascade;
 mod changes;

@@ -20,6 +20,7 @@ Examples:
   tfsift --format markdown plans/          One report for a folder of plans
   tfsift explain plan.json                 List everything that was hidden, and why
   tfsift suggest plan.json                 Print rules for the likely noise
+  tfsift fix                               Edit the HCL so that the noise is gone
 
 Exit status:
   0  done
@@ -140,6 +141,16 @@ pub enum Command {
     Explain(PlanArguments),
     /// Print rules to paste for likely noise, and how to cure it; with --only, rules that settle that one update
     Suggest(PlanArguments),
+    /// Cure noise in the HCL, and keep the edits that a second plan shows to work. It never applies
+    Fix {
+        /// Print the diff, unchecked, and write nothing
+        #[arg(long)]
+        dry_run: bool,
+
+        /// Terraform's flags for each plan
+        #[arg(last = true, value_name = "FLAGS")]
+        flags: Vec<PathBuf>,
+    },
     /// Plan, print the report, ask, and apply that very plan. Terraform's flags go after `--`
     #[command(
         mut_arg("paths", |arg| arg.help("A saved plan to apply [default: make one], then `--` and Terraform's flags")),

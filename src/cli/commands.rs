@@ -10,7 +10,7 @@ use super::exit::{Exit, Failure};
 use super::project::ReadFile;
 use super::settings::Settings;
 use super::terminal::{Pipe, print};
-use super::{apply, learn};
+use super::{apply, fix, learn};
 
 pub fn run(mut arguments: Arguments) -> Result<Exit, Failure> {
     let settings = Settings::resolve(&mut arguments)?;
@@ -23,6 +23,7 @@ pub fn run(mut arguments: Arguments) -> Result<Exit, Failure> {
         Some(Command::Suggest(_)) if settings.only.is_empty() => report(&settings, Format::Suggestions),
         Some(Command::Suggest(_)) => learn::settle(&settings),
         Some(Command::Apply { .. }) => apply::run(&settings),
+        Some(Command::Fix { dry_run, .. }) => fix::run(&settings, dry_run),
         Some(Command::Learn { applied, apply_log, next, flags }) => {
             learn::run(&settings, &applied, &apply_log, &next, flags)
         }
@@ -79,13 +80,14 @@ fn deliver(
 }
 
 /// `from_forge` reads the base's rules where the clone lacks them.
-fn sift(settings: &Settings, from_forge: Option<&ReadFile>) -> Result<Report, Failure> {
+fn sift(settings: &Settings, format: Format, from_forge: Option<&ReadFile>) -> Result<Report, Failure> {
     let rules = settings.rules.load(from_forge)?;
-    settings.plans.run(rules, (&settings.rules, from_forge), Run::sift)
+    let sift = if format == Format::Suggestions { Run::advise } else { Run::sift };
+    settings.plans.run(rules, (&settings.rules, from_forge), sift)
 }
 
 fn report(settings: &Settings, format: Format) -> Result<Exit, Failure> {
-    deliver(settings, sift(settings, None), |sifted| match sifted {
+    deliver(settings, sift(settings, format, None), |sifted| match sifted {
         Ok(report) if report.has_errors() && is_silent(format) && settings.plans.is_planned => log_report(report),
         Ok(report) => Ok(print(|out| report.render(format, &settings.options, out))?),
         Err(_) => Ok(()),
@@ -120,9 +122,13 @@ fn comment(commenter: Commenter, mut settings: Settings) -> Result<Exit, Failure
     if settings.ci_files.summary.is_none() && settings.ci_files.outputs.is_none() {
         commenter.check()?;
     }
-    deliver(&settings, sift(&settings, Some(&|path| commenter.base_file(path))), |sifted| match sifted {
-        Ok(report) => commenter.post(report, &settings.options),
-        // This is posted too, or the earlier comment would stand for this plan.
-        Err(failure) => commenter.post(&Report::unreadable("plan", &failure.to_string()), &settings.options),
-    })
+    deliver(
+        &settings,
+        sift(&settings, Format::Markdown, Some(&|path| commenter.base_file(path))),
+        |sifted| match sifted {
+            Ok(report) => commenter.post(report, &settings.options),
+            // This is posted too, or the earlier comment would stand for this plan.
+            Err(failure) => commenter.post(&Report::unreadable("plan", &failure.to_string()), &settings.options),
+        },
+    )
 }

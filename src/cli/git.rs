@@ -4,7 +4,7 @@
 //! checkout names, so the one that must is run with all of them off.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::terminal::one_line;
@@ -22,8 +22,11 @@ pub struct Commit(String);
 impl Repository {
     pub fn of_working_directory() -> Self {
         let here = std::env::current_dir().unwrap_or_default();
-        let root = here.ancestors().find(|directory| directory.join(".git").exists()).unwrap_or(&here);
-        Self { root: root.to_owned(), working_directory: here }
+        Self { root: Self::root_around(&here).unwrap_or(&here).to_owned(), working_directory: here }
+    }
+
+    pub fn root_around(directory: &Path) -> Option<&Path> {
+        directory.ancestors().find(|directory| directory.join(".git").exists())
     }
 
     /// Whether it is a submodule or a linked work tree, whose `.git` is a file that points elsewhere.

@@ -26,6 +26,8 @@ pub struct Plans {
     pub earlier: Option<PathBuf>,
     pub is_same_source: bool,
     pub purpose: ReadFor,
+    /// Also without a base, a plan that lacks its source takes that of its directory.
+    pub needs_source: bool,
     pub launcher: Launcher,
     /// Why there is no plan to read, if the caller knows.
     pub failure: Option<String>,
@@ -77,7 +79,8 @@ impl Plans {
         add_earlier(&mut run, earlier, &all_read);
 
         let (mut sources, is_alone) = (Vec::new(), all_read.len() == 1);
-        let checkout = rule_sources.base.as_ref().map(Checkout::new);
+        let base = rule_sources.base.as_ref();
+        let checkout = if base.is_some() || self.needs_source { Some(Checkout::new(base)) } else { None };
         for (source, read) in all_read {
             match read {
                 Ok(mut read) => {

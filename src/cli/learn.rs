@@ -1,7 +1,7 @@
 //! `tfsift learn` and `tfsift suggest --only`: the commands that write rules from a plan's very values.
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use tfsift::{Applied, Input, Rules};
@@ -13,6 +13,7 @@ use super::project::{self, LEARNED_FILE};
 use super::settings::Settings;
 use super::stack;
 use super::terminal::{print, shown};
+use super::whole_file;
 
 pub fn run(settings: &Settings, applied: &Path, log: &Path, next: &Path, flags: Vec<PathBuf>) -> Result<Exit, Failure> {
     let (log, mut rules) = (project::read(log)?, settings.rules.load(None)?);
@@ -63,19 +64,12 @@ pub fn write_lesson(
     Ok(print(|out| Ok(lesson.lines.iter().chain([&outcome]).try_for_each(|line| writeln!(out, "{line}"))?))?)
 }
 
-/// Whole or not at all. An empty text deletes the file.
+/// An empty text deletes the file.
 fn replace(path: &Path, text: &str) -> std::io::Result<()> {
     if text.is_empty() {
         return fs::remove_file(path);
     }
-    let mut builder = tempfile::Builder::new();
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
-    let mut file = builder.tempfile_in(Path::new(".").join(path).parent().unwrap_or(Path::new(".")))?;
-    file.write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    file.persist(path)?;
-    Ok(())
+    whole_file::replace(path, text.as_bytes())
 }
 
 pub fn settle(settings: &Settings) -> Result<Exit, Failure> {

@@ -3,7 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `commands` | Does what the subcommand asks |
-//! | `apply`, `learn` | Those two subcommands |
+//! | `apply`, `learn`, `fix` | Those subcommands |
 //! | `settings` | Resolves the flags, once |
 //! | `arguments` | The flags as they are typed |
 //! | `comment` | Keeps one comment on a pull request |
@@ -19,6 +19,7 @@
 //! | `ci_files` | Writes `--summary` and `--outputs` |
 //! | `exit` | The exit status that a report earns |
 //! | `terminal` | Standard output and the log |
+//! | `whole_file` | Writes a file whole or not at all |
 //! | `environment` | Reads variables |
 
 mod apply;
@@ -31,6 +32,7 @@ mod commands;
 mod comment;
 mod environment;
 mod exit;
+mod fix;
 mod folder;
 #[cfg(feature = "comment")]
 mod forge;
@@ -47,6 +49,7 @@ mod stack;
 mod terminal;
 mod terraform;
 mod twins;
+mod whole_file;
 
 use std::process::ExitCode;
 
@@ -89,10 +92,10 @@ fn unknown_choice(usage: &clap::Error) -> Option<String> {
     Some(format!("{flag} cannot be '{given}'; give one of: {choices}"))
 }
 
-/// Whether `--plan` or `apply` stands beside a word such as `-var-file`, which clap takes for the short flags `-v`, `-a` and so on.
+/// Whether `--plan`, `apply` or `fix` stands beside a word such as `-var-file`, which clap takes for the short flags `-v`, `-a` and so on.
 fn has_flag_of_terraform() -> bool {
     let words: Vec<_> = std::env::args_os().take_while(|word| word != "--").collect();
     let has_one_dash = |word: &[u8]| matches!(word, [b'-', b'a'..=b'z', _, ..]);
-    words.iter().any(|word| word == "--plan" || word == "apply")
+    words.iter().any(|word| word == "--plan" || word == "apply" || word == "fix")
         && words.iter().any(|word| has_one_dash(word.as_encoded_bytes()))
 }

@@ -65,6 +65,18 @@ impl Settings {
             (arguments.plan, gate.detailed_exitcode) = (true, arguments.since.is_some());
             apply = Some(Apply { flags, is_approved: auto_approve, learns: learn });
         }
+        if let Some(Command::Fix { flags, .. }) = &mut arguments.command {
+            paths = std::mem::take(flags);
+            let has_ci_files = arguments.ci_files.summary.is_some() || arguments.ci_files.outputs.is_some();
+            if arguments.plan_status.is_some() || arguments.plan_log.is_some() || gate.detailed_exitcode || has_ci_files
+            {
+                return Err(
+                    "`fix` plans by itself and prints no report, so it takes no --plan-status, --plan-log, --detailed-exitcode, --summary or --outputs"
+                        .into(),
+                );
+            }
+            arguments.plan = true;
+        }
         Ok(Self {
             plans: plans(arguments, paths, &gate)?,
             rules: rule_sources(arguments),
@@ -119,6 +131,7 @@ fn plans(arguments: &Arguments, paths: Vec<PathBuf>, gate: &Gate) -> Result<Plan
         earlier: arguments.since.clone(),
         is_same_source: arguments.same_source,
         purpose: if is_gate { ReadFor::Gate } else { ReadFor::Report },
+        needs_source: matches!(arguments.command, Some(Command::Suggest(_) | Command::Fix { .. })),
         launcher,
         failure: arguments.failure.clone(),
     })

@@ -11,7 +11,6 @@ pub(crate) use body::{Body, Origins, Written, references_in};
 use foldhash::HashMap;
 pub(crate) use references::{ObjectReference, Referent, Target};
 use source::Source;
-use source::frame::Frame;
 use unknowns::UnknownInputs;
 
 use crate::plan::configuration::{Configuration, Expression, ModuleCall, ProviderBlock, ResourceBlock};
@@ -63,7 +62,7 @@ impl<'p> Config<'p> {
     pub fn body(&self, instance: &Address) -> Option<Body<'p>> {
         let block = self.resource(instance)?;
         let mut body = Body::new(block.expressions);
-        let directory = self.source.and_then(|source| source.directory(&Frame::of(&instance.module()).key()));
+        let directory = self.source.and_then(|source| source.directory_of(&instance.module()));
         body.source = directory.map(|directory| (directory, block.address.clone()));
         Some(body)
     }

@@ -20,13 +20,14 @@ use foldhash::HashMap;
 use judge::{Judge, Outcome};
 
 use crate::config::Config;
-use crate::diff::{Arena, BadValue, Differ};
-use crate::error::{Error, Problem};
+use crate::diff::{Arena, Differ};
+use crate::error::Error;
 use crate::escape::escape;
-use crate::plan::{Action, Input, Plan, ResourceChange, stream};
+use crate::plan::{Action, Input, Plan, ResourceChange};
 use crate::present::mask::Masker;
 use crate::rules::{Rules, Whose};
-use crate::secrets::{self, SecretIndex};
+use crate::secrets::SecretIndex;
+use crate::sift::single::{gather, only_plan, text_of, unreadable};
 
 /// What an apply has taught.
 #[derive(Debug)]
@@ -138,24 +139,6 @@ fn current<'p>(plan: &'p Plan<'p>) -> impl Iterator<Item = &'p ResourceChange<'p
     plan.resource_changes().iter().filter(|entry| entry.is_reported() && !entry.is_data() && entry.deposed.is_none())
 }
 
-fn text_of(input: &Input) -> Result<std::borrow::Cow<'_, str>, Error> {
-    input.text().map_err(|problem| Error::plan(&input.stack.name, problem))
-}
-
-fn only_plan<'t>(input: &Input, text: &'t str) -> Result<Plan<'t>, Error> {
-    let fail = |problem: &dyn ToString| Error::plan(&input.stack.name, problem.to_string());
-    match <[_; 1]>::try_from(stream::plans(text)).map(|[found]| found.plan) {
-        Ok(Ok(plan)) if plan.errored => Err(fail(&"this plan failed; give one that succeeded")),
-        Ok(plan) => plan.map_err(|problem| fail(&problem)),
-        Err(_) => Err(fail(&"this holds several plans; give that of one stack")),
-    }
-}
-
-fn gather<'r>(plans: &[&Plan], rules: &'r Rules, tokens: &[String]) -> Result<SecretIndex<'r>, Error> {
-    let (secrets, problems) = secrets::gather(plans, tokens, rules, Whose::Everyone);
-    problems.into_iter().flatten().next().map_or(Ok(secrets), |problem| Err(Error::plan("plan", problem)))
-}
-
 fn blind_differ<'p>(
     plan: &'p Plan<'p>,
     config: &'p Config<'p>,
@@ -165,8 +148,4 @@ fn blind_differ<'p>(
     let mut differ = Differ::new(("", plan), config, rules, secrets, Whose::Everyone, Whose::Everyone);
     differ.pairs_blindly = true;
     differ
-}
-
-fn unreadable(BadValue(address): &BadValue, masker: &Masker) -> Error {
-    Error::plan("plan", Problem::BadValue(masker.mask_address(address).to_string()))
 }

@@ -9,6 +9,7 @@
 //! | `outline` | Puts a report into words and lines |
 //! | `history` | What a comment remembers of a report |
 
+pub(crate) mod advice;
 mod blame;
 mod change;
 mod context;

@@ -19,7 +19,8 @@ pub enum Format {
     Atlantis,
     /// Every folded difference, with its reason and rule.
     Explanation,
-    /// Rules that would prove the likely noise, and how to cure it at its source.
+    /// Rules that would prove the likely noise, and how to cure it at its source. Most cures need the report of
+    /// [`Run::advise`](crate::Run::advise).
     Suggestions,
     /// The `moved` blocks that would save renamed objects, as HCL.
     Moved,

@@ -23,6 +23,7 @@ pub(crate) struct Conventions {
     pub qualifiers: Vec<String>,
     pub telling: Vec<String>,
     pub recovery: Vec<String>,
+    pub scaled: Vec<String>,
 }
 
 #[test]

@@ -26,6 +26,11 @@ impl SecretIndex<'_> {
         Guesser { index: self, budget: MAX_UNPACKED_RATIO * text.len() }.find(text, MAX_DECODINGS)
     }
 
+    /// Whether it holds a credential, or the copy of a secret.
+    pub fn finds_any(&self, text: &str) -> bool {
+        !self.spans(text).is_empty() || !self.guesses(text).is_empty()
+    }
+
     /// Whether `decoded` can be shown for `text`. What is a secret only in its encoded form would lose its mask, and
     /// any gzip in `decoded` must fit the budget of `text`.
     pub fn survive_decoding(&self, text: &str, decoded: &str) -> bool {

@@ -4,14 +4,16 @@
 pub(crate) mod draft;
 mod own_rules;
 mod since;
+pub(crate) mod single;
 
 use draft::{Draft, Drafter};
 use rayon::prelude::*;
 use since::Drafted;
 
 use crate::analyze::Changes;
+use crate::analyze::advice::{advise, advise_briefly};
 use crate::analyze::blame::blame;
-use crate::analyze::relations::{self, Relations};
+use crate::analyze::relations::{self, Relations, Stray};
 use crate::analyze::since::{Paired, pair};
 use crate::config::Config;
 use crate::config::source::Source;
@@ -33,6 +35,8 @@ pub(crate) enum Purpose {
     Report,
     /// `plan-json`, which also needs to know how lists were aligned.
     Rewrite,
+    /// A report with advice, which opens each change again and reads the source.
+    Advice,
 }
 
 pub(crate) struct Named<'n> {
@@ -60,6 +64,13 @@ impl Named<'_> {
 
 /// Those of each resource in a plan's report, for [`Purpose::Rewrite`].
 type Alignments = Vec<Vec<Alignment>>;
+
+struct Sifted {
+    report: PlanReport,
+    alignments: Alignments,
+    /// For [`Purpose::Advice`].
+    strays: Vec<Stray>,
+}
 
 /// A plan whose secrets are known, or why it cannot be sifted.
 type Usable<'p> = Result<&'p Plan<'p>, String>;
@@ -97,13 +108,17 @@ pub(crate) fn run(
     let later: Vec<_> = plans.iter().map(&mut usable).collect();
     let Paired { pairs, gone } = pair(earlier.iter().map(usable).collect(), later, |(named, _)| &named.name);
     let sift = |(earlier, (named, plan)): (Option<(&Named, Usable)>, (&Named, Usable))| {
-        let sifted = sifter.plan(named, plan, earlier);
-        let (mut report, alignments) =
-            sifted.unwrap_or_else(|problem| (PlanReport::unreadable("", problem), Vec::new()));
-        report.notices.splice(0..0, notices::beside(named.found.beside));
-        (PlanReport { name: named.name.clone(), ..report }, alignments)
+        let mut sifted = sifter.plan(named, plan, earlier).unwrap_or_else(|problem| Sifted {
+            report: PlanReport::unreadable("", problem),
+            alignments: Vec::new(),
+            strays: Vec::new(),
+        });
+        sifted.report.notices.splice(0..0, notices::beside(named.found.beside));
+        sifted.report.name.clone_from(&named.name);
+        (sifted.report, (sifted.alignments, sifted.strays))
     };
-    let (mut plans, alignments): (Vec<_>, _) = pairs.into_par_iter().map(sift).unzip();
+    let (mut plans, (alignments, strays)): (Vec<_>, (_, Vec<_>)) = pairs.into_par_iter().map(sift).unzip();
+    present::advice::add_near_renames(&mut plans, relations::near_renames(&strays), &Masker::new(&sifter.secrets));
     planning.add_to(&mut plans, &own, &sifter.secrets);
     (Report { plans, missing_stacks: gone.into_iter().map(|(named, _)| named.name.clone()).collect() }, alignments)
 }
@@ -117,12 +132,7 @@ fn usable<'n>(named: &'n Named, problems: &mut impl Iterator<Item = Option<Probl
 }
 
 impl Sifter<'_> {
-    fn plan(
-        &self,
-        named: &Named,
-        plan: Usable,
-        earlier: Option<(&Named, Usable)>,
-    ) -> Result<(PlanReport, Alignments), String> {
+    fn plan(&self, named: &Named, plan: Usable, earlier: Option<(&Named, Usable)>) -> Result<Sifted, String> {
         let plan = plan?;
         let config = Config::new(plan).with_source(named.source);
         let differ = self.differ(&named.name, plan, &config);
@@ -137,11 +147,20 @@ impl Sifter<'_> {
             None => None,
         };
         let changes = Changes { differ: &differ, outcomes: &draft.outcomes };
-        tell_together(&mut draft.report, changes, &relations::relate(changes));
+        let (relations, masker) = (relations::relate(changes), Masker::new(&self.secrets));
+        tell_together(&mut draft.report, changes, &relations);
         if let Some((source, branch)) = named.source.and_then(|source| Some((source, source.branch.as_ref()?))) {
-            present::add_edits(&mut draft.report, branch, blame(changes, source, branch), &Masker::new(&self.secrets));
+            present::add_edits(&mut draft.report, branch, blame(changes, source, branch), &masker);
         }
-        Ok((draft.report, draft.alignments))
+        let (advice, strays) = match self.purpose {
+            Purpose::Advice => {
+                (advise(changes, &relations, named.source), relations::strays(changes, &relations, named.source))
+            }
+            Purpose::Report | Purpose::Rewrite => (advise_briefly(changes, &relations), Vec::new()),
+        };
+        let shown = advice.iter().map(|each| present::advice::shown(each, &draft.report, &masker));
+        draft.report.advice = present::advice::joined(shown);
+        Ok(Sifted { report: draft.report, alignments: draft.alignments, strays })
     }
 
     fn differ<'p>(&'p self, stack: &'p str, plan: &'p Plan<'p>, config: &'p Config<'p>) -> Differ<'p> {

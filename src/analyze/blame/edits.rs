@@ -113,7 +113,7 @@ impl Edits {
         let (old, new) = contents?;
         let file = format!("/{path}");
         let read = |bytes: &[u8]| match bytes {
-            [] => Some(Node::new(Form::Object, Vec::new(), Lines { file: file.as_str().into(), first: 1, last: 1 })),
+            [] => Some(Node::new(Form::Object, Vec::new(), Lines::start_of(&file))),
             bytes => module::variables(&file, bytes),
         };
         let (old, now) = (read(old)?, Box::new(read(new)?));

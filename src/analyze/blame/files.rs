@@ -20,8 +20,12 @@ pub(super) fn line_marks(path: &str, old: &[u8], new: &[u8]) -> Vec<Mark> {
         let is_deleted = next.1 == from.1;
         let (lines, range) = if is_deleted { (&old, from.0..next.0) } else { (&new, from.1..next.1) };
         if !range.is_empty() {
-            let place =
-                Lines { file: std::sync::Arc::clone(&file), first: range.start as u32 + 1, last: range.end as u32 };
+            let place = Lines {
+                file: std::sync::Arc::clone(&file),
+                first: range.start as u32 + 1,
+                last: range.end as u32,
+                bytes: (0, 0),
+            };
             marks.push(Mark { lines: place, is_deleted, words: words(lines, range) });
         }
         from = (next.0 + 1, next.1 + 1);

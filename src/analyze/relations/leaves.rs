@@ -11,8 +11,13 @@ pub(super) struct HashedLeaf {
 
 /// Sorted, and each once.
 pub(super) fn leaves(value: &Value) -> Vec<HashedLeaf> {
+    leaves_at(value, 0)
+}
+
+/// The same for a value that stands at `path`.
+pub(super) fn leaves_at(value: &Value, path: u64) -> Vec<HashedLeaf> {
     let mut leaves = Vec::new();
-    gather(value, 0, true, &mut |leaf, _| leaves.push(leaf));
+    gather(value, path, true, &mut |leaf, _| leaves.push(leaf));
     leaves.sort_unstable();
     leaves.dedup();
     leaves.shrink_to_fit();

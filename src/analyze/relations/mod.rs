@@ -9,12 +9,14 @@ mod pairing;
 mod policies;
 mod renames;
 mod shifts;
+mod strays;
 
 pub(crate) use causes::{Cause, Follower};
 use foldhash::HashSet;
 pub(crate) use moves::Move;
 pub(crate) use policies::Expectation;
 pub(crate) use shifts::{Family, Member, Shift};
+pub(crate) use strays::{NearRename, Stray, near_renames, strays};
 
 use super::changes::Changes;
 use super::waits::Pending;

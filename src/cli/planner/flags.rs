@@ -10,6 +10,8 @@ use crate::cli::exit::Failure;
 const FLAG_VARIABLES: [&str; 2] = ["TF_CLI_ARGS_plan", "TF_CLI_ARGS"];
 /// The flags that tfsift reads. Each takes a value, after `=` or as the next word.
 const KNOWN: [&str; 4] = ["chdir", "out", "var", "var-file"];
+/// With one of these, a plan does not show all that an ordinary one would.
+const NARROWING: [&str; 7] = ["destroy", "exclude", "exclude-file", "invoke", "refresh-only", "target", "target-file"];
 
 #[derive(Default)]
 pub struct PlanFlags {
@@ -23,6 +25,8 @@ pub struct PlanFlags {
     pub variable_files: Vec<PathBuf>,
     /// Both of those, as they were given.
     pub variable_flags: Vec<OsString>,
+    /// The name of a flag that narrows the plan, or turns off its refresh.
+    pub narrowed_by: Option<String>,
     /// Those of the command line, but for `-chdir`. Terraform reads those of the environment itself.
     pub passed: Vec<OsString>,
 }
@@ -78,6 +82,8 @@ impl PlanFlags {
                 }
                 self.variable_flags.extend_from_slice(&flag.words);
             }
+            "refresh" if is_off(flag) => self.narrowed_by = Some("refresh=false".to_owned()),
+            name if NARROWING.contains(&name) && !is_off(flag) => self.narrowed_by = Some(name.to_owned()),
             _ => {}
         }
     }
@@ -90,6 +96,11 @@ impl PlanFlags {
             None => Some(&self.directory),
         }
     }
+}
+
+/// As Go reads a boolean flag.
+fn is_off(flag: &Flag) -> bool {
+    ["0", "f", "F", "false", "False", "FALSE"].iter().any(|word| flag.value == *word)
 }
 
 /// The flags in `valued` take a value, after `=` or as the next word.

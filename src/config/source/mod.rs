@@ -9,16 +9,19 @@
 //! | `frame` | Names a module instance |
 //! | `branch` | What Git says of the checkout |
 //! | `reach` | Follows an expression, and gathers the edits that it meets |
+//! | `splice`, `comments` | Edit a file's bytes, and keep its comments with their code |
 //!
-//! No text of it is ever printed, as it holds secrets that no plan marks.
+//! It holds secrets that no plan marks, so only the patch of `fix` prints any of it.
 
 pub(crate) mod branch;
+pub(crate) mod comments;
 pub(crate) mod frame;
 mod json;
 pub(crate) mod marks;
 pub(crate) mod module;
 mod native;
 pub(crate) mod reach;
+pub(crate) mod splice;
 pub(crate) mod tree;
 
 use std::collections::BTreeMap;
@@ -31,7 +34,7 @@ use serde::Deserialize;
 use tree::{Form, Node};
 
 use crate::error::Error;
-use crate::plan::Input;
+use crate::plan::{Address, Input};
 
 /// Of all files together.
 const MAX_BYTES: u64 = 256 << 20;
@@ -85,6 +88,11 @@ impl Directory {
     pub fn module(&self) -> &Module {
         let read = || Module::read(&self.path, &self.files);
         self.module.get_or_init(|| reach::with_deep_stack(read).unwrap_or_else(|| Module::unread(&self.path)))
+    }
+
+    /// `file` is as [`tree::Lines`] names it.
+    pub fn content(&self, file: &str) -> Option<&[u8]> {
+        self.files.get(file.strip_prefix(&self.path)?).map(Vec::as_slice)
     }
 
     /// All that a symbol such as `local.name` refers to. `None` if it may be unknown by no reference.
@@ -215,6 +223,11 @@ impl Source {
 
     pub(crate) fn directory(&self, key: &str) -> Option<&Directory> {
         self.modules.get(key).map(Arc::as_ref)
+    }
+
+    /// That of a module instance.
+    pub(crate) fn directory_of(&self, module: &Address) -> Option<&Directory> {
+        self.directory(&frame::Frame::of(module).key())
     }
 
     pub(crate) fn directories(&self) -> impl Iterator<Item = (&str, &Directory)> {

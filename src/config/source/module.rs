@@ -32,6 +32,11 @@ pub(crate) fn is_configuration(name: &str) -> bool {
     (name.ends_with(".tf") || name.ends_with(".tofu")) && !name.starts_with('.')
 }
 
+fn is_override(name: &str) -> bool {
+    let stem = name.trim_end_matches(".json").rsplit_once('.').map_or("", |(stem, _)| stem);
+    stem == "override" || stem.ends_with("_override")
+}
+
 /// To OpenTofu, `x.tofu` hides `x.tf`. Terraform reads only the latter.
 pub(crate) fn drop_hidden(files: &mut Files, is_opentofu: bool) {
     let hider = |name: &str| Some(format!("{}.tofu", name.strip_suffix(".tf")?));
@@ -62,11 +67,7 @@ fn text_of(bytes: &[u8]) -> Option<Cow<'_, str>> {
 impl Module {
     /// `directory` ends in a slash, or is empty for the root module.
     pub fn read(directory: &str, files: &Files) -> Self {
-        let is_override = |name: &&String| {
-            let stem = name.trim_end_matches(".json").rsplit_once('.').map_or("", |(stem, _)| stem);
-            stem == "override" || stem.ends_with("_override")
-        };
-        let (overrides, others): (Vec<_>, Vec<_>) = files.keys().partition(is_override);
+        let (overrides, others): (Vec<_>, Vec<_>) = files.keys().partition(|name| is_override(name));
         let (mut symbols, mut unread) = (IndexMap::<String, Node>::new(), None);
         for (name, overrides) in
             others.into_iter().map(|it| (it, false)).chain(overrides.into_iter().map(|it| (it, true)))
@@ -89,8 +90,7 @@ impl Module {
                 symbols.insert(key, item);
             }
         }
-        let lines = Lines { file: directory.into(), first: 1, last: 1 };
-        Self { symbols: Node::new(Form::Object, symbols.into_values().collect(), lines), unread }
+        Self { symbols: Node::new(Form::Object, symbols.into_values().collect(), Lines::start_of(directory)), unread }
     }
 
     pub fn unread(directory: &str) -> Self {

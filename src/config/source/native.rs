@@ -56,7 +56,7 @@ pub(super) fn template(string: &str, lines: Lines) -> Option<Node> {
 }
 
 /// The parser refuses a line break before `?` or `.` in an object's `for`, which is valid. A space keeps all offsets.
-fn parse(text: &str) -> Option<Body> {
+pub(super) fn parse(text: &str) -> Option<Body> {
     if memchr::memchr2_iter(b'=', b':', text.as_bytes()).count() > MAX_ITEMS {
         return None;
     }

@@ -1,6 +1,7 @@
 //! One tree for an expression, a block or a module, in either syntax. It has no comments and no layout, so two trees are
 //! equal if the two texts mean the same by their form.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::value::Fingerprint;
@@ -60,6 +61,19 @@ pub(crate) struct Lines {
     pub file: Arc<str>,
     pub first: u32,
     pub last: u32,
+    /// The offsets of its start and its end, after any byte order mark. Those of an item or a list of blocks cover only
+    /// its first part.
+    pub bytes: (usize, usize),
+}
+
+impl Lines {
+    pub fn start_of(file: &str) -> Self {
+        Self { file: file.into(), first: 1, last: 1, bytes: (0, 0) }
+    }
+
+    pub fn span(&self) -> Range<usize> {
+        self.bytes.0..self.bytes.1
+    }
 }
 
 /// A file's text, to give its nodes their lines.
@@ -74,12 +88,13 @@ impl<'t> Text<'t> {
         Self { text, file: file.into(), line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect() }
     }
 
-    pub fn lines(&self, span: std::ops::Range<usize>) -> Lines {
+    pub fn lines(&self, span: Range<usize>) -> Lines {
         let line_of = |offset: usize| self.line_ends.partition_point(|end| *end < offset) as u32 + 1;
         Lines {
             file: Arc::clone(&self.file),
             first: line_of(span.start),
             last: line_of(span.end.saturating_sub(1).max(span.start)),
+            bytes: (span.start, span.end),
         }
     }
 }

@@ -27,5 +27,5 @@ pub(crate) use entry::Entry;
 pub(crate) use inline::{Length, SENSITIVE, UNKNOWN, VARIES};
 pub(crate) use line::{Line, Marker, Tone};
 pub(crate) use overview::{Gravity, Overview, Row};
-pub(crate) use phrase::{Phrase, Piece, plural, runs, say, when};
+pub(crate) use phrase::{Phrase, Piece, first_of, plural, runs, say, when};
 pub(crate) use plan::{COLUMNS, Folded, PlanOutline};

@@ -1,19 +1,20 @@
 //! Rules that would prove a plan's likely noise, and how to cure noise at its source. The whole output is TOML.
 
+use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::phrase::plural;
+use super::phrase::first_of;
+use crate::analyze::advice::{Obstacle, Remedy};
 use crate::escape::escape_json;
 use crate::plan::Action;
 use crate::policy::{Doubt, Reason, Verdict};
-use crate::present::mask::{Masked, Shown};
+use crate::present::mask::{Masked, MaskedAddress, Shown};
 use crate::present::outline::{Length, wording};
-use crate::present::report::{Around, Change, Edit, Fold, Reorder, Report, Resource, flatten};
+use crate::present::report::{Around, Change, Edit, Fold, Reorder, Report, Resource, ShownAdvice, flatten};
 use crate::rules::{Equivalence, literal_path};
 
-const CURE_SHIFT: &str = "\
-A moved block cannot cure that, as the index that it names still exists. Use for_each with a key that stays.
-Make that change alone first, and `tfsift --format moved` prints a block for each instance.";
+/// Of the updates that nothing is suggested for.
+const MAX_NAMED: usize = 10;
 
 /// One kind of noise at one path of one type.
 #[derive(PartialEq, Eq, Hash)]
@@ -27,6 +28,10 @@ enum NoiseKind<'r> {
 
 pub(crate) fn lines(report: &Report) -> Vec<String> {
     let mut paragraphs = Vec::new();
+    for plan in &report.plans {
+        let stack = if report.plans.len() > 1 { format!("{}: ", plan.name) } else { String::new() };
+        paragraphs.extend(plan.advice.iter().filter_map(|advice| cure(&stack, advice)));
+    }
     for ((type_name, kind), (resource, folds)) in kinds_of_noise(report) {
         paragraphs.push(advice(type_name, &kind, resource, &folds));
     }
@@ -40,17 +45,12 @@ pub(crate) fn lines(report: &Report) -> Vec<String> {
             format!("equal = {}", serde_json::json!([kind])),
         ]);
     }
-    for shift in report.plans.iter().flat_map(|plan| &plan.relations.shifts) {
-        let found = format!("{}: {} of a count shifted.", shift.family, plural(shift.handovers.len(), "instance"));
-        paragraphs.push([&*found].into_iter().chain(CURE_SHIFT.lines()).map(|line| format!("# {line}")).collect());
-    }
+    paragraphs.extend(unhelped(report));
 
     let notices = report.plans.iter().flat_map(|plan| &plan.notices).map(wording::notice);
     let mut notices: Vec<_> = notices.map(|(words, rest)| format!("# {words}{rest}")).collect();
     if paragraphs.is_empty() {
-        notices.push(
-            "# Nothing to suggest. To settle an update that you know to be noise, give --only ADDRESS.".to_owned(),
-        );
+        notices.push("# Nothing to suggest: no update here needs a rule.".to_owned());
     }
     if !notices.is_empty() {
         paragraphs.insert(0, notices);
@@ -58,12 +58,47 @@ pub(crate) fn lines(report: &Report) -> Vec<String> {
     paragraphs.join(&String::new())
 }
 
+/// `None` for an order that is unproven or has no known place, of which the paragraph on its noise says all.
+fn cure(stack: &str, advice: &ShownAdvice) -> Option<Vec<String>> {
+    let mut lines = wording::advice::remedy(advice);
+    match (advice.obstacle, &advice.remedy) {
+        (Some(Obstacle::Unproven | Obstacle::NoSource), Remedy::Reorder { .. }) => return None,
+        (Some(Obstacle::ByHand), _) => {}
+        (Some(Obstacle::NoSource), _) => lines.push("`tfsift fix` writes that where it safely can.".to_owned()),
+        (Some(why), _) => {
+            lines.push(format!("`tfsift fix` leaves that to you, as {}.", wording::advice::obstacle(why)))
+        }
+        (None, _) => {
+            lines.push("`tfsift fix` writes that, and keeps it if a second plan shows that it worked.".to_owned())
+        }
+    }
+    lines.first_mut()?.insert_str(0, &format!("{stack}{}: ", wording::advice::subject(advice)));
+    Some(lines.iter().map(|line| format!("# {line}")).collect())
+}
+
+/// One plan cannot tell an edit from a difference that comes back, so a rule may help with any update.
+fn unhelped(report: &Report) -> Option<Vec<String>> {
+    let resources = report.plans.iter().flat_map(|plan| &plan.resources);
+    let is_open = |each: &&Resource| each.action == Action::Update && each.verdict != Verdict::Noise;
+    let open: Vec<_> = resources.filter(is_open).map(|each| &each.address).collect();
+    if open.is_empty() {
+        return None;
+    }
+    Some(vec![
+        format!("# These updates count as changes: {}.", first_of(MAX_NAMED, open.into_iter())),
+        "# If one is back after every apply, `tfsift apply --learn` finds that out, and writes the rules.".to_owned(),
+        "# If you know it to be noise, `tfsift suggest --only ADDRESS` prints rules for its very values.".to_owned(),
+    ])
+}
+
 /// For each type and kind, the first resource that has it, and all such folds.
 fn kinds_of_noise(report: &Report) -> IndexMap<(&str, NoiseKind<'_>), (&Resource, Vec<&Fold>)> {
     let mut kinds: IndexMap<_, (_, Vec<_>)> = IndexMap::new();
+    let cured = cured_orders(report);
     for (resource, fold) in report.plans.iter().flat_map(|plan| plan.folds()) {
         let is_open = fold.excuse.doubt() == Some(&Doubt::NoRule);
         let kind = match fold.excuse.reason() {
+            Reason::Reordered { .. } if cured.contains(&(&resource.address, dotted(fold).as_str())) => continue,
             Reason::Reordered { .. } => NoiseKind::Order(fold.path.names()),
             Reason::ZeroForNull if is_open => NoiseKind::Zeros,
             Reason::Layout(_) if is_open => NoiseKind::Layout(fold.path.names()),
@@ -75,6 +110,22 @@ fn kinds_of_noise(report: &Report) -> IndexMap<(&str, NoiseKind<'_>), (&Resource
         kinds.entry((resource.type_name.as_str(), kind)).or_insert((resource, Vec::new())).1.push(fold);
     }
     kinds
+}
+
+/// The addresses and paths of the lists that `fix` puts in order.
+fn cured_orders(report: &Report) -> HashSet<(&MaskedAddress, &str)> {
+    let (mut cured, mut left) = (HashSet::default(), HashSet::default());
+    for advice in report.plans.iter().flat_map(|plan| &plan.advice) {
+        if let Remedy::Sort { path, .. } | Remedy::Reorder { path } = &advice.remedy {
+            let lists = advice.addresses.iter().map(|address| (address, path.as_str()));
+            if advice.obstacle.is_none() { cured.extend(lists) } else { left.extend(lists) }
+        }
+    }
+    &cured - &left
+}
+
+fn dotted(fold: &Fold) -> String {
+    fold.path.names().iter().map(|name| name.as_str()).collect::<Vec<_>>().join(".")
 }
 
 /// For each type, path and kind of hint, the first update that has it.

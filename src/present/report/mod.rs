@@ -1,6 +1,7 @@
 //! The result of sifting: a verdict for each resource, everything else that a plan holds, and every decision that the
 //! formats share. It holds no text from a plan that is not masked.
 
+mod advice;
 mod alike;
 mod change;
 mod diff;
@@ -21,6 +22,7 @@ mod shared;
 mod since;
 mod totals;
 
+pub(crate) use advice::ShownAdvice;
 pub(crate) use change::{Change, Edit, Element, Elements, Incidental, Item, Lines, Position, TextLine};
 pub(crate) use diff::{Fields, ShownDiff};
 pub(crate) use flat::{Around, FlatChange, flatten};

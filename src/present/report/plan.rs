@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::advice::ShownAdvice;
 use super::change::Change;
 use super::diff::Fields;
 use super::fold::Fold;
@@ -32,6 +33,8 @@ pub(crate) struct PlanReport {
     /// Set if only some addresses are asked for: the entries that those cover.
     pub only: Option<HashSet<(Subject, usize)>>,
     pub relations: ShownRelations,
+    /// Only that on shifts, unless advice was asked for.
+    pub advice: Vec<ShownAdvice>,
     /// The real changes among `resources`, in the order in which they are read.
     pub sections: Vec<Section>,
     /// Changes put off to a later plan.

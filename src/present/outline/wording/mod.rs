@@ -1,5 +1,6 @@
 //! The sentences that every format shares.
 
+pub(crate) mod advice;
 mod change;
 mod fold;
 pub(crate) mod guard;

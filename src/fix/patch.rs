@@ -1,0 +1,176 @@
+//! The unified diff of a file, masked.
+//!
+//! Source holds secrets that no plan has, such as a provider's password or a write-only argument. So a string is printed
+//! only in a resource that is cured, where the plan says what is secret, or if it is plainly harmless.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+use similar::{DiffTag, TextDiff};
+
+use super::cure::{Block, Cure, block_of};
+use crate::analyze::Changes;
+use crate::config::source::Source;
+use crate::config::source::module::{Files, Module};
+use crate::config::source::reach::with_deep_stack;
+use crate::config::source::tree::{Form, Node};
+use crate::escape::escape;
+use crate::present::mask::{Masked, Masker};
+use crate::secrets::may_store;
+use crate::value::{self, Value};
+
+const CONTEXT: usize = 3;
+const WRITE_ONLY: &str = "_wo";
+/// Blocks whose strings are addresses, versions and the like.
+const PLAIN_SYMBOLS: [&str; 2] = ["moved ", "removed "];
+const PLAIN_ARGUMENTS: [&str; 3] = ["required_providers", "required_version", "version"];
+
+/// What a plan says of the secrets in the blocks that may be printed.
+#[derive(Default)]
+pub(super) struct BlockSecrets {
+    /// The arguments and keys that are marked in any instance.
+    marked: HashMap<Block, HashSet<String>>,
+    cured: HashSet<Block>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Exposure {
+    All,
+    Harmless,
+    None,
+}
+
+impl BlockSecrets {
+    pub fn new(changes: Changes, cures: &[Cure], source: &Source) -> Self {
+        let cured: HashSet<_> = cures.iter().flat_map(|cure| cure.blocks.iter().cloned()).collect();
+        let mut marked: HashMap<_, HashSet<_>> = HashMap::default();
+        for entry in changes.plan().resource_changes() {
+            let Some(block) = block_of(&entry.address, source) else { continue };
+            let names = marked.entry(block).or_default();
+            let change = &entry.change;
+            if entry.is_reported() {
+                for side in changes.differ.sides(entry).iter().flat_map(|sides| [&sides.before, &sides.after]) {
+                    marked_names(side, names);
+                }
+            } else if value::marks_any(change.after_sensitive)
+                && let Some(after) = value::load(change.after, None, change.after_sensitive)
+            {
+                marked_names(&after, names);
+            }
+        }
+        Self { marked, cured }
+    }
+
+    /// All of a file that does not parse.
+    fn hidden_in(&self, directory: &str, name: &str, text: &str) -> Vec<Range<usize>> {
+        let find = || {
+            let module = Module::read(directory, &Files::from([(name.to_owned(), text.as_bytes().to_vec())]));
+            if module.unread.is_some() {
+                return None;
+            }
+            let (mut hidden, unmarked) = (Vec::new(), HashSet::default());
+            for item in &module.symbols.children {
+                let (symbol, body) = (item.key().unwrap_or_default(), item.value());
+                let block = (directory.to_owned(), symbol.to_owned());
+                let is_set = |flag| body.get(flag).and_then(Node::scalar) == Some("true");
+                let exposure = if is_set("sensitive") || is_set("ephemeral") || symbol.starts_with("ephemeral.") {
+                    Exposure::None
+                } else if self.cured.contains(&block) || PLAIN_SYMBOLS.iter().any(|start| symbol.starts_with(start)) {
+                    Exposure::All
+                } else {
+                    Exposure::Harmless
+                };
+                hide(body, symbol, exposure, self.marked.get(&block).unwrap_or(&unmarked), &mut hidden);
+            }
+            Some(hidden)
+        };
+        with_deep_stack(find).flatten().unwrap_or_else(|| std::iter::once(0..text.len()).collect())
+    }
+}
+
+fn marked_names(value: &Value, names: &mut HashSet<String>) {
+    for (name, field) in value.fields() {
+        if field.sensitive || field.elements().iter().any(|element| element.sensitive) {
+            names.insert(name.to_string());
+        }
+    }
+    for child in value.children().filter(|child| child.holds_sensitive) {
+        marked_names(child, names);
+    }
+}
+
+/// `key` is the nearest name around the node.
+fn hide(node: &Node, key: &str, exposure: Exposure, marked: &HashSet<String>, hidden: &mut Vec<Range<usize>>) {
+    let (key, exposure) = match &node.form {
+        Form::Item(Some(name)) if marked.contains(name) || name.ends_with(WRITE_ONLY) => {
+            (name.as_str(), Exposure::None)
+        }
+        Form::Item(Some(name)) if exposure == Exposure::Harmless && PLAIN_ARGUMENTS.contains(&name.as_str()) => return,
+        // The plan does not hold what these are given.
+        Form::Item(Some(name)) if exposure == Exposure::All && (name == "provisioner" || name == "connection") => {
+            (name.as_str(), Exposure::Harmless)
+        }
+        Form::Item(Some(name)) => (name.as_str(), exposure),
+        Form::Call(function) if function == "sensitive" => (key, Exposure::None),
+        _ => (key, exposure),
+    };
+    let is_shown = match (node.scalar(), exposure) {
+        (None, _) | (_, Exposure::All) => true,
+        (Some("true" | "false" | ""), _) => true,
+        (Some(text), Exposure::Harmless) => may_store(text, key),
+        (Some(_), Exposure::None) => false,
+    };
+    if !is_shown {
+        hidden.push(node.lines.span());
+    }
+    for child in &node.children {
+        hide(child, key, exposure, marked, hidden);
+    }
+}
+
+/// A file of the module in `directory`, before and after.
+pub(super) struct Patch<'p> {
+    /// As the reader knows it.
+    pub title: &'p str,
+    pub directory: &'p str,
+    pub name: &'p str,
+    pub before: &'p str,
+    pub after: &'p str,
+}
+
+impl Patch<'_> {
+    /// Each is escaped.
+    pub fn lines(&self, secrets: &BlockSecrets, masker: &Masker) -> Vec<String> {
+        let mask = |text| -> Vec<Masked> {
+            masker.mask_lines(text, secrets.hidden_in(self.directory, self.name, text)).get(..).collect()
+        };
+        let (old_masked, new_masked) = (mask(self.before), mask(self.after));
+        let [old, new] = [self.before, self.after].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
+
+        let title = escape(&masker.mask(self.title));
+        let mut lines = vec![format!("--- a/{title}"), format!("+++ b/{title}")];
+        let push = |sign: char, range: Range<usize>, lines: &mut Vec<String>| {
+            let (masked, exact) = if sign == '+' { (&new_masked, &new) } else { (&old_masked, &old) };
+            for at in range {
+                // A tab may stand in a patch, which would not apply with its escape.
+                let text = format!("{sign}{}", masked[at].trim_end_matches('\r'));
+                lines.push(text.split('\t').map(escape).collect::<Vec<_>>().join("\t"));
+                if !exact[at].ends_with('\n') {
+                    lines.push("\\ No newline at end of file".to_owned());
+                }
+            }
+        };
+        for hunk in TextDiff::from_slices(&old, &new).grouped_ops(CONTEXT) {
+            lines.push(similar::udiff::UnifiedHunkHeader::new(&hunk).to_string());
+            for (tag, old_lines, new_lines) in hunk.iter().map(|op| op.as_tag_tuple()) {
+                if tag == DiffTag::Equal {
+                    push(' ', old_lines, &mut lines);
+                } else {
+                    push('-', old_lines, &mut lines);
+                    push('+', new_lines, &mut lines);
+                }
+            }
+        }
+        lines
+    }
+}
