@@ -102,6 +102,8 @@ pub(crate) enum Obstacle {
     /// Several blocks could give it.
     Ambiguous,
     Unproven,
+    /// The order is free only for some values.
+    Conditional,
     /// Only a project's own or a learned rule equates the spellings.
     OwnRule,
     Secret,

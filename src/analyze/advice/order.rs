@@ -43,6 +43,7 @@ pub(super) fn cure(
             (Remedy::Reorder { path }, reorder(blocks, lists, &file))
         }
         Ok((blocks, file)) => match sorting_key(lists) {
+            Ok(key) if !is_always_free(place, key) => (Remedy::Reorder { path }, Err(Obstacle::Conditional)),
             Ok(key) => (Remedy::Sort { path, key: key.to_owned() }, sort(blocks, lists, key, &file)),
             Err(obstacle) => (Remedy::Reorder { path }, Err(obstacle)),
         },
@@ -92,6 +93,19 @@ fn sorting_key<'l>(lists: &'l Lists) -> Result<&'l str, Obstacle> {
         }
     }
     Err(obstacle)
+}
+
+/// A sorted block stays sorted whatever it is given later. A map has filled and distinct keys, so it meets a rule's
+/// condition on those, and no other.
+fn is_always_free(place: &Place, key: &str) -> bool {
+    let conditions = place.rules.order().and_then(|(rule, _)| rule.only_if.as_ref());
+    conditions.is_none_or(|it| {
+        !it.first_stays
+            && it.fields().all(|field| field == key)
+            && it.without.is_empty()
+            && it.disjoint.is_none()
+            && it.unnested.is_none()
+    })
 }
 
 /// As the keys of a map. `None` if one is missing, unknown or secret.
