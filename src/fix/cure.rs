@@ -24,6 +24,8 @@ pub(super) struct Cure {
     /// Those of the configuration whose instances it bears on.
     pub blocks: HashSet<Block>,
     pub state: State,
+    /// The trials that it may have spoiled.
+    pub failures: usize,
 }
 
 /// The directory of a module, and a symbol in it.
@@ -80,6 +82,7 @@ pub(super) fn gather(all: Vec<Advice>, changes: Changes, report: &PlanReport, so
             splices: splices.clone(),
             goals: Vec::new(),
             blocks: HashSet::default(),
+            failures: 0,
             state: obstacle.map_or(State::Untried, |obstacle| State::Left(Why::Obstacle(obstacle))),
         });
         if cure.splices != splices {

@@ -23,17 +23,18 @@ use cure::{State, Why};
 use effects::Effects;
 pub use files::EditedFile;
 use patch::{BlockSecrets, Patch};
-use trials::Trials;
+use trials::{Faults, Trials};
 
 use crate::analyze::advice::advise;
 use crate::analyze::{Changes, relations};
 use crate::config::Config;
-use crate::config::source::Source;
 use crate::config::source::frame::Frame;
+use crate::config::source::{Source, branch};
 use crate::diff::Differ;
 use crate::error::Error;
 use crate::escape::escape;
-use crate::plan::{Input, Plan, log};
+use crate::plan::log::{self, Diagnostic};
+use crate::plan::{Input, Plan};
 use crate::present::mask::Masker;
 use crate::present::outline::first_of;
 use crate::rules::{Rules, Whose};
@@ -137,22 +138,25 @@ impl<'r> Fix<'r> {
     /// Takes the plan of the trial, or `None` if it failed, and what the command printed.
     pub fn judge(&mut self, plan: Option<&Input>, log: &str) {
         let diagnostics = log::diagnostics(log);
-        let later = plan.and_then(|input| {
-            let text = text_of(input).ok()?;
-            let plan = whole_plan(input, &text).ok()?;
-            // The rules must see the same source as before, which the cures do not change in what it sets.
-            let config = Config::new(&plan).with_source(Some(self.source));
-            let differ =
-                Differ::new((&self.stack, &plan), &config, self.rules, &self.secrets, Whose::Everyone, Whose::Everyone);
-            Effects::of(&differ, &diagnostics).ok()
-        });
-        let faults = match &later {
-            Some(later) => self.trials.faults_of_plan(&self.first, later, self.source, &Masker::new(&self.secrets)),
-            None => self.trials.faults_of_failure(&diagnostics),
+        let (faults, later) = match plan.and_then(|input| self.examine(input, &diagnostics)) {
+            Some((faults, later)) => (faults, Some(later)),
+            None => (self.trials.faults_of_failure(&diagnostics), None),
         };
         if self.trials.end(faults) {
             self.last = later;
         }
+    }
+
+    /// `None` if the plan cannot be read, or is not whole.
+    fn examine(&self, input: &Input, diagnostics: &[Diagnostic]) -> Option<(Faults, Effects)> {
+        let text = text_of(input).ok()?;
+        let plan = whole_plan(input, &text).ok()?;
+        // No cure changes which arguments a block sets, so the first plan's source serves.
+        let config = Config::new(&plan).with_source(Some(self.source));
+        let differ =
+            Differ::new((&self.stack, &plan), &config, self.rules, &self.secrets, Whose::Everyone, Whose::Everyone);
+        let later = Effects::of(&differ, diagnostics).ok()?;
+        Some((self.trials.faults_of_plan(&self.first, &later, &differ, self.source), later))
     }
 
     /// The files with the cures that have passed a trial together.
@@ -160,7 +164,7 @@ impl<'r> Fix<'r> {
         files::edited(self.trials.cures.iter().filter(|cure| cure.state == State::Kept), self.source)
     }
 
-    /// Writes the masked diff of these files, whose paths start with `prefix`. Then lines that start with `#` name each
+    /// Writes the masked diff of these files, whose root module is in the directory `prefix`. Then lines that start with `#` name each
     /// cure, why it was left, and the changes that remain. With `is_dry`, no cure has been tried.
     pub fn render(&self, prefix: &str, is_dry: bool, mut out: impl Write) -> Result<(), Error> {
         let masker = Masker::new(&self.secrets);
@@ -170,7 +174,7 @@ impl<'r> Fix<'r> {
             let directory = files::directory_of(&file.path, self.source).map_or("", |directory| &directory.path);
             let [before, after] =
                 [&file.before, &file.after].map(|text| text.trim_start_matches(files::BYTE_ORDER_MARK));
-            let (title, name) = (format!("{prefix}{}", file.path), &file.path[directory.len()..]);
+            let (title, name) = (branch::joined(prefix, &file.path), &file.path[directory.len()..]);
             for line in (Patch { title: &title, directory, name, before, after }).lines(&self.block_secrets, &masker) {
                 writeln!(out, "{line}")?;
             }

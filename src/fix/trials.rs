@@ -1,13 +1,16 @@
 //! Chooses the cures for each plan, and judges them by it.
 //!
-//! The first plan tries all. A cure that is surely at fault is left. If none is, the next plan tries half of them. What
-//! is kept was always planned together.
+//! The first plan tries all. A cure that is surely at fault is left. If none is, the next plan tries those that are least
+//! suspect, or else half of them. What is kept was always planned together.
 
 use foldhash::{HashMap, HashSet};
 
 use super::cure::{Cure, State, Why, block_of};
 use super::effects::Effects;
 use crate::config::source::Source;
+use crate::config::{Config, references_in};
+use crate::diff::Differ;
+use crate::plan::Address;
 use crate::plan::log::{Diagnostic, LineRole};
 use crate::present::mask::Masker;
 
@@ -17,8 +20,6 @@ const MAX_PLANS: usize = 4;
 pub(super) struct Trials {
     pub cures: Vec<Cure>,
     plans: usize,
-    /// How many cures the next plan tries at most.
-    batch: usize,
 }
 
 /// What is wrong with a plan.
@@ -27,20 +28,29 @@ pub(super) struct Faults {
     own: HashMap<usize, Why>,
     /// One that any cure could have caused.
     other: Option<Why>,
+    /// The likeliest causes of that.
+    suspects: HashSet<usize>,
 }
 
 impl Trials {
     pub fn new(cures: Vec<Cure>) -> Self {
-        Self { cures, plans: 0, batch: usize::MAX }
+        Self { cures, plans: 0 }
     }
 
     /// False if there is nothing to try, or no plan is left.
     pub fn start(&mut self) -> bool {
-        if self.plans == MAX_PLANS || !self.cures.iter().any(|cure| cure.state == State::Untried) {
+        let mut untried: Vec<_> = self.cures.iter_mut().filter(|cure| cure.state == State::Untried).collect();
+        let Some(fewest) = untried.iter().map(|cure| cure.failures).min() else { return false };
+        if self.plans == MAX_PLANS {
             return false;
         }
         self.plans += 1;
-        for cure in self.cures.iter_mut().filter(|cure| cure.state == State::Untried).take(self.batch) {
+        if untried.iter().any(|cure| cure.failures > fewest) {
+            untried.retain(|cure| cure.failures == fewest);
+        } else if fewest > 0 {
+            untried.truncate(untried.len().div_ceil(2));
+        }
+        for cure in untried {
             cure.state = State::OnTrial;
         }
         true
@@ -60,10 +70,10 @@ impl Trials {
             in_file.any(|place| cure.blocks.iter().any(|(_, symbol)| place.contains(&names(symbol))))
         };
         let own = self.on_trial().filter(|(_, cure)| is_named(cure)).map(|(at, _)| (at, Why::PlanFailed));
-        Faults { own: own.collect(), other: Some(Why::PlanFailed) }
+        Faults { own: own.collect(), other: Some(Why::PlanFailed), suspects: HashSet::default() }
     }
 
-    pub fn faults_of_plan(&self, first: &Effects, later: &Effects, source: &Source, masker: &Masker) -> Faults {
+    pub fn faults_of_plan(&self, first: &Effects, later: &Effects, differ: &Differ, source: &Source) -> Faults {
         let mut own: HashMap<_, _> =
             self.on_trial().filter_map(|(at, cure)| Some((at, cure.shortfall(later)?))).collect();
         let mut other =
@@ -76,39 +86,50 @@ impl Trials {
             }
         }
         let moved: HashSet<_> = self.cures.iter().filter(|cure| cure.is_written()).flat_map(Cure::moved).collect();
+        let cures_of = |address: &Address| block_of(address, source).and_then(|block| by_block.get(&block));
+        let mut suspects = HashSet::default();
         for address in first.altered_in(later, &moved) {
-            let why = Why::Alters(masker.mask_address(address));
-            match block_of(address, source).and_then(|block| by_block.get(&block)).map(Vec::as_slice) {
-                Some([only]) => _ = own.entry(*only).or_insert(why),
-                _ => _ = other.get_or_insert(why),
+            let why = Why::Alters(Masker::new(differ.secrets).mask_address(address));
+            if let Some([only]) = cures_of(address).map(Vec::as_slice) {
+                own.entry(*only).or_insert(why);
+            } else {
+                other.get_or_insert(why);
+                suspects
+                    .extend(referred_to(address, differ.config).iter().chain([address]).filter_map(cures_of).flatten());
             }
         }
         if !later.warnings.is_subset(&first.warnings) {
             other.get_or_insert(Why::NewWarning);
         }
-        Faults { own, other }
+        Faults { own, other, suspects }
     }
 
     /// True if the cures on trial are kept.
-    pub fn end(&mut self, Faults { mut own, other }: Faults) -> bool {
+    pub fn end(&mut self, Faults { mut own, other, suspects }: Faults) -> bool {
         let tried: Vec<_> = self.on_trial().map(|(at, _)| at).collect();
-        let has_passed = own.is_empty() && other.is_none();
-        self.batch = usize::MAX;
-        if own.is_empty()
-            && let Some(why) = other
-        {
-            match tried[..] {
-                [only] => _ = own.insert(only, why),
-                _ => self.batch = tried.len().div_ceil(2),
-            }
+        let (has_passed, has_culprit) = (own.is_empty() && other.is_none(), !own.is_empty());
+        if let ([only], Some(why)) = (&tried[..], other) {
+            own.entry(*only).or_insert(why);
         }
         for at in tried {
-            self.cures[at].state = match own.remove(&at) {
+            let cure = &mut self.cures[at];
+            cure.state = match own.remove(&at) {
                 Some(why) => State::Left(why),
                 None if has_passed => State::Kept,
                 None => State::Untried,
             };
+            cure.failures += usize::from(suspects.contains(&at) || (suspects.is_empty() && !has_culprit));
         }
         has_passed
     }
+}
+
+/// The resources that a resource or an output refers to.
+fn referred_to(address: &Address, config: &Config) -> Vec<Address<'static>> {
+    let references = match address.as_str().strip_prefix("output.") {
+        Some(name) => config.output(name).map(|expression| expression.references.clone()),
+        None => config.body(address).map(|body| references_in(body.json())),
+    };
+    let (module, references) = (address.module(), references.unwrap_or_default());
+    config.objects_behind_locals(&module, &references).unwrap_or_else(|| config.objects(&module, &references))
 }

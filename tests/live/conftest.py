@@ -11,10 +11,12 @@ pytest.register_assert_rewrite("lab", "pull_request", "terraform_text")
 
 from command import Tfsift  # noqa: E402
 from gitea import REPO, start_gitea  # noqa: E402
+from kube_server import start_cluster  # noqa: E402
 from lab import open_lab  # noqa: E402
 from moto_server import start_moto  # noqa: E402
 from places import ROOT, SHARED  # noqa: E402
 from pull_request import PullRequest  # noqa: E402
+from vault_server import start_vault  # noqa: E402
 
 
 def pytest_addoption(parser):
@@ -74,6 +76,20 @@ def aws_provider(tmp_path):
     require("moto_server")
     with start_moto(tmp_path) as configuration:
         yield configuration
+
+
+@pytest.fixture(scope="module")
+def vault(tmp_path_factory):
+    require("vault")
+    with start_vault(tmp_path_factory.mktemp("vault")) as started:
+        yield started
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    require("etcd", "kube-apiserver", "openssl")
+    with start_cluster(tmp_path_factory.mktemp("cluster")) as started:
+        yield started
 
 
 @pytest.fixture(scope="session")

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import pytest
 
 from command import Tfsift
-from conftest import require
-from kube_server import Cluster, start_cluster
+from kube_server import Cluster
 from lab import Lab, write
 
 SECRETS = ("SECRET-", "U0VDUkVU")
@@ -177,13 +176,6 @@ class Stack:
 
 def containers(spec):
     return spec["template"]["spec"]["containers"]
-
-
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    require("etcd", "kube-apiserver", "openssl")
-    with start_cluster(tmp_path_factory.mktemp("cluster")) as started:
-        yield started
 
 
 @pytest.fixture

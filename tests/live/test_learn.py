@@ -7,11 +7,8 @@ from dataclasses import dataclass
 
 import pytest
 
-from conftest import require
-from kube_server import start_cluster
 from lab import Lab, Result, write
 from remote import Remote
-from vault_server import start_vault
 
 LEARNED = ".tfsift.learned.toml"
 NOT_STUCK = "did not stick"
@@ -77,20 +74,6 @@ resource "kubernetes_service_v1" "web" {
   }
 }
 """
-
-
-@pytest.fixture(scope="module")
-def vault(tmp_path_factory):
-    require("vault")
-    with start_vault(tmp_path_factory.mktemp("vault")) as started:
-        yield started
-
-
-@pytest.fixture(scope="module")
-def cluster(tmp_path_factory):
-    require("etcd", "kube-apiserver", "openssl")
-    with start_cluster(tmp_path_factory.mktemp("cluster")) as started:
-        yield started
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, clippy::panic)]
 
+mod advice;
 #[cfg(feature = "comment")]
 mod azure;
 #[cfg(feature = "comment")]
@@ -14,6 +15,7 @@ mod command;
 #[cfg(feature = "comment")]
 mod comment;
 mod credentials;
+mod cures;
 mod data_loss_packs;
 mod deny;
 mod docs;

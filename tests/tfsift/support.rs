@@ -259,3 +259,19 @@ pub fn repository(files: &[(&str, &str)]) -> tempfile::TempDir {
     }
     directory
 }
+
+/// A run of one plan whose root module is this `main.tf`. The configuration has each resource that is not destroyed.
+pub fn with_source(plan: &Value, text: &str) -> tfsift::Run {
+    let mut plan = plan.clone();
+    if plan.get("configuration").is_none() {
+        let kept =
+            plan["resource_changes"].as_array().unwrap().iter().filter(|it| it["change"]["actions"][0] != "delete");
+        let resources: Vec<_> =
+            kept.map(|it| json!({"address": it["address"].as_str().unwrap().split('[').next()})).collect();
+        plan["configuration"] = json!({"root_module": {"resources": resources}});
+    }
+    let source = tfsift::Source::of_directory(None, |_| Some(vec![("main.tf".to_owned(), text.into())]));
+    let mut run = tfsift::Run::default();
+    run.add_with_source(Input::read("plan", plan.to_string().as_bytes()).unwrap(), source.unwrap());
+    run
+}

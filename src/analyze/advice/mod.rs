@@ -26,6 +26,8 @@ use crate::diff::{Arena, Detail, Pairing, Place, Step};
 use crate::plan::Action;
 use crate::value::hash_of;
 
+type Splices = Result<Vec<Splice>, Obstacle>;
+
 /// Nothing in it is masked.
 pub(crate) struct Advice {
     /// Those that it is for. Of a rename, the old and the new one in turn.
@@ -34,7 +36,7 @@ pub(crate) struct Advice {
     /// Where to edit.
     pub lines: Option<Lines>,
     /// The edits to that file.
-    pub splices: Result<Vec<Splice>, Obstacle>,
+    pub splices: Splices,
     /// The [`stable_path`] of the noise that it cures.
     pub noise: Vec<u64>,
 }

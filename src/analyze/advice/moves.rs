@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 
 use super::written::Finder;
-use super::{Advice, Obstacle, Remedy};
+use super::{Advice, Obstacle, Remedy, Splices};
 use crate::analyze::Changes;
 use crate::analyze::relations::{Move, Relations, Shift};
 use crate::config::source::splice::{Part, Splice};
@@ -101,7 +101,7 @@ impl Placer<'_> {
         self.changes.differ.secrets.finds_any(&Address::new(address).keys())
     }
 
-    fn insertion(&self, module: &Address, after: &Node, from: &str, to: &str) -> Result<Vec<Splice>, Obstacle> {
+    fn insertion(&self, module: &Address, after: &Node, from: &str, to: &str) -> Splices {
         let file = self.finder.file(module, after)?;
         let at = file.end_of_line(after.lines.span().end).ok_or(Obstacle::TangledComments)?;
         let text = format!("\n\nmoved {{\n  from = {from}\n  to   = {to}\n}}").replace('\n', file.line_end());

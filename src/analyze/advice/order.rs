@@ -7,15 +7,13 @@
 use std::ops::Range;
 
 use super::written::{Finder, agrees, content, is_dynamic};
-use super::{Obstacle, Remedy, dotted};
+use super::{Obstacle, Remedy, Splices, dotted};
 use crate::config::source::comments::Commented;
 use crate::config::source::splice::{Part, Splice};
 use crate::config::source::tree::{Form, Node};
 use crate::diff::{Lists, Place, ResourceDiff};
 use crate::policy::Verdict;
 use crate::value::{Kind, Value};
-
-type Splices = Result<Vec<Splice>, Obstacle>;
 
 /// A map is sorted by the bytes of its keys, so a number is padded to this many digits.
 const DIGITS: usize = 10;

@@ -1,7 +1,7 @@
 //! Spells a literal as the server does, where a rule proves that both spellings are one value.
 
 use super::written::{Finder, agrees};
-use super::{Obstacle, Remedy, dotted};
+use super::{Obstacle, Remedy, Splices, dotted};
 use crate::config::source::splice::{Part, Splice};
 use crate::config::source::tree::Form;
 use crate::diff::{Excused, Place, ResourceDiff, Step};
@@ -15,7 +15,7 @@ pub(super) fn cure(
     resource: &ResourceDiff,
     Excused { place, excuse, .. }: &Excused,
     finder: &Finder,
-) -> Option<(Remedy<String>, Result<Vec<Splice>, Obstacle>)> {
+) -> Option<(Remedy<String>, Splices)> {
     let is_spelling = matches!(
         excuse.reason(),
         Reason::LetterCase | Reason::Respelled(_) | Reason::Alias | Reason::ReadBack(Habit::Respells)

@@ -69,10 +69,8 @@ impl Session<'_> {
         let has_failed = !self.is_dry && self.write_what_works(&mut fix)?;
 
         let written = if self.is_dry { fix.proposed() } else { fix.kept() };
-        let directory = with_slashes(&self.plans.flags.directory);
-        let prefix = if directory.is_empty() { directory } else { format!("{}/", directory.trim_end_matches('/')) };
         print(|out| {
-            fix.render(&prefix, self.is_dry, &mut *out)?;
+            fix.render(&with_slashes(&self.plans.flags.directory), self.is_dry, &mut *out)?;
             for line in self.unchecked(&written, &fix, workspaces.unwrap_or_default()) {
                 writeln!(out, "# Not checked: {}.", one_line(&line))?;
             }

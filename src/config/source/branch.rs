@@ -33,16 +33,22 @@ pub struct ChangedFile {
 impl Branch {
     /// The path of something that is given from the root module. `None` if it lies outside the repository.
     pub fn path_of(&self, from_root_module: &str) -> Option<String> {
-        let mut names = Vec::new();
-        for name in self.root.split('/').chain(from_root_module.split('/')) {
-            match name {
-                "" | "." => {}
-                ".." => drop(names.pop()?),
-                name => names.push(name),
-            }
-        }
-        Some(names.join("/"))
+        let path = joined(&self.root, from_root_module);
+        if path.split('/').next() == Some("..") { None } else { Some(path) }
     }
+}
+
+/// Without the steps that undo each other.
+pub(crate) fn joined(directory: &str, path: &str) -> String {
+    let mut names = Vec::new();
+    for name in directory.split('/').chain(path.split('/')) {
+        match name {
+            "" | "." => {}
+            ".." if names.last().is_some_and(|last| *last != "..") => drop(names.pop()),
+            name => names.push(name),
+        }
+    }
+    names.join("/")
 }
 
 /// The directory of a path, without a last slash, and the file's name.
