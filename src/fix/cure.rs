@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 use indexmap::IndexMap;
 
-use super::effects::Effects;
+use super::effects::{Cured, Effects};
 use crate::analyze::Changes;
 use crate::analyze::advice::{Advice, Obstacle, Remedy};
 use crate::config::source::Source;
@@ -112,10 +112,13 @@ impl Cure {
         self.shown.iter().any(|advice| matches!(advice.remedy, Remedy::Move { rests_on_inputs: true, .. }))
     }
 
-    /// The old and new addresses of what it moves.
-    pub fn moved(&self) -> impl Iterator<Item = &str> {
-        let moves = self.goals.iter().filter_map(|goal| if let Goal::Moved(sides) = goal { Some(sides) } else { None });
-        moves.flat_map(|sides| [sides.before.as_str(), sides.after.as_str()])
+    pub fn add_goals_to<'c>(&'c self, cured: &mut Cured<'c>) {
+        for goal in &self.goals {
+            match goal {
+                Goal::NoNoise { address, path } => cured.places.extend([(address.as_str(), path.as_slice())]),
+                Goal::Moved(Sides { before, after }) => cured.moved.extend([before.as_str(), after.as_str()]),
+            }
+        }
     }
 
     /// Why a plan that was made with it falls short of its goals.

@@ -12,6 +12,7 @@ use crate::diff::{Arena, BadValue, Diff, Differ, Extent, Warning};
 use crate::plan::log::{Diagnostic, LineRole};
 use crate::plan::{Action, Address, ResourceChange};
 use crate::policy::{Reason, Verdict};
+use crate::rules::Cursor;
 use crate::value::{Fingerprint, Value, hash_of};
 
 type Path = Vec<u64>;
@@ -33,6 +34,21 @@ pub(super) struct Effect {
     /// The values that may turn out to be anything: those that are unknown, or that the wrong order left in a block.
     open: HashSet<Path>,
     noise: Vec<Noise>,
+}
+
+/// What the cures of a plan are meant to change.
+#[derive(Default)]
+pub(super) struct Cured<'c> {
+    /// Old and new addresses.
+    pub moved: HashSet<&'c str>,
+    /// An address, and the path of a list or a value.
+    pub places: HashSet<(&'c str, &'c [u64])>,
+}
+
+impl Cured<'_> {
+    fn holds(&self, address: &str, path: &[u64]) -> bool {
+        (0..=path.len()).any(|length| self.places.contains(&(address, &path[..length])))
+    }
 }
 
 struct Noise {
@@ -74,13 +90,13 @@ impl Effects {
         Ok(Self { changes, warnings: diagnostics.iter().map(message).collect() })
     }
 
-    /// Those that `later` changes in another way than this plan does, but for the addresses that are `moved`.
-    pub fn altered_in<'e>(&'e self, later: &'e Self, moved: &HashSet<&str>) -> Vec<&'e Address<'static>> {
+    /// Those that `later` changes in another way than this plan does, and than its cures should.
+    pub fn altered_in<'e>(&'e self, later: &'e Self, cured: &Cured) -> Vec<&'e Address<'static>> {
         let nothing = Effect::new(Address::default(), Action::NoOp);
         let only_later = later.changes.iter().filter(|(key, _)| !self.changes.contains_key(*key));
         let is_altered = |key: &String| {
             let [old, new] = [self, later].map(|plan| plan.changes.get(key).unwrap_or(&nothing));
-            !moved.contains(key.as_str()) && !old.allows(new)
+            !cured.moved.contains(key.as_str()) && !old.allows(new, |path| cured.holds(key, path))
         };
         self.changes.iter().chain(only_later).filter(|(key, _)| is_altered(key)).map(|(_, it)| &it.address).collect()
     }
@@ -109,7 +125,15 @@ impl Effect {
         for difference in &diff.real {
             difference.for_each_leaf(&mut |place| {
                 // A new object starts without the zeros that the old one has stored.
-                if !(self.action.is_replacement() && place.before.is_all_zero() && place.after.is_missing()) {
+                let only_loses_zero =
+                    self.action.is_replacement() && place.before.is_all_zero() && place.after.is_missing();
+                if place.before.sensitive != place.after.sensitive && place.before.equals(place.after) {
+                    // The state has a mark at the index that its block had, so the right order moves it once more.
+                    let kind = (hash_of(place.names()), discriminant(&Reason::MarkMoved));
+                    self.noise.push(Noise { path: stable_path(place), kind, is_proven: false });
+                } else if place.is_new_element() && place.after.is_object() {
+                    self.add_new_block(stable_path(place), place.after, &place.rules);
+                } else if !only_loses_zero {
                     self.add_value(stable_path(place), place.after);
                 }
             });
@@ -149,12 +173,29 @@ impl Effect {
         }
     }
 
+    /// It takes the zeros and the server's defaults that stood at its index, so those say nothing of it.
+    fn add_new_block(&mut self, path: Path, value: &Value, rules: &Cursor) {
+        let below = |step: u64| [&path[..], &[step]].concat();
+        for (name, field) in value.fields() {
+            let rules = rules.field(name);
+            let is_default = rules.defaults().any(|(default, _)| field.equals(&default.value));
+            if field.is_blocks() {
+                for (index, block) in field.elements().iter().enumerate() {
+                    self.add_new_block([below(hash_of(name)), vec![index as u64]].concat(), block, &rules.element());
+                }
+            } else if !field.is_zero() && !is_default {
+                self.add_value(below(hash_of(name)), field);
+            }
+        }
+    }
+
     fn is_open(&self, path: &[u64]) -> bool {
         !self.open.is_empty() && (0..=path.len()).any(|length| self.open.contains(&path[..length]))
     }
 
-    /// Whether `later` is this very change, with less noise or fewer unknown values.
-    fn allows(&self, later: &Self) -> bool {
+    /// Whether `later` is this very change, with less noise or fewer unknown values. A block that is new in a cured list
+    /// shifts others than before, so the noise in there may be any.
+    fn allows(&self, later: &Self, is_cured: impl Fn(&[u64]) -> bool) -> bool {
         if self.moved_from != later.moved_from {
             return false;
         }
@@ -166,10 +207,12 @@ impl Effect {
             (old, new) => old == new,
         };
         let kinds: HashSet<_> = self.noise.iter().map(|noise| noise.kind).collect();
+        let shifted: HashSet<_> = later.noise.iter().map(|noise| &noise.path).filter(|path| is_cured(path)).collect();
+        let is_free = |path: &Path| self.is_open(path) || shifted.contains(path);
         is_action_allowed
             && self.known.symmetric_difference(&later.known).all(|(path, _)| self.is_open(path))
-            && later.open.iter().all(|path| self.is_open(path))
-            && later.noise.iter().all(|noise| kinds.contains(&noise.kind) || self.is_open(&noise.path))
+            && later.open.iter().all(is_free)
+            && later.noise.iter().all(|noise| kinds.contains(&noise.kind) || is_free(&noise.path))
     }
 
     pub fn has_noise_at(&self, path: &[u64]) -> bool {
@@ -182,6 +225,11 @@ impl Effect {
             && self.known.is_empty()
             && self.open.is_empty()
             && self.noise.iter().all(|noise| noise.is_proven)
+    }
+
+    /// Whether it is moved, and has noise that only now can be seen.
+    pub fn is_moved_with_noise(&self) -> bool {
+        self.moved_from.is_some() && !self.noise.is_empty()
     }
 
     /// Whether Terraform does more than record a move.

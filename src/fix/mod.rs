@@ -204,13 +204,16 @@ impl<'r> Fix<'r> {
         let applied: Vec<_> =
             changes.clone().filter(|it| it.is_applied()).map(|it| masker.mask_address(&it.address)).collect();
         let start = if self.last.is_some() { "With these cures, Terraform" } else { "No file was changed. Terraform" };
+        let may_cure_more = self.last.is_some() && changes.clone().any(|it| it.is_moved_with_noise());
+        let next = if may_cure_more {
+            "Run `tfsift fix` again for the noise of what was moved"
+        } else {
+            "`tfsift suggest --plan` may have advice"
+        };
         match applied.len() {
             0 if changes.count() > 0 => format!("{start} only records moves."),
             0 => format!("{start} plans no changes."),
-            _ => format!(
-                "{start} still changes {}. `tfsift suggest --plan` may have advice.",
-                first_of(MAX_NAMED, applied.iter())
-            ),
+            _ => format!("{start} still changes {}. {next}.", first_of(MAX_NAMED, applied.iter())),
         }
     }
 }

@@ -11,15 +11,17 @@ use similar::{DiffTag, TextDiff};
 use super::cure::{Block, Cure, block_of};
 use crate::analyze::Changes;
 use crate::config::source::Source;
+use crate::config::source::comments::Commented;
 use crate::config::source::module::{Files, Module};
 use crate::config::source::reach::with_deep_stack;
 use crate::config::source::tree::{Form, Node};
 use crate::escape::escape;
 use crate::present::mask::{Masked, Masker};
-use crate::secrets::may_store;
+use crate::secrets::{is_secret_like, is_token_like, may_store};
 use crate::value::{self, Value};
 
-const CONTEXT: usize = 3;
+/// Enough for `git apply`. More would reach into the blocks around a cure.
+const CONTEXT: usize = 1;
 const WRITE_ONLY: &str = "_wo";
 /// Blocks whose strings are addresses, versions and the like.
 const PLAIN_SYMBOLS: [&str; 2] = ["moved ", "removed "];
@@ -68,7 +70,7 @@ impl BlockSecrets {
             if module.unread.is_some() {
                 return None;
             }
-            let (mut hidden, unmarked) = (Vec::new(), HashSet::default());
+            let (mut hidden, unmarked) = (hidden_in_comments(&Commented::read(text)?), HashSet::default());
             for item in &module.symbols.children {
                 let (symbol, body) = (item.key().unwrap_or_default(), item.value());
                 let block = (directory.to_owned(), symbol.to_owned());
@@ -77,6 +79,8 @@ impl BlockSecrets {
                     Exposure::None
                 } else if self.cured.contains(&block) || PLAIN_SYMBOLS.iter().any(|start| symbol.starts_with(start)) {
                     Exposure::All
+                } else if is_secret_like(symbol) {
+                    Exposure::None
                 } else {
                     Exposure::Harmless
                 };
@@ -86,6 +90,28 @@ impl BlockSecrets {
         };
         with_deep_stack(find).flatten().unwrap_or_else(|| std::iter::once(0..text.len()).collect())
     }
+}
+
+/// Code that is commented out keeps its secrets. So this gives the quoted texts that are not plainly harmless, and the words
+/// that look generated.
+fn hidden_in_comments(file: &Commented) -> Vec<Range<usize>> {
+    let mut hidden = Vec::new();
+    for comment in file.comments() {
+        let mut start = comment.start;
+        for (at, piece) in file.text[comment.clone()].split('"').enumerate() {
+            let is_quoted = at % 2 == 1;
+            if is_quoted && !may_store(piece, "") {
+                hidden.push(start..start + piece.len());
+            }
+            for word in piece.split([' ', '\t', '\n']) {
+                if is_token_like(word) {
+                    hidden.push(start..start + word.len());
+                }
+                start += word.len() + 1;
+            }
+        }
+    }
+    hidden
 }
 
 fn marked_names(value: &Value, names: &mut HashSet<String>) {
@@ -106,6 +132,9 @@ fn hide(node: &Node, key: &str, exposure: Exposure, marked: &HashSet<String>, hi
             (name.as_str(), Exposure::None)
         }
         Form::Item(Some(name)) if exposure == Exposure::Harmless && PLAIN_ARGUMENTS.contains(&name.as_str()) => return,
+        Form::Item(Some(name)) if exposure == Exposure::Harmless && is_secret_like(name) => {
+            (name.as_str(), Exposure::None)
+        }
         // The plan does not hold what these are given.
         Form::Item(Some(name)) if exposure == Exposure::All && (name == "provisioner" || name == "connection") => {
             (name.as_str(), Exposure::Harmless)
@@ -120,7 +149,8 @@ fn hide(node: &Node, key: &str, exposure: Exposure, marked: &HashSet<String>, hi
         (Some(text), Exposure::Harmless) => may_store(text, key),
         (Some(_), Exposure::None) => false,
     };
-    if !is_shown {
+    // The span of an item starts with its key.
+    if !is_shown || (exposure != Exposure::All && node.key().is_some_and(is_token_like)) {
         hidden.push(node.lines.span());
     }
     for child in &node.children {

@@ -6,7 +6,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::cure::{Cure, State, Why, block_of};
-use super::effects::Effects;
+use super::effects::{Cured, Effects};
 use crate::config::source::Source;
 use crate::config::{Config, references_in};
 use crate::diff::Differ;
@@ -85,10 +85,13 @@ impl Trials {
                 by_block.entry(block).or_default().push(at);
             }
         }
-        let moved: HashSet<_> = self.cures.iter().filter(|cure| cure.is_written()).flat_map(Cure::moved).collect();
+        let mut cured = Cured::default();
+        for cure in self.cures.iter().filter(|cure| cure.is_written()) {
+            cure.add_goals_to(&mut cured);
+        }
         let cures_of = |address: &Address| block_of(address, source).and_then(|block| by_block.get(&block));
         let mut suspects = HashSet::default();
-        for address in first.altered_in(later, &moved) {
+        for address in first.altered_in(later, &cured) {
             let why = Why::Alters(Masker::new(differ.secrets).mask_address(address));
             if let Some([only]) = cures_of(address).map(Vec::as_slice) {
                 own.entry(*only).or_insert(why);

@@ -117,17 +117,30 @@ def test_a_rename_in_a_module_is_cured_there_and_other_callers_are_named(lab: La
     assert "0 to destroy" in lab.run("terraform", "-chdir=envs/prod", "plan", "-no-color")
 
 
-def test_keys_from_variables_are_moved_only_with_one_workspace(lab: Lab) -> None:
+@pytest.mark.parametrize("keys", ["var.all", '["ann", "bob"]'])
+def test_keys_are_moved_only_with_no_sign_of_another_deployment(lab: Lab, keys: str) -> None:
     block = 'variable "all" { default = ["ann", "bob"] }\nresource "terraform_data" "db" {\n%s\n}\n'
     lab.apply("terraform", {"main.tf": block % "count = 2\ninput = var.all[count.index]"})
-    write(lab.work, {"main.tf": block % "for_each = toset(var.all)\ninput = each.key"})
+    write(lab.work, {"main.tf": block % f"for_each = toset({keys})\ninput = each.key"})
+    before, refusal = sources(lab), "those keys may mean other objects"
+    check(lab.attempt("tfsift", "fix", env={"TF_VAR_other": "1"}), 0, refusal)
     lab.run("terraform", "workspace", "new", "prod")
     lab.run("terraform", "workspace", "select", "default")
-    before = sources(lab)
-    check(lab.attempt("tfsift", "fix"), 0, "those keys may mean other objects")
+    check(lab.attempt("tfsift", "fix"), 0, refusal)
     assert sources(lab) == before
     lab.run("terraform", "workspace", "delete", "prod")
     check(lab.attempt("tfsift", "fix"), 0, "only records moves")
+
+
+def test_a_renamed_module_gets_one_block_for_all_keys(lab: Lab) -> None:
+    call = 'module "%s" {\nsource = "./m"\nfor_each = toset(["x", "y"])\nkey = each.key\n}\n'
+    inner = 'variable "key" {}\nresource "terraform_data" "q" { input = "q-${var.key}" }\n'
+    lab.apply("terraform", {"main.tf": call % "old", "m/main.tf": inner})
+    write(lab.work, {"main.tf": call % "new"})
+    lab.run("terraform", "get")
+    check(lab.attempt("tfsift", "fix"), 0, "only records moves")
+    moved = "\nmoved {\n  from = module.old\n  to   = module.new\n}\n"
+    assert (lab.work / "main.tf").read_text() == call % "new" + moved
 
 
 def test_a_link_is_not_edited(lab: Lab, renamed) -> None:

@@ -54,7 +54,7 @@ class Case:
     form: str
     volumes: list[str]
     version: int = 1
-    # An output then reads the first volume, so a cure would change that too.
+    # An output then lists the volumes, so a cure would change that too.
     is_watched: bool = False
     line_end: str = "\n"
 
@@ -73,8 +73,8 @@ class Case:
         volumes = indent(self.blocks(), " " * 8)
         text = DEPLOYMENT % {"name": self.name, "version": self.version, "volumes": volumes}
         if self.is_watched:
-            first = f"kubernetes_deployment_v1.{self.name}.spec[0].template[0].spec[0].volume[0].name"
-            text += f'\noutput "{self.name}" {{\n  value = {first}\n}}\n'
+            names = f"kubernetes_deployment_v1.{self.name}.spec[0].template[0].spec[0].volume[*].name"
+            text += f'\noutput "{self.name}" {{\n  value = {names}\n}}\n'
         return text.replace("\n", self.line_end).encode()
 
 

@@ -66,7 +66,7 @@ fn a_dynamic_block_is_sorted_by_the_expression_of_its_key() {
             r#"name = "${route.value.a}${lower(route.value.b)}""#,
             r#"{ for route in var.all : "${route.a}${lower(route.b)}" => route }"#,
         ),
-        ("var.on ? var.all : []", "name = route.value", "{ for route in (var.on ? var.all : []) : route => route }"),
+        ("var.on ? var.all : []", "name = route.value", "{ for route in(var.on ? var.all : []) : route => route }"),
         (
             "[\n \"b\", # last\n \"a\",\n]",
             "name = route.value",
@@ -85,7 +85,7 @@ fn a_dynamic_block_is_left_where_sorting_is_wrong_or_useless() {
     let plain = router(&dynamic("var.all", "name = route.value"));
     for content in ["name = route.value\nrank = try([5][route.key], 1)", "name = route.value\nall = jsonencode(route)"]
     {
-        is_left(&swapped(), &router(&dynamic("var.all", content)), "the key of its iterator");
+        is_left(&swapped(), &router(&dynamic("var.all", content)), "more of its iterator");
     }
     is_left(&reordered(json!(["b", "a"]), json!(["a", "b"])), &plain, "not that of its key");
     is_left(&reordered(json!(["!a", "!b"]), json!(["!b", "!a"])), &plain, "no secret");
@@ -122,6 +122,30 @@ fn written_blocks_move_with_their_comments_and_nothing_else() {
     }
     let three = router("  route { name = \"c\" }\n  route { name = \"b\" }\n  route { name = \"a\" }\n");
     is_left(&reordered(json!(["a", "b"]), json!(["c", "b", "a"])), &three, "one is new");
+}
+
+#[test]
+fn a_list_is_left_if_code_picks_from_it_by_index() {
+    let blocks = "route { name = \"b\" }\nroute { name = \"a\" }\n";
+    is_left(
+        &swapped(),
+        &router(&format!("{blocks}lifecycle {{ ignore_changes = [route[1].metric] }}\n")),
+        "by its index",
+    );
+    is_left(
+        &swapped(),
+        &(router(blocks) + "output \"o\" { value = acme_router.main.route[0].metric }\n"),
+        "by its index",
+    );
+    assert!(proposal(&swapped(), &router(&format!("{blocks}note = var.route[0]\n"))).1.contains("Would cure"));
+}
+
+#[test]
+fn a_reorder_that_forces_a_replacement_is_named() {
+    let mut plan = swapped();
+    plan["resource_changes"][0]["change"]["actions"] = json!(["delete", "create"]);
+    plan["resource_changes"][0]["change"]["replace_paths"] = json!([["route"]]);
+    is_left(&plan, &two_routes("main"), "the provider replaces the object");
 }
 
 #[test]
@@ -193,24 +217,32 @@ fn a_spelling_starts_no_template() {
 
 #[test]
 fn the_patch_masks_what_only_the_source_holds() {
-    let around = [
-        ("provider \"acme\" { login = \"SECRET-1x\" }\n", ""),
-        ("variable \"v\" {\nsensitive = true\ndefault = \"tulip\"\n}\n", ""),
-        ("locals { a = sensitive(\"tulip\") }\n", ""),
-        ("", "value_wo = \"tulip\"\n"),
-        ("", "pin = \"tu${var.a}lip\"\n"),
-        ("", "connection { host_key = \"SECRET-1x\" }\n"),
-        ("", "# password = \"SECRET-1x\"\n"),
+    let inside = [
+        "value_wo = \"tulip\"",
+        "pin = \"tu${var.a}lip\"",
+        "connection { host_key = \"SECRET-1x\" }",
+        "note = sensitive(\"tulip\")",
+        "# password = \"SECRET-1x\"",
+        "/* db = \"SECRET-1x\" */",
+        "# ask for Zq8SECRET77aaaaBBBB",
+    ];
+    let below = [
+        "provider \"acme\" { login = \"SECRET-1x\" }",
+        "variable \"db_password\" { default = \"tulip\" }",
+        "ephemeral \"acme_key\" \"k\" { seed = \"tulip\" }",
+        "locals { passwords = { app = \"tulip\" } }",
+        "locals { users = { \"Zq8SECRET77aaaaBBBB\" = \"ann\" } }",
     ];
     let mut plan = swapped();
     for side in ["before", "after"] {
         plan["resource_changes"][0]["change"][side]["pin"] = json!("1");
         plan["resource_changes"][0]["change"][format!("{side}_sensitive")]["pin"] = json!(true);
     }
-    for (above, inside) in around {
-        let text = above.to_owned() + &router(&format!("{inside}route {{ name = \"b\" }}\nroute {{ name = \"a\" }}\n"));
-        let said = proposal(&plan, &text).1;
-        assert!(said.contains("(sensitive)") && said.contains("route { name = \"a\" }"), "{said}");
+    let with_line = |line| router(&format!("route {{\nname = \"b\"\n{line}\n}}\nroute {{\nname = \"a\"\n{line}\n}}\n"));
+    let in_blocks = inside.map(|line| proposal(&plan, &with_line(line)).1);
+    let after_move = below.map(|line| proposal(&renamed(), &(router("") + line)).1);
+    for said in in_blocks.into_iter().chain(after_move) {
+        assert!(said.contains("(sensitive)") && said.contains("Would cure"), "{said}");
         assert!(!said.contains("SECRET") && !said.contains("lip"), "{said}");
     }
 }
@@ -283,18 +315,57 @@ fn one_cure_that_breaks_the_plan_costs_only_itself_and_few_plans() {
         assert_eq!((names.map(|name| is_cured(&kept, name)), count), ([true, true, false], trials), "{said}");
     }
 
+    // However the halves fall, a run cures some, so that the next has fewer.
+    let (eight, bad) = (["a", "b", "c", "d", "e", "f", "g", "h"], "a");
+    let terraform = |text: &str| match is_cured(text, bad) {
+        true => Err(""),
+        false => Ok((plan(eight.into_iter().filter(|name| !is_cured(text, name)).map(noisy)), "")),
+    };
+    assert!(is_cured(&tried(&plan(eight.map(noisy)), &eight.map(two_routes).concat(), terraform).0, "h"));
+
     let many: Vec<_> = (0..40).map(|at| format!("n{at}")).collect();
     let text: String = many.iter().map(|name| two_routes(name)).collect();
     let (kept, said, count) = tried(&plan(many.iter().map(|name| noisy(name))), &text, |_| Err(""));
     assert!(kept == text && count == 4 && said.contains("The plans ran out"), "{said}");
 }
 
+fn renamed() -> Value {
+    let stored = json!({"name": "edge", "size": 1});
+    let created = entry("acme_router.main", &["create"], json!(null), stored.clone());
+    let plan = plan([created, entry("acme_router.old", &["delete"], stored, json!(null))]);
+    configured(plan, json!({"name": {"constant_value": "edge"}}))
+}
+
+#[test]
+fn an_object_that_is_meant_to_go_is_not_moved() {
+    is_left(&renamed(), &(router("") + "removed { from = acme_router.old }\n"), "a removed block");
+}
+
+#[test]
+fn a_new_block_may_take_zeros_from_its_index_and_nothing_else() {
+    let route = |name: &str, metric: Value| json!({"name": name, "metric": metric});
+    let stored = json!({"route": [route("a", json!(0)), route("c", json!(0))]});
+    let given = |routes: [Value; 3]| update("acme_router", stored.clone(), json!({"route": routes}));
+    let first = given([route("c", json!(0)), route("a", json!(0)), route("b", json!(null))]);
+    let text = router(&dynamic("var.all", "name = route.value"));
+    for (metric, is_kept) in [(0, true), (5, false)] {
+        let later = given([route("a", json!(0)), route("b", json!(metric)), route("c", json!(null))]);
+        assert_eq!(tried(&first, &text, |_| Ok((later.clone(), ""))).0 != text, is_kept);
+    }
+}
+
+#[test]
+fn a_mark_may_follow_its_block() {
+    let pinned = |pins: [(&str, &str); 2]| json!({"route": pins.map(|(name, pin)| json!({"name": name, "pin": pin}))});
+    let stored = pinned([("a", "!1"), ("b", "2")]);
+    let first = update("acme_router", stored.clone(), pinned([("b", "!2"), ("a", "1")]));
+    let later = update("acme_router", stored, pinned([("a", "1"), ("b", "!2")]));
+    assert!(tried(&first, &two_routes("main"), |_| Ok((later.clone(), ""))).1.contains("# Cured"));
+}
+
 #[test]
 fn a_move_is_kept_only_if_the_object_then_stays_as_it_is() {
-    let (stored, none) = (json!({"name": "edge", "size": 1}), json!(null));
-    let created = entry("acme_router.main", &["create"], none.clone(), stored.clone());
-    let first = plan([created, entry("acme_router.old", &["delete"], stored.clone(), none)]);
-    let first = configured(first, json!({"name": {"constant_value": "edge"}}));
+    let (first, stored) = (renamed(), json!({"name": "edge", "size": 1}));
     let moved = |actions: &[&str], size: u8| {
         let mut moved = entry("acme_router.main", actions, stored.clone(), json!({"name": "edge", "size": size}));
         moved["previous_address"] = json!("acme_router.old");

@@ -22,7 +22,7 @@ use crate::config::source::Source;
 use crate::config::source::reach::with_deep_stack;
 use crate::config::source::splice::Splice;
 use crate::config::source::tree::Lines;
-use crate::diff::{Arena, Detail, Pairing, Place, Step};
+use crate::diff::{Arena, Detail, Pairing, Place, Step, Warning};
 use crate::plan::Action;
 use crate::value::hash_of;
 
@@ -114,10 +114,17 @@ pub(crate) enum Obstacle {
     BadKey,
     UsesIteratorKey,
     MixedBlocks,
+    SeveralDynamic,
+    /// Other code picks an element by its index.
+    Indexed,
+    /// The provider replaces the object for the difference.
+    ForcesReplacement,
     NewElement,
     TangledComments,
     /// More than its address changes.
     Doomed,
+    /// A `removed` block names the old object.
+    Removed,
 }
 
 impl<T> Remedy<T> {
@@ -174,6 +181,13 @@ fn of_resource(changes: Changes, resource: usize, finder: &Finder) -> Vec<Advice
     let Ok(facts) = changes.differ.planned(changes.entry(resource), None, &[], &arena) else { return Vec::new() };
     let mut found = ignoring::advise(changes, resource, &facts, finder);
     if facts.action != Action::Update {
+        for difference in facts.diff.all_real() {
+            let Some(Warning::NoiseForcesReplacement { is_reorder }) = difference.warning else { continue };
+            let (path, lines) = (dotted(difference.place), finder.nearest(facts.entry, difference.place));
+            let remedy = if is_reorder { Remedy::Reorder { path } } else { Remedy::Respell { path, spelling: None } };
+            found
+                .push(Advice { splices: Err(Obstacle::ForcesReplacement), ..Advice::by_hand(resource, remedy, lines) });
+        }
         return found;
     }
     // An attribute that repeats another is cured with that.

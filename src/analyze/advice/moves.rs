@@ -7,6 +7,7 @@ use super::written::Finder;
 use super::{Advice, Obstacle, Remedy, Splices};
 use crate::analyze::Changes;
 use crate::analyze::relations::{Move, Relations, Shift};
+use crate::config::source::frame::Instance;
 use crate::config::source::splice::{Part, Splice};
 use crate::config::source::tree::Node;
 use crate::plan::{Action, Address};
@@ -17,7 +18,7 @@ struct Placer<'p> {
     finder: &'p Finder<'p>,
     /// The new resource of each old one.
     renamed: HashMap<usize, usize>,
-    /// For each block of the configuration that had objects, the one that all of them are renamed to, under their keys.
+    /// For each resource and module that had objects, the one that all of them are renamed to, under their keys.
     destinations: HashMap<Address<'static>, Option<Address<'static>>>,
 }
 
@@ -30,10 +31,15 @@ pub(super) fn of_renames<'p>(changes: Changes<'p>, relations: &'p Relations, fin
     let new_addresses: HashMap<_, _> = renamed.iter().map(|(from, to)| (address(from), address(to))).collect();
     let mut destinations = HashMap::default();
     for entry in changes.plan().resource_changes() {
-        if Action::of(&entry.change.actions) != Action::Create {
-            let new = new_addresses.get(&entry.address).filter(|new| new.key() == entry.address.key());
-            let own = new.map(|new| new.without_keys());
-            let known = destinations.entry(entry.address.without_keys()).or_insert_with(|| own.clone());
+        if Action::of(&entry.change.actions) == Action::Create {
+            continue;
+        }
+        for instance in entry.module.with_callers().chain([entry.address.owned()]) {
+            let rest = entry.address.as_str().strip_prefix(instance.as_str()).unwrap_or_default();
+            let new =
+                new_addresses.get(&entry.address).and_then(|new| new.as_str().strip_suffix(rest)).map(Address::new);
+            let own = new.filter(|new| new.key() == instance.key()).map(|new| new.without_keys());
+            let known = destinations.entry(instance.without_keys()).or_insert_with(|| own.clone());
             if *known != own {
                 *known = None;
             }
@@ -57,17 +63,20 @@ impl Placer<'_> {
         let around = self.changes.entry(*block.resources.first()?).module.with_callers().find(holds_both);
         let mut module = around.unwrap_or_default();
 
-        // Keys that come from variables differ from one instance of the module to the next.
+        // An old key may have come from a variable, and so may a new one that is not written out.
         let has_written_keys = |block: &Node| block.get("for_each").is_some_and(|keys| keys.references().is_empty());
-        let rests_on_inputs = from.keys() != to.keys() && !self.new_block(&module, &to).is_ok_and(has_written_keys);
+        let is_fixed = from.keys() == module.keys() && self.new_block(&module, &to).is_ok_and(has_written_keys);
+        let rests_on_inputs = from.keys() != to.keys() && !is_fixed;
         if rests_on_inputs {
             module = Address::default();
         }
 
-        let new_block = self.new_block(&module, &to);
+        let (new_block, is_removed) = (self.new_block(&module, &to), self.is_removed(block));
         let (from, to) = (within(&module, &from).to_owned(), within(&module, &to).to_owned());
         let splices = if block.resources.iter().any(|old| self.relations.doomed.contains(old)) {
             Err(Obstacle::Doomed)
+        } else if is_removed {
+            Err(Obstacle::Removed)
         } else if [&from, &to].iter().any(|address| self.has_secret_key(address)) {
             Err(Obstacle::Secret)
         } else {
@@ -88,6 +97,7 @@ impl Placer<'_> {
         self.destinations.get(&from.without_keys()) == Some(&Some(to.without_keys()))
             && !self.destinations.contains_key(&to.without_keys())
             && self.changes.config().resource(from).is_none()
+            && self.changes.config().call(from).is_none()
     }
 
     /// The resource or the call in `module` with which an address starts there.
@@ -95,6 +105,12 @@ impl Placer<'_> {
         let local = Address::new(within(module, address)).without_keys();
         let symbol: Vec<_> = local.as_str().split('.').take(2).collect();
         self.finder.symbol(module, &symbol.join("."))
+    }
+
+    /// Whether a `removed` block says that an old object is meant to go.
+    fn is_removed(&self, block: &Move) -> bool {
+        let names = block.resources.iter().flat_map(|old| Instance::of(self.changes.entry(*old)).names_in_modules());
+        names.into_iter().any(|(frame, name)| self.finder.has_symbol(&frame, &format!("removed {name}")))
     }
 
     fn has_secret_key(&self, address: &str) -> bool {

@@ -33,6 +33,9 @@ pub(super) fn cure(
         }
         let list = finder.code(entry, place)?;
         let file = finder.file(&entry.module, list)?;
+        if finder.is_indexed(entry, place.name().unwrap_or_default()) {
+            return Err(Obstacle::Indexed);
+        }
         if list.form == Form::List { Ok((&list.children, file)) } else { Err(Obstacle::Expression) }
     };
     match find() {
@@ -119,7 +122,7 @@ fn sort_keys(blocks: &[Value], field: &str) -> Option<Vec<String>> {
 
 fn sort(blocks: &[Node], lists: &Lists, field: &str, file: &Commented) -> Splices {
     let dynamic: Vec<_> = blocks.iter().enumerate().filter(|(_, block)| is_dynamic(block)).collect();
-    let [(written_before, block)] = dynamic[..] else { return Err(Obstacle::MixedBlocks) };
+    let [(written_before, block)] = dynamic[..] else { return Err(Obstacle::SeveralDynamic) };
     let (Form::For(names), [collection, ..]) = (&block.form, &block.children[..]) else {
         return Err(Obstacle::Ambiguous);
     };
@@ -150,8 +153,12 @@ fn sort(blocks: &[Node], lists: &Lists, field: &str, file: &Commented) -> Splice
         key_text = format!("format(\"%0{DIGITS}d\", {key_text})");
     }
     let (open, close) = if collection.form == Form::Call("?:".to_owned()) { ("(", ")") } else { ("", "") };
+    // `terraform fmt` takes `in (` for a call, and removes the space.
+    let has_parenthesis =
+        !open.is_empty() || file.text.get(collection.lines.span()).is_some_and(|it| it.starts_with('('));
+    let space = if has_parenthesis { "" } else { " " };
     let parts = vec![
-        Part::Text(format!("{{ for {iterator} in {open}")),
+        Part::Text(format!("{{ for {iterator} in{space}{open}")),
         Part::Copy(collection.lines.span()),
         Part::Text(format!("{close} : {key_text} => {iterator} }}")),
     ];

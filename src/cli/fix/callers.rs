@@ -1,14 +1,15 @@
 //! What else uses the files that `fix` edits, and so gets cures that no plan has checked there.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use regex_lite::Regex;
 use tfsift::{EditedFile, Source};
 use walkdir::{DirEntry, WalkDir};
 
 use super::editable::Editable;
+use crate::cli::planner::PlanFlags;
 use crate::cli::terminal::with_slashes;
 use crate::cli::terraform::Terraform;
 
@@ -17,6 +18,13 @@ const SOURCE: &str = r#"source"?\s*[=:]\s*"(\$\{[^}]*\})?([./][^"]*)""#;
 /// Outside a repository, the search may start as high as the home directory.
 const MAX_ENTRIES: usize = 200_000;
 const MAX_FILE_BYTES: u64 = 1 << 20;
+
+/// Whether variables come from outside the directory, as they do where one configuration serves several deployments.
+pub fn is_given_variables(flags: &PlanFlags) -> bool {
+    !flags.variable_flags.is_empty()
+        || env::vars_os().any(|(name, _)| name.as_encoded_bytes().starts_with(b"TF_VAR_"))
+        || flags.directory.join("terragrunt.hcl").exists()
+}
 
 /// `None` if Terraform does not list them.
 pub fn other_workspaces(terraform: &Terraform) -> Option<Vec<String>> {

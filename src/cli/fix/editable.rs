@@ -24,7 +24,7 @@ impl Editable {
 
     /// The path of a file that is named from the root module's directory, or why it may not be written.
     pub fn check(&self, file: &str) -> Result<PathBuf, &'static str> {
-        const MISSING: &str = "the file is not in this directory, as when Terragrunt plans a copy";
+        const MISSING: &str = "the file that was planned is not in this directory";
         let mut path = self.directory.clone();
         for component in Path::new(file).components() {
             path.push(component);

@@ -62,7 +62,7 @@ impl Session<'_> {
         let mut workspaces = Some(Vec::new());
         if !fix.proposed().is_empty() {
             workspaces = terraform.and_then(callers::other_workspaces);
-            if !self.plans.flags.variable_flags.is_empty() || workspaces.as_ref().is_none_or(|all| !all.is_empty()) {
+            if callers::is_given_variables(&self.plans.flags) || workspaces.as_ref().is_none_or(|all| !all.is_empty()) {
                 fix.mind_other_deployments();
             }
         }

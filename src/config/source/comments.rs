@@ -62,6 +62,10 @@ impl Commented {
         Some(Self { text: text.to_owned(), comments })
     }
 
+    pub fn comments(&self) -> &[Range<usize>] {
+        &self.comments
+    }
+
     pub fn line_end(&self) -> &'static str {
         if self.text.contains("\r\n") { "\r\n" } else { "\n" }
     }

@@ -69,7 +69,7 @@ fn cure(stack: &str, advice: &ShownAdvice) -> Option<Vec<String>> {
             lines.push(format!("`tfsift fix` leaves that to you, as {}.", wording::advice::obstacle(why)))
         }
         (None, _) => {
-            lines.push("`tfsift fix` writes that, and keeps it if a second plan shows that it worked.".to_owned())
+            lines.push("`tfsift fix` tries that, and keeps it if a second plan shows that it worked.".to_owned())
         }
     }
     lines.first_mut()?.insert_str(0, &format!("{stack}{}: ", wording::advice::subject(advice)));
