@@ -12,7 +12,7 @@ use crate::diff::{Detail, Diff, Pairing, Place, Step};
 use crate::plan::Action;
 use crate::policy::Verdict;
 use crate::present::report::{PlanReport, Resource, Trust};
-use crate::value::{MAX_DEPTH, marks_any};
+use crate::value::{MAX_DEPTH, RawText, marks_any};
 
 /// A plan's JSON, and how the lists of each resource in its report were aligned.
 pub(crate) struct AlignedPlan<'o> {
@@ -129,7 +129,7 @@ fn rewrite_entry(
 fn open(field: &RawValue) -> serde_json::Result<Json> {
     if depth(field.get()) > MAX_DEPTH {
         let too_deep = || serde::de::Error::custom("a value is nested too deeply");
-        return if marks_any(Some(field)) { Err(too_deep()) } else { Ok(json!(false)) };
+        return if marks_any(Some(RawText(field.get()))) { Err(too_deep()) } else { Ok(json!(false)) };
     }
     let mut reader = serde_json::Deserializer::from_str(field.get());
     // serde_json's own limit is a level short of ours.

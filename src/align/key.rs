@@ -27,6 +27,12 @@ impl Key {
         Self::infer(rules.key_hints(), before, after).or(ruled)
     }
 
+    /// Whether every block has a key of its own, which the other side has too.
+    pub fn pairs_all(&self) -> bool {
+        let [before, after] = [&self.before, &self.after].map(|side| side.iter().flatten().collect::<HashSet<_>>());
+        before == after && before.len() == self.before.len() && after.len() == self.after.len()
+    }
+
     fn new(fields: &[String], before: &[Value], after: &[Value]) -> Self {
         let hashes = |side: &[Value]| side.iter().map(|block| hash(block, fields)).collect();
         Self { fields: fields.to_vec(), is_ruled: false, before: hashes(before), after: hashes(after) }

@@ -28,7 +28,10 @@ pub(super) fn pair<'v>(
     let pairs = match place.original {
         // This list mirrors another attribute, so it takes that one's pairing.
         Some(original) if is_mirrored => keyed(original.sides.before.elements(), original.sides.after.elements()),
-        _ if sameness == Sameness::Exact || before.len().max(after.len()) <= 1 => {
+        _ if sameness == Sameness::Exact
+            || before.len().max(after.len()) <= 1
+            || key.as_ref().is_some_and(Key::pairs_all) =>
+        {
             with_respellings(align::pair(before, after, key.as_ref()), place, lists)
         }
         _ => {

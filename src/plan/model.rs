@@ -73,7 +73,7 @@ impl<'a> Plan<'a> {
         for entry in self.resource_drift.iter_mut().chain(self.resource_changes.iter_mut().flatten()) {
             if entry.address.is_root() {
                 let mode = if entry.is_data() { "data." } else { "" };
-                let key = entry.index.map(|key| format!("[{key}]")).unwrap_or_default();
+                let key = entry.index.map(|key| format!("[{}]", key.get())).unwrap_or_default();
                 entry.address = entry.module.join(&format!("{mode}{}.{}{key}", &*entry.type_name, &*entry.name));
             }
         }

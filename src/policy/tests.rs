@@ -1,7 +1,5 @@
 //! Rulings of `docs/what-is-hidden.md`. Those that a small plan shows well are in `tests/tfsift/situations.rs`.
 
-use serde_json::value::RawValue;
-
 use super::Verdict::{Likely, Noise, Real};
 use super::*;
 use crate::config::Written;
@@ -14,7 +12,7 @@ fn parsed(json: &str) -> Value<'static> {
     match json {
         "?" => Value::new(Kind::Unknown),
         "" => ABSENT.clone(),
-        _ => value::load(Some(&RawValue::from_string(json.to_owned()).unwrap()), None, None).unwrap().into_owned(),
+        _ => value::load(Some(value::RawText(json)), None, None).unwrap().into_owned(),
     }
 }
 

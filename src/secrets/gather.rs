@@ -2,7 +2,6 @@
 
 use foldhash::HashMap;
 use rayon::prelude::*;
-use serde_json::value::RawValue;
 
 use super::marks::{Repeats, mark_repeats, visit_ruled};
 use super::parts::{Strictness, collect, collect_text};
@@ -12,7 +11,7 @@ use crate::error::Problem;
 use crate::plan::configuration::{Module, ModuleCall};
 use crate::plan::{Plan, RawChange};
 use crate::rules::{Cursor, Rules, TypeRules, Whose};
-use crate::value::{self, ABSENT, Raw, Sides, Value, document, encoded, marks_any};
+use crate::value::{self, ABSENT, Raw, RawText, Sides, Value, document, encoded, marks_any};
 
 /// `tokens` are secrets that no plan need mark. Also gives, for each plan, why its secrets could not be gathered.
 pub(crate) fn gather<'r>(
@@ -78,7 +77,7 @@ struct RawSide<'p> {
 
 impl<'p> RawSide<'p> {
     fn texts(self) -> (Option<&'p str>, Option<&'p str>) {
-        (self.value.map(RawValue::get), self.marks.map(RawValue::get))
+        (self.value.map(RawText::get), self.marks.map(RawText::get))
     }
 }
 

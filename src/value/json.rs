@@ -6,10 +6,8 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 
 use super::number::Number;
+use super::raw::Raw;
 use super::tree::{Kind, Value};
-
-/// A part of a plan that is not parsed yet.
-pub(crate) type Raw<'a> = Option<&'a serde_json::value::RawValue>;
 
 /// Levels of lists and objects in a plan's value. Every walk over values recurses, so this bounds the stack.
 pub(crate) const MAX_DEPTH: usize = 128;

@@ -2,13 +2,14 @@
 
 use super::json::load;
 use super::number::Number;
+use super::raw::RawText;
 use super::tree::{Kind, Value, union};
 
 impl Value<'_> {
     /// One that is too deep to load is unknown, which no value equals.
     pub fn from_toml(literal: &toml::Value) -> Value<'static> {
-        let json = serde_json::value::to_raw_value(literal).ok();
-        load(json.as_deref(), None, None).map_or_else(|| Value::new(Kind::Unknown), Value::into_owned)
+        let json = serde_json::to_string(literal).ok();
+        load(json.as_deref().map(RawText), None, None).map_or_else(|| Value::new(Kind::Unknown), Value::into_owned)
     }
 
     /// `None` if TOML cannot say it exactly, or it is missing.
