@@ -243,6 +243,15 @@ def test_the_gate_follows_a_provisioner_to_its_own_resource(lab: Lab) -> None:
     assert Repository(lab, "terraform").gate(main("new", 2), main("old", 2)) == 2
 
 
+def test_the_gate_stops_a_provisioner_that_would_get_the_object_that_was_to_go(lab: Lab) -> None:
+    disk = 'resource "terraform_data" "disk" { triggers_replace = %d }\n'
+    wipe = provisioned('"echo wipe ${terraform_data.disk.id}"')
+    lab.apply("terraform", {"main.tf": disk % 1})
+    repository = Repository(lab, "terraform")
+    assert repository.gate({"main.tf": disk % 2 + wipe}, {"main.tf": disk % 2 + wipe}) == 0
+    assert repository.gate({"main.tf": disk % 2 + wipe}, {"main.tf": disk % 1 + wipe}) == 2
+
+
 # `@` is `a` in the base, and `b` on the branch.
 HIDDEN_CAUSES = {
     "a list of files": {"main.tf": data("x", 'fileset(".", "*.md")'), "@.md": ""},

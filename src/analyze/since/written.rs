@@ -40,6 +40,24 @@ struct Instance<'p> {
     address: &'p Address<'p>,
     value: Raw<'p>,
     unknown: Raw<'p>,
+    /// The object that a replacement takes away.
+    replaced: Raw<'p>,
+}
+
+/// What a reference gives in one instance.
+struct Referred<'p> {
+    planned: Value<'p>,
+    /// What it gave in the object that is replaced, if one is.
+    replaced: Option<Value<'p>>,
+}
+
+impl Referred<'_> {
+    /// An unknown value may become any but that of the object which was to be gone by then.
+    fn admits(&self, later: &Self) -> bool {
+        let is_old_object =
+            self.planned.holds_unknown && self.replaced.as_ref().is_some_and(|old| old.equals(&later.planned));
+        admits(&self.planned, &later.planned) && !is_old_object
+    }
 }
 
 /// Names of arguments, or `provisioner` or `provider`.
@@ -245,7 +263,7 @@ impl<'c> Comparer<'c> {
             Target::Untraceable(reference) => self.has_other_root_inputs && !reference.starts_with("self"),
             Target::Object(object) => {
                 let Sides { before, after } = self.plans.as_ref().map(|planned| planned.values(object));
-                before.len() != after.len() || !before.iter().zip(&after).all(|(old, new)| admits(old, new))
+                before.len() != after.len() || !before.iter().zip(&after).all(|(old, new)| old.admits(new))
             }
             Target::Key(_) | Target::Constant(_) => false,
         }
@@ -314,7 +332,7 @@ fn is_constant(written: &Value) -> bool {
 
 impl<'p> IndexedPlan<'p> {
     /// What a reference gives in each instance that it may mean.
-    fn values(&self, object: &ObjectReference) -> Vec<Value<'p>> {
+    fn values(&self, object: &ObjectReference) -> Vec<Referred<'p>> {
         let instances = self.objects.get_or_init(|| self.index()).get(&object.resource.without_keys());
         let is_meant = |Instance { address, .. }: &&Instance| {
             let is_in_module = object.resource.keys().is_empty() || address.without_last_key() == object.resource;
@@ -322,8 +340,12 @@ impl<'p> IndexedPlan<'p> {
         };
         let mut values = Vec::new();
         for instance in instances.into_iter().flatten().filter(is_meant) {
-            let whole = value::load(instance.value, instance.unknown, None).unwrap_or_else(|| ABSENT.clone());
-            values.push(object.attribute().map_or(&whole, |name| whole.field(name)).clone());
+            let part = |raw, unknown| {
+                let whole = value::load(raw, unknown, None).unwrap_or_else(|| ABSENT.clone());
+                object.attribute().map_or(&whole, |name| whole.field(name)).clone()
+            };
+            let replaced = instance.replaced.map(|raw| part(Some(raw), None));
+            values.push(Referred { planned: part(instance.value, instance.unknown), replaced });
         }
         values
     }
@@ -332,14 +354,18 @@ impl<'p> IndexedPlan<'p> {
         let plan = self.differ.plan;
         let mut instances = BTreeMap::new();
         for stored in plan.prior_state.iter().flat_map(|state| state.resources()) {
-            instances.insert(&stored.address, (stored.values, None));
+            let instance = Instance { address: &stored.address, value: stored.values, unknown: None, replaced: None };
+            instances.insert(&stored.address, instance);
         }
         for entry in plan.resource_changes().iter().filter(|entry| entry.deposed.is_none()) {
-            instances.insert(&entry.address, (entry.change.after, entry.change.after_unknown));
+            let (address, change) = (&entry.address, &entry.change);
+            let replaced = if Action::of(&change.actions).is_replacement() { change.before } else { None };
+            instances
+                .insert(address, Instance { address, value: change.after, unknown: change.after_unknown, replaced });
         }
         let mut objects: HashMap<_, Vec<_>> = HashMap::default();
-        for (address, (value, unknown)) in instances {
-            objects.entry(address.without_keys()).or_default().push(Instance { address, value, unknown });
+        for (address, instance) in instances {
+            objects.entry(address.without_keys()).or_default().push(instance);
         }
         objects
     }
