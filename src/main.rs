@@ -7,5 +7,7 @@ mod cli;
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> std::process::ExitCode {
+    // The main thread works too, so there is one heap fewer.
+    let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     cli::main()
 }

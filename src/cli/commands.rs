@@ -1,5 +1,7 @@
 //! Does what the subcommand asks.
 
+use std::mem::ManuallyDrop;
+
 use clap::CommandFactory;
 use tfsift::{Format, Options, Report, Rules, Run};
 
@@ -74,7 +76,8 @@ fn deliver(
         report.only(&settings.only);
     }
     publish(sifted.as_ref())?;
-    let report = sifted?;
+    // The process is about to end, which frees a large report sooner.
+    let report = ManuallyDrop::new(sifted?);
     written?;
     settings.gate.judge(&report)
 }

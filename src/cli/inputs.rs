@@ -102,7 +102,10 @@ impl Plans {
             sources.push(source);
         }
         known_secrets::add_to(&mut run, &self.stack(), &self.flags.variables);
-        sift(&run, &rules).map_err(|error| self.with_path(error, &sources))
+        let sifted = sift(&run, &rules);
+        // Giving back the memory of a large plan takes as long as printing its report, so the two go side by side.
+        rayon::spawn(move || drop(run));
+        sifted.map_err(|error| self.with_path(error, &sources))
     }
 
     /// The source of a plan, with what the branch has done to it. Without the plan's own, that of its directory serves.

@@ -71,14 +71,16 @@ fn new_field(path: &Path) -> Option<NewField> {
 
 /// `None` unless the plan is compact, whole and has each of the three fields once.
 fn in_parallel(json: &str) -> Option<(usize, Plan<'_>)> {
-    let ahead = |name: &str| {
-        let start = memchr::memmem::find(json.as_bytes(), format!(",\"{name}\":").as_bytes())?;
+    let ahead = |name: &str, from: usize| {
+        let start = from + memchr::memmem::find(&json.as_bytes()[from..], format!(",\"{name}\":").as_bytes())?;
         let mut fields = FieldReader { json, at: start, limit: 1, skips: Vec::new() };
         let plan = read(MapAccessDeserializer::new(&mut fields)).ok()?;
         Some((start..fields.at, plan))
     };
+    // In most plans the state starts in the second half.
+    let state = || ahead("prior_state", json.len() / 2).or_else(|| ahead("prior_state", 0));
     let (changes, (state, planned)) =
-        rayon::join(|| ahead("resource_changes"), || rayon::join(|| ahead("prior_state"), || ahead("planned_values")));
+        rayon::join(|| ahead("resource_changes", 0), || rayon::join(state, || ahead("planned_values", 0)));
     let (changes, state, planned) = (changes?, state?, planned?);
 
     let mut fields = FieldReader { json, at: 0, limit: usize::MAX, skips: vec![changes.0, state.0, planned.0] };

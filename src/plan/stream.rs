@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use rayon::prelude::*;
+
 use super::log::{self, without_colors};
 use super::model::Plan;
 use super::parse::parse;
@@ -15,6 +17,7 @@ const PLAN_PIECES: [&str; 4] = [r#""resource_changes":"#, r#""prior_state":"#, r
 const NEWEST_MAJOR_VERSION: u64 = 1;
 /// Each failure may cost a pass over the text, and the run has failed by the first.
 const MAX_FAILURES: usize = 20;
+const PIECE: usize = 1 << 20;
 
 pub(crate) struct FoundPlan<'a> {
     /// The unit that Terragrunt named in the line's prefix.
@@ -121,7 +124,12 @@ pub(crate) fn plans(text: &str) -> Vec<FoundPlan<'_>> {
 }
 
 fn first_line(text: &str) -> &str {
-    &text[..memchr::memchr(b'\n', text.as_bytes()).unwrap_or(text.len())]
+    let end_in = |(at, piece): (usize, &[u8])| Some(at * PIECE + memchr::memchr(b'\n', piece)?);
+    let bytes = text.as_bytes();
+    // A whole plan is one line, which is worth searching on every core.
+    let end = end_in((0, &bytes[..bytes.len().min(PIECE)]))
+        .or_else(|| bytes.par_chunks(PIECE).enumerate().skip(1).by_exponential_blocks().find_map_first(end_in));
+    &text[..end.unwrap_or(text.len())]
 }
 
 /// The setup-terraform wrapper repeats the whole plan in such a line.

@@ -228,6 +228,9 @@ impl Known {
 
 fn holders<'p>(plan: &'p Plan) -> Vec<Holder<'p>> {
     let mut holders = sensitive_variables(plan);
+    // Nearly every resource has an entry and a state. A list that grew to that size would leave as much again unused.
+    holders
+        .reserve_exact(2 * plan.resource_changes().len() + plan.resource_drift.len() + 2 * plan.output_changes.len());
     for each in plan.resource_changes().iter().chain(&plan.resource_drift).chain(plan.deferred_resources()) {
         holders.push(Holder::changed(each.address.as_str(), &each.type_name, &each.change));
     }

@@ -14,6 +14,8 @@ use crate::rewrite::{self, Alignment};
 
 /// Resources diffed at a time, which bounds what is held twice while their results are sorted out.
 const BATCH: usize = 2_048;
+/// What one core takes of them at a time. With more, the others stand idle at the end of each batch.
+const SHARE: usize = 16;
 
 /// A report in which no resources are yet told together. The lists match its resources.
 #[derive(Default)]
@@ -48,7 +50,8 @@ impl<'d> Drafter<'d> {
         draft.report.resources.reserve_exact(indexes.len());
         draft.outcomes.reserve_exact(indexes.len());
         for batch in indexes.chunks(BATCH) {
-            for drafted in batch.par_iter().map(|index| self.planned(*index, &[])).collect::<Vec<_>>() {
+            let in_shares = batch.par_iter().with_max_len(SHARE);
+            for drafted in in_shares.map(|index| self.planned(*index, &[])).collect::<Vec<_>>() {
                 let DraftedResource { resource, outcome, alignments } = drafted?;
                 draft.report.resources.push(resource);
                 draft.outcomes.push(outcome);

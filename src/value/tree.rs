@@ -1,6 +1,7 @@
 //! One tree for a value, with the plan's unknown and sensitive masks merged in and a hash of its content.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use super::number::Number;
@@ -59,7 +60,8 @@ impl<'a> Value<'a> {
 
     /// `None` if a key repeats, since readers disagree on which one counts.
     pub fn object(mut fields: Vec<Field<'a>>) -> Option<Self> {
-        if !fields.is_sorted_by(|a, b| a.0 < b.0) {
+        // Most neighbours differ in their first byte, which takes no call to compare.
+        if !fields.is_sorted_by(|(a, _), (b, _)| a.as_bytes().first() < b.as_bytes().first() || a < b) {
             fields.sort_by(|a, b| a.0.cmp(&b.0));
             if fields.windows(2).any(|pair| pair[0].0 == pair[1].0) {
                 return None;
@@ -307,8 +309,13 @@ pub(crate) fn union<'v>(
 ) -> impl Iterator<Item = (&'v str, &'v Value<'v>, &'v Value<'v>)> {
     let (mut before, mut after) = (before.fields().iter().peekable(), after.fields().iter().peekable());
     std::iter::from_fn(move || {
-        let name = before.peek().into_iter().chain(after.peek()).map(|&(name, _)| name.as_ref()).min()?;
+        let order = match (before.peek(), after.peek()) {
+            (Some((old, _)), Some((new, _))) => old.cmp(new),
+            (Some(_), None) => Ordering::Less,
+            (None, _) => Ordering::Greater,
+        };
+        let (old, new) = (before.next_if(|_| order.is_le()), after.next_if(|_| order.is_ge()));
         let value = |field: Option<&'v Field<'v>>| field.map_or(&ABSENT, |(_, value)| value);
-        Some((name, value(before.next_if(|field| field.0 == name)), value(after.next_if(|field| field.0 == name))))
+        Some((old.or(new)?.0.as_ref(), value(old), value(new)))
     })
 }
