@@ -147,8 +147,8 @@ pub enum Command {
         #[arg(long)]
         dry_run: bool,
 
-        /// Terraform's flags for each plan
-        #[arg(last = true, value_name = "FLAGS")]
+        /// `--`, and then Terraform's flags for each plan
+        #[arg(value_name = "FLAGS")]
         flags: Vec<PathBuf>,
     },
     /// Plan, print the report, ask, and apply that very plan. Terraform's flags go after `--`

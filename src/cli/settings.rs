@@ -67,6 +67,9 @@ impl Settings {
         }
         if let Some(Command::Fix { flags, .. }) = &mut arguments.command {
             paths = std::mem::take(flags);
+            if paths.first().is_some_and(|word| !word.as_os_str().as_encoded_bytes().starts_with(b"-")) {
+                return Err("`fix` plans by itself, so it takes no PLAN; run it where you run Terraform".into());
+            }
             let has_ci_files = arguments.ci_files.summary.is_some() || arguments.ci_files.outputs.is_some();
             if arguments.plan_status.is_some() || arguments.plan_log.is_some() || gate.detailed_exitcode || has_ci_files
             {

@@ -158,6 +158,10 @@ def test_a_plan_that_proves_less_is_refused(lab: Lab, flag: str) -> None:
     check(lab.attempt("tfsift", "fix", env={"TF_CLI_ARGS_plan": flag}), 1, name)
 
 
+def test_a_saved_plan_is_refused(lab: Lab) -> None:
+    check(lab.attempt("tfsift", "fix", "tfplan"), 1, "takes no PLAN")
+
+
 def test_a_failing_second_plan_leaves_the_files(lab: Lab, renamed) -> None:
     in_place_of_plan(lab, 2, "sys.exit(1)")
     check(lab.attempt("tfsift", "fix"), 1, "the plan then failed", "every file is as it was")

@@ -171,7 +171,7 @@ fn advice(type_name: &str, topic: &NoiseKind, resource: &Resource, folds: &[&Fol
                 say(&cure_order(reorder, fold).join("\n"));
             } else {
                 say(
-                    "If their order matters, this change is real. If not, a rule proves it, and `suggest` then gives the cure.",
+                    "If their order matters, this change is real. If not, a rule proves it, and `tfsift fix` may then cure it.",
                 );
             }
             if fold.excuse.doubt() == Some(&Doubt::NoRule)

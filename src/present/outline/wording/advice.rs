@@ -85,7 +85,7 @@ pub(crate) fn obstacle(obstacle: Obstacle) -> &'static str {
         Obstacle::Unparsed => "a file of its module is too large or cannot be parsed",
         Obstacle::Expression => "an expression gives the value, and may feed others too",
         Obstacle::Ambiguous => "it is not clear which block gives which value",
-        Obstacle::Unproven => "nothing proves that the order is free",
+        Obstacle::Unproven => "nothing proves that the order is free; if you know that it is, add a rule",
         Obstacle::Conditional => "the block is dynamic, and its order may matter for values that it is given later",
         Obstacle::OwnRule => "no built-in rule proves the two spellings equal",
         Obstacle::Secret => "that would put a secret in the file",
