@@ -132,7 +132,7 @@ impl Effect {
                     let kind = (hash_of(place.names()), discriminant(&Reason::MarkMoved));
                     self.noise.push(Noise { path: stable_path(place), kind, is_proven: false });
                 } else if place.is_new_element() && place.after.is_object() {
-                    self.add_new_block(stable_path(place), place.after, &place.rules);
+                    self.add_new_block(stable_path(place), place.after, &place.rules, diff.root.after);
                 } else if !only_loses_zero {
                     self.add_value(stable_path(place), place.after);
                 }
@@ -174,14 +174,20 @@ impl Effect {
     }
 
     /// It takes the zeros and the server's defaults that stood at its index, so those say nothing of it.
-    fn add_new_block(&mut self, path: Path, value: &Value, rules: &Cursor) {
+    fn add_new_block(&mut self, path: Path, value: &Value, rules: &Cursor, resource: &Value) {
         let below = |step: u64| [&path[..], &[step]].concat();
         for (name, field) in value.fields() {
             let rules = rules.field(name);
-            let is_default = rules.defaults().any(|(default, _)| field.equals(&default.value));
+            let is_default =
+                rules.defaults().any(|(default, _)| default.holds_in(resource) && field.equals(&default.value));
             if field.is_blocks() {
                 for (index, block) in field.elements().iter().enumerate() {
-                    self.add_new_block([below(hash_of(name)), vec![index as u64]].concat(), block, &rules.element());
+                    self.add_new_block(
+                        [below(hash_of(name)), vec![index as u64]].concat(),
+                        block,
+                        &rules.element(),
+                        resource,
+                    );
                 }
             } else if !field.is_zero() && !is_default {
                 self.add_value(below(hash_of(name)), field);
@@ -210,7 +216,9 @@ impl Effect {
         let shifted: HashSet<_> = later.noise.iter().map(|noise| &noise.path).filter(|path| is_cured(path)).collect();
         let is_free = |path: &Path| self.is_open(path) || shifted.contains(path);
         is_action_allowed
-            && self.known.symmetric_difference(&later.known).all(|(path, _)| self.is_open(path))
+            && self.known.difference(&later.known).all(|(path, _)| self.is_open(path))
+            // In a cured list, a value that turns up is one that a block took from another's index.
+            && later.known.difference(&self.known).all(|(path, _)| self.is_open(path) && !is_cured(path))
             && later.open.iter().all(is_free)
             && later.noise.iter().all(|noise| kinds.contains(&noise.kind) || is_free(&noise.path))
     }

@@ -1,7 +1,7 @@
 //! The unified diff of a file, masked.
 //!
-//! Source holds secrets that no plan has, such as a provider's password or a write-only argument. So a string is printed
-//! only in a resource that is cured, where the plan says what is secret, or if it is plainly harmless.
+//! Source holds secrets that no plan has, such as a provider's password or a write-only argument. So a literal is printed
+//! only in a resource that is cured, where the plan says what is secret.
 
 use std::ops::Range;
 
@@ -17,15 +17,14 @@ use crate::config::source::reach::with_deep_stack;
 use crate::config::source::tree::{Form, Node};
 use crate::escape::escape;
 use crate::present::mask::{Masked, Masker};
-use crate::secrets::{is_secret_like, is_token_like, may_store};
+use crate::secrets::{Suspicion, is_token_like, may_store};
 use crate::value::{self, Value};
 
 /// Enough for `git apply`. More would reach into the blocks around a cure.
 const CONTEXT: usize = 1;
 const WRITE_ONLY: &str = "_wo";
-/// Blocks whose strings are addresses, versions and the like.
-const PLAIN_SYMBOLS: [&str; 2] = ["moved ", "removed "];
-const PLAIN_ARGUMENTS: [&str; 3] = ["required_providers", "required_version", "version"];
+/// The plan may not hold what these are given.
+const UNPLANNED: [&str; 2] = ["provisioner", "connection"];
 
 /// What a plan says of the secrets in the blocks that may be printed.
 #[derive(Default)]
@@ -35,11 +34,12 @@ pub(super) struct BlockSecrets {
     cured: HashSet<Block>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+/// Which literals may be printed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Exposure {
-    All,
-    Harmless,
     None,
+    Harmless,
+    All,
 }
 
 impl BlockSecrets {
@@ -74,16 +74,8 @@ impl BlockSecrets {
             for item in &module.symbols.children {
                 let (symbol, body) = (item.key().unwrap_or_default(), item.value());
                 let block = (directory.to_owned(), symbol.to_owned());
-                let is_set = |flag| body.get(flag).and_then(Node::scalar) == Some("true");
-                let exposure = if is_set("sensitive") || is_set("ephemeral") || symbol.starts_with("ephemeral.") {
-                    Exposure::None
-                } else if self.cured.contains(&block) || PLAIN_SYMBOLS.iter().any(|start| symbol.starts_with(start)) {
-                    Exposure::All
-                } else if is_secret_like(symbol) {
-                    Exposure::None
-                } else {
-                    Exposure::Harmless
-                };
+                let is_known = self.cured.contains(&block) || symbol.starts_with("moved ");
+                let exposure = if is_known { Exposure::All } else { Exposure::None };
                 hide(body, symbol, exposure, self.marked.get(&block).unwrap_or(&unmarked), &mut hidden);
             }
             Some(hidden)
@@ -92,15 +84,14 @@ impl BlockSecrets {
     }
 }
 
-/// Code that is commented out keeps its secrets. So this gives the quoted texts that are not plainly harmless, and the words
-/// that look generated.
+/// Code that is commented out keeps its secrets. So this gives the quoted texts, and the words that look generated.
 fn hidden_in_comments(file: &Commented) -> Vec<Range<usize>> {
     let mut hidden = Vec::new();
     for comment in file.comments() {
         let mut start = comment.start;
         for (at, piece) in file.text[comment.clone()].split('"').enumerate() {
             let is_quoted = at % 2 == 1;
-            if is_quoted && !may_store(piece, "") {
+            if is_quoted {
                 hidden.push(start..start + piece.len());
             }
             for word in piece.split([' ', '\t', '\n']) {
@@ -127,22 +118,16 @@ fn marked_names(value: &Value, names: &mut HashSet<String>) {
 
 /// `key` is the nearest name around the node.
 fn hide(node: &Node, key: &str, exposure: Exposure, marked: &HashSet<String>, hidden: &mut Vec<Range<usize>>) {
-    let (key, exposure) = match &node.form {
-        Form::Item(Some(name)) if marked.contains(name) || name.ends_with(WRITE_ONLY) => {
-            (name.as_str(), Exposure::None)
-        }
-        Form::Item(Some(name)) if exposure == Exposure::Harmless && PLAIN_ARGUMENTS.contains(&name.as_str()) => return,
-        Form::Item(Some(name)) if exposure == Exposure::Harmless && is_secret_like(name) => {
-            (name.as_str(), Exposure::None)
-        }
-        // The plan does not hold what these are given.
-        Form::Item(Some(name)) if exposure == Exposure::All && (name == "provisioner" || name == "connection") => {
-            (name.as_str(), Exposure::Harmless)
-        }
-        Form::Item(Some(name)) => (name.as_str(), exposure),
-        Form::Call(function) if function == "sensitive" => (key, Exposure::None),
-        _ => (key, exposure),
-    };
+    let key = node.key().unwrap_or(key);
+    let exposure = exposure.min(match &node.form {
+        Form::Item(Some(name)) if marked.contains(name) || name.ends_with(WRITE_ONLY) => Exposure::None,
+        Form::Item(Some(name)) if Suspicion::None.field(name) == Suspicion::Certain => Exposure::None,
+        Form::Item(Some(name)) if UNPLANNED.contains(&name.as_str()) => Exposure::Harmless,
+        Form::Call(function) if function == "sensitive" => Exposure::None,
+        // Nor does it hold the branch that is not taken.
+        Form::Call(operator) if operator == "?:" => Exposure::Harmless,
+        _ => Exposure::All,
+    });
     let is_shown = match (node.scalar(), exposure) {
         (None, _) | (_, Exposure::All) => true,
         (Some("true" | "false" | ""), _) => true,

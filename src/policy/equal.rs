@@ -7,7 +7,7 @@ use super::excuse::{Doubt, Excuse, Reason};
 use super::facts::{Placement, Situation};
 use super::repeat::repeated;
 use super::spelling::{is_switched_off, spellings};
-use crate::rules::{Citation, DefaultRule, Document, Equivalence};
+use crate::rules::{Citation, Document, Equivalence};
 use crate::value::{self, Kind, Sides, Value};
 
 /// Built-in excuses come first, so that a project's rule is named only where it made the difference.
@@ -55,13 +55,9 @@ fn server_default(situation: &Situation) -> Option<Excuse> {
 
 /// The rule by which `value` is the server's default here. Its condition must hold before and after.
 pub(crate) fn default_rule<'d>(situation: &Situation<'d>, value: &Value) -> Option<&'d Arc<Citation>> {
-    let is_met = |default: &DefaultRule, side: &Value| {
-        let is_set = |path: &String| !side.at(path).is_empty() && !side.at(path).is_unknown();
-        default.if_set.iter().all(is_set) && default.unless_set.iter().all(|path| side.at(path).is_empty())
-    };
     let Sides { before, after } = situation.resource;
     let (default, rule) =
-        situation.rules.defaults().find(|(default, _)| is_met(default, before) && is_met(default, after))?;
+        situation.rules.defaults().find(|(default, _)| default.holds_in(before) && default.holds_in(after))?;
     if is_default(value, &default.value) { Some(rule) } else { None }
 }
 

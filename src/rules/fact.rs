@@ -106,6 +106,13 @@ pub(crate) struct DefaultRule {
     pub unless_set: Option<String>,
 }
 
+impl DefaultRule {
+    pub fn holds_in(&self, resource: &Value) -> bool {
+        let is_set = |path: &String| !resource.at(path).is_empty() && !resource.at(path).is_unknown();
+        self.if_set.iter().all(is_set) && self.unless_set.iter().all(|path| resource.at(path).is_empty())
+    }
+}
+
 #[derive(Deserialize, Serialize, Clone, Copy, PartialEq, Eq, Hash, Debug)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]

@@ -40,9 +40,7 @@ use address::AddressScope;
 pub(crate) use citation::{Citation, Layer};
 pub(crate) use conventions::CONVENTIONS;
 pub(crate) use cursor::Cursor;
-pub(crate) use fact::{
-    Computed, Conditions, Contents, DefaultRule, Document, Echo, EchoKind, Equivalence, Loss, Order,
-};
+pub(crate) use fact::{Computed, Conditions, Contents, Document, Echo, EchoKind, Equivalence, Loss, Order};
 use file::{RuleEntry, Strings};
 use foldhash::HashMap;
 use indexmap::IndexMap;

@@ -73,7 +73,8 @@ class Case:
         volumes = indent(self.blocks(), " " * 8)
         text = DEPLOYMENT % {"name": self.name, "version": self.version, "volumes": volumes}
         if self.is_watched:
-            names = f"kubernetes_deployment_v1.{self.name}.spec[0].template[0].spec[0].volume[*].name"
+            template = f"kubernetes_deployment_v1.{self.name}.spec[0].template[0]"
+            names = f'regexall("v-[a-z0-9-]+", jsonencode({template}))'
             text += f'\noutput "{self.name}" {{\n  value = {names}\n}}\n'
         return text.replace("\n", self.line_end).encode()
 

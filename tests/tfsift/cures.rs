@@ -127,16 +127,23 @@ fn written_blocks_move_with_their_comments_and_nothing_else() {
 #[test]
 fn a_list_is_left_if_code_picks_from_it_by_index() {
     let blocks = "route { name = \"b\" }\nroute { name = \"a\" }\n";
-    is_left(
-        &swapped(),
-        &router(&format!("{blocks}lifecycle {{ ignore_changes = [route[1].metric] }}\n")),
-        "by its index",
-    );
-    is_left(
-        &swapped(),
-        &(router(blocks) + "output \"o\" { value = acme_router.main.route[0].metric }\n"),
-        "by its index",
-    );
+    for ignored in ["route[1].metric", "\"route[1].metric\""] {
+        is_left(
+            &swapped(),
+            &router(&format!("{blocks}lifecycle {{ ignore_changes = [{ignored}] }}\n")),
+            "by its index",
+        );
+    }
+    let beside = |locals: &str| router(blocks) + &format!("locals {{\n{locals}\n}}\n");
+    for locals in [
+        "a = acme_router.main.route[0].metric",
+        "a = element(acme_router.main[\"route\"], 0)",
+        "a = (acme_router.main.route[*].metric)[var.at]",
+        "a = acme_router.main\nb = local.a.route[0]",
+    ] {
+        is_left(&swapped(), &beside(locals), "by its index");
+    }
+    assert!(proposal(&swapped(), &beside("a = acme_router.main.id\nb = var.given.route")).1.contains("Would cure"));
     assert!(proposal(&swapped(), &router(&format!("{blocks}note = var.route[0]\n"))).1.contains("Would cure"));
 }
 
@@ -222,6 +229,9 @@ fn the_patch_masks_what_only_the_source_holds() {
         "pin = \"tu${var.a}lip\"",
         "connection { host_key = \"SECRET-1x\" }",
         "note = sensitive(\"tulip\")",
+        "note = var.on ? \"SECRET-1x\" : \"\"",
+        "db_password = var.on ? \"tulip\" : \"\"",
+        "# was \"tulip\"",
         "# password = \"SECRET-1x\"",
         "/* db = \"SECRET-1x\" */",
         "# ask for Zq8SECRET77aaaaBBBB",
@@ -230,7 +240,7 @@ fn the_patch_masks_what_only_the_source_holds() {
         "provider \"acme\" { login = \"SECRET-1x\" }",
         "variable \"db_password\" { default = \"tulip\" }",
         "ephemeral \"acme_key\" \"k\" { seed = \"tulip\" }",
-        "locals { passwords = { app = \"tulip\" } }",
+        "locals { raw = \"tulip\" }",
         "locals { users = { \"Zq8SECRET77aaaaBBBB\" = \"ann\" } }",
     ];
     let mut plan = swapped();
@@ -346,10 +356,25 @@ fn a_new_block_may_take_zeros_from_its_index_and_nothing_else() {
     let route = |name: &str, metric: Value| json!({"name": name, "metric": metric});
     let stored = json!({"route": [route("a", json!(0)), route("c", json!(0))]});
     let given = |routes: [Value; 3]| update("acme_router", stored.clone(), json!({"route": routes}));
-    let first = given([route("c", json!(0)), route("a", json!(0)), route("b", json!(null))]);
     let text = router(&dynamic("var.all", "name = route.value"));
-    for (metric, is_kept) in [(0, true), (5, false)] {
+    for (unset, metric, is_kept) in [(json!(null), 0, true), (json!(null), 5, false), (json!("?"), 5, false)] {
+        let first = given([route("c", json!(0)), route("a", json!(0)), route("b", unset)]);
         let later = given([route("a", json!(0)), route("b", json!(metric)), route("c", json!(null))]);
+        assert_eq!(tried(&first, &text, |_| Ok((later.clone(), ""))).0 != text, is_kept);
+    }
+}
+
+#[test]
+fn a_default_counts_only_where_its_condition_holds() {
+    let task = |key: &str, source: Value| json!({"task_key": key, "notebook_task": [{"source": source}]});
+    let [a, c] = ["a", "c"].map(|key| task(key, json!("GIT")));
+    let given = |tasks: [Value; 3]| update("databricks_job", json!({"task": [a, c]}), json!({"task": tasks}));
+    let first = given([c.clone(), a.clone(), task("b", json!(null))]);
+    let text = router(&dynamic("var.all", "task_key = route.value"))
+        .replace("acme_router", "databricks_job")
+        .replace("route", "task");
+    for (source, is_kept) in [("WORKSPACE", true), ("GIT", false)] {
+        let later = given([a.clone(), task("b", json!(source)), c.clone()]);
         assert_eq!(tried(&first, &text, |_| Ok((later.clone(), ""))).0 != text, is_kept);
     }
 }

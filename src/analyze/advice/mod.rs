@@ -3,6 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `written` | Finds the code that gives a value |
+//! | `readers` | Finds the code that reads a list |
 //! | `order` | Sorts a dynamic block, or reorders written ones |
 //! | `spelling` | Spells a literal as the server does |
 //! | `moves` | Places `moved` blocks |
@@ -11,6 +12,7 @@
 mod ignoring;
 mod moves;
 mod order;
+mod readers;
 mod spelling;
 mod written;
 
@@ -115,7 +117,7 @@ pub(crate) enum Obstacle {
     UsesIteratorKey,
     MixedBlocks,
     SeveralDynamic,
-    /// Other code picks an element by its index.
+    /// Other code reads the list, and may pick an element by its index.
     Indexed,
     /// The provider replaces the object for the difference.
     ForcesReplacement,

@@ -60,16 +60,10 @@ impl Placer<'_> {
             [&from, &to].iter().all(|address| address.as_str().starts_with(start.as_str()))
                 && self.finder.directory(module).is_ok_and(|directory| directory.is_local)
         };
+        // Which object a key means may differ from one instance of a module to the next.
+        let rests_on_inputs = from.keys() != to.keys();
         let around = self.changes.entry(*block.resources.first()?).module.with_callers().find(holds_both);
-        let mut module = around.unwrap_or_default();
-
-        // An old key may have come from a variable, and so may a new one that is not written out.
-        let has_written_keys = |block: &Node| block.get("for_each").is_some_and(|keys| keys.references().is_empty());
-        let is_fixed = from.keys() == module.keys() && self.new_block(&module, &to).is_ok_and(has_written_keys);
-        let rests_on_inputs = from.keys() != to.keys() && !is_fixed;
-        if rests_on_inputs {
-            module = Address::default();
-        }
+        let module = if rests_on_inputs { Address::default() } else { around.unwrap_or_default() };
 
         let (new_block, is_removed) = (self.new_block(&module, &to), self.is_removed(block));
         let (from, to) = (within(&module, &from).to_owned(), within(&module, &to).to_owned());

@@ -33,7 +33,7 @@ pub(super) fn cure(
         }
         let list = finder.code(entry, place)?;
         let file = finder.file(&entry.module, list)?;
-        if finder.is_indexed(entry, place.name().unwrap_or_default()) {
+        if finder.is_read(entry, place) {
             return Err(Obstacle::Indexed);
         }
         if list.form == Form::List { Ok((&list.children, file)) } else { Err(Obstacle::Expression) }

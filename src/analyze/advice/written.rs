@@ -1,11 +1,12 @@
 //! Finds the code that gives a value of a resource.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::Obstacle;
+use super::readers::Readers;
 use crate::analyze::Changes;
 use crate::config::source::comments::Commented;
 use crate::config::source::frame::{Frame, Instance};
@@ -17,20 +18,16 @@ use crate::value::{Kind, Number, Value};
 
 const ENCODERS: [&str; 2] = ["jsonencode", "yamlencode"];
 
-/// The symbol of a resource, and the name of a list in it.
-type IndexedLists = HashSet<(String, String)>;
-
 pub(super) struct Finder<'f> {
     source: Option<&'f Source>,
     files: RefCell<HashMap<String, Option<Rc<Commented>>>>,
-    /// By the module's directory.
-    indexed: RefCell<HashMap<String, IndexedLists>>,
+    readers: OnceCell<Readers>,
 }
 
 impl<'f> Finder<'f> {
     /// A source that did not come with the plan serves only if it has the blocks that were planned.
     pub fn new(changes: Changes, source: Option<&'f Source>) -> Self {
-        let finder = Self { source, files: RefCell::default(), indexed: RefCell::default() };
+        let finder = Self { source, files: RefCell::default(), readers: OnceCell::new() };
         let agrees = |at: usize| {
             let entry = changes.entry(at);
             finder.block(entry).is_ok() == changes.config().resource(&entry.address).is_some()
@@ -54,13 +51,14 @@ impl<'f> Finder<'f> {
         directory.is_some_and(|directory| directory.module().symbols.get(name).is_some())
     }
 
-    /// Whether its module picks an element of this list by a fixed index, as `ignore_changes = [task[1].retries]` does.
-    /// After a reorder that means another, and no plan shows it while the two agree.
-    pub fn is_indexed(&self, entry: &ResourceChange, list: &str) -> bool {
-        let Ok(directory) = self.directory(&entry.module) else { return false };
-        let mut known = self.indexed.borrow_mut();
-        let indexed = known.entry(directory.path.clone()).or_insert_with(|| indexed_lists(&directory.module().symbols));
-        indexed.contains(&(Instance::of(entry).symbol, list.to_owned()))
+    /// Whether other code may take an element of this list by its index.
+    pub fn is_read(&self, entry: &ResourceChange, list: &Place) -> bool {
+        let (Some(source), Ok(directory)) = (self.source, self.directory(&entry.module)) else { return false };
+        self.readers.get_or_init(|| Readers::of(source)).may_read(
+            &directory.path,
+            &Instance::of(entry).symbol,
+            &list.names(),
+        )
     }
 
     pub fn block(&self, entry: &ResourceChange) -> Result<&'f Node, Obstacle> {
@@ -106,35 +104,6 @@ impl<'f> Finder<'f> {
         let read = || Some(Rc::new(Commented::read(&decode(directory.content(name)?)?)?));
         self.files.borrow_mut().entry(name.to_owned()).or_insert_with(read).clone().ok_or(Obstacle::Unparsed)
     }
-}
-
-fn indexed_lists(symbols: &Node) -> IndexedLists {
-    let mut found = HashSet::default();
-    for item in &symbols.children {
-        let mut unread = vec![item];
-        while let Some(node) = unread.pop() {
-            unread.extend(&node.children);
-            let (Form::Index, [collection, Node { form: Form::Bare(_), .. }]) = (&node.form, &node.children[..]) else {
-                continue;
-            };
-            // From the last name of the reference to its first.
-            let steps = std::iter::successors(Some(collection), |step| step.children.first());
-            let names = steps.filter_map(|step| match &step.form {
-                Form::Attribute(name) | Form::Name(name) => Some(name.as_str()),
-                _ => None,
-            });
-            let names: Vec<_> = names.collect();
-            let Some(list) = names.first().map(|name| name.to_string()) else { continue };
-            if let [.., name, type_name] = names[..] {
-                found.insert((format!("{type_name}.{name}"), list.clone()));
-            }
-            // In its own block, as in `lifecycle` or after `self`, a resource goes without its name.
-            if !matches!(names.last(), Some(&("var" | "local" | "each" | "module" | "data"))) {
-                found.insert((item.key().unwrap_or_default().to_owned(), list));
-            }
-        }
-    }
-    found
 }
 
 fn step_into<'n>(node: &'n Node, place: &Place) -> Result<&'n Node, Obstacle> {

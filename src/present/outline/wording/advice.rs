@@ -95,7 +95,7 @@ pub(crate) fn obstacle(obstacle: Obstacle) -> &'static str {
         Obstacle::UsesIteratorKey => "the block takes more of its iterator than `.value`, and sorting changes its key",
         Obstacle::MixedBlocks => "other blocks of that type belong among those of the dynamic one",
         Obstacle::SeveralDynamic => "several dynamic blocks give the list",
-        Obstacle::Indexed => "other code picks one of them by its index, and would then get another",
+        Obstacle::Indexed => "other code reads that list, and may pick an element by its index",
         Obstacle::ForcesReplacement => "the provider replaces the object for this difference, which you may want",
         Obstacle::Removed => "a removed block says that the old object is to go",
         Obstacle::NewElement => "one is new, and has no place in that order until it is applied",
