@@ -62,6 +62,10 @@ pub(crate) fn escape(text: &str) -> String {
 
 /// The same for serialized JSON, whose meaning these escapes keep.
 pub(crate) fn escape_json(json: &str) -> String {
+    // JSON has its own escapes for the control characters below the space.
+    if json.is_ascii() && !json.contains('\x7f') {
+        return defuse(json.to_owned());
+    }
     let mut escaped = String::with_capacity(json.len());
     for c in json.chars() {
         if c == '\n' || !is_unprintable(c) {

@@ -6,7 +6,7 @@ use similar::{Algorithm, DiffOp, capture_diff};
 /// Two sequences with up to this many items together are searched whole, however much they differ.
 const MAX_SHORT: usize = 4_096;
 /// The items of both sides in one piece of a scrambled sequence.
-const PIECE: usize = 128;
+const PIECE: usize = 64;
 /// So many items in a row are seldom the same by chance.
 const RUN: usize = 16;
 

@@ -5,14 +5,18 @@ use super::place::{Folding, Place};
 use super::walk::{AsData, Walk};
 use crate::policy::{self, TextRuling};
 use crate::rules::Document;
-use crate::value::{Layout, document};
+use crate::value::Sides;
+use crate::value::document::{self, Documents};
 
 impl<'v> Walk<'v> {
     pub(super) fn documents(&mut self, place: &'v Place<'v>, before: &'v str, after: &'v str) -> AsData<'v> {
         if !document::may_open(place.nesting, place.depth) || is_text(place) {
             return AsData::NotCompared;
         }
-        let Some((syntax, mut old, mut new)) = document::pair(before, after) else { return AsData::NotCompared };
+        let Some(Documents { syntax, values, texts }) = document::pair(before, after) else {
+            return AsData::NotCompared;
+        };
+        let Sides { before: mut old, after: mut new } = values;
         let secrets = self.setting.secrets;
         if !secrets.survive_splitting(before, &old) || !secrets.survive_splitting(after, &new) {
             return AsData::NotCompared;
@@ -26,7 +30,7 @@ impl<'v> Walk<'v> {
         let values = &self.setting.arena.values;
         let inner = self.keep(place.document(values.alloc(old), values.alloc(new)));
         let is_same_data = inner.before.is_identical(inner.after);
-        let layout = Layout::compare(syntax, before, after, is_same_data);
+        let layout = texts.layout(is_same_data);
         let TextRuling::AsData(excuse) = policy::layout(&self.situation(inner), syntax, layout) else {
             return AsData::NotCompared;
         };

@@ -6,7 +6,7 @@ use super::place::{Folding, Place};
 use super::walk::{AsData, Walk};
 use crate::policy::{self, TextRuling};
 use crate::secrets::may_name_key;
-use crate::value::{self, Kind, Layout, Value, document};
+use crate::value::{self, Kind, Sides, Value, document};
 
 impl<'v> Walk<'v> {
     pub(super) fn secret(&mut self, place: &'v Place<'v>) -> AsData<'v> {
@@ -31,9 +31,10 @@ impl<'v> Walk<'v> {
             return None;
         }
         let (before, after) = (place.before.as_str()?, place.after.as_str()?);
-        let (syntax, old, new) = document::pair(before, after)?;
+        let document::Documents { syntax, values: Sides { before: old, after: new }, texts } =
+            document::pair(before, after)?;
         let (inner, is_same_data) = (place.document(&old, &new), old.is_identical(&new));
-        let layout = Layout::compare(syntax, before, after, is_same_data);
+        let layout = texts.layout(is_same_data);
         let TextRuling::AsData(excuse) = policy::layout(&self.situation(&inner), syntax, layout) else { return None };
         if is_same_data && inner.folding == Folding::On {
             self.excuse(place, excuse?);

@@ -1,6 +1,8 @@
 //! JSON and YAML held in strings. A text that two parsers could read differently is not taken for a document.
 
+use super::layout::{Layout, Survey};
 use super::number::Number;
+use super::sides::Sides;
 use super::tree::{Kind, Value};
 use super::{json, yaml};
 
@@ -53,23 +55,56 @@ pub(crate) fn mapping(text: &str) -> Option<Value<'static>> {
     yaml::with_string_keys(stream.documents.pop()?).filter(Value::is_object)
 }
 
-/// Both sides of a change, if both are documents of one syntax.
-pub(crate) fn pair<'a>(before: &'a str, after: &'a str) -> Option<(Syntax, Value<'a>, Value<'a>)> {
+/// The two sides of a change, read as documents of one syntax.
+pub(crate) struct Documents<'a> {
+    pub syntax: Syntax,
+    pub values: Sides<Value<'a>>,
+    pub texts: Texts<'a>,
+}
+
+/// What two documents hold beyond their data.
+pub(crate) struct Texts<'a> {
+    whole: Sides<&'a str>,
+    /// Those of YAML, which are made while it is parsed.
+    surveys: Option<Sides<Survey>>,
+}
+
+impl Texts<'_> {
+    pub fn layout(self, is_same_data: bool) -> Layout {
+        match self.surveys {
+            Some(surveys) => Layout::compare(Syntax::Yaml, self.whole, &surveys, is_same_data),
+            None => Layout::compare(Syntax::Json, self.whole, &self.whole.map(Survey::json), is_same_data),
+        }
+    }
+}
+
+pub(crate) fn pair<'a>(before: &'a str, after: &'a str) -> Option<Documents<'a>> {
+    let whole = Sides { before, after };
     match (json(before), json(after)) {
-        (Some(before), Some(after)) => return Some((Syntax::Json, before, after)),
+        (Some(before), Some(after)) => {
+            let texts = Texts { whole, surveys: None };
+            return Some(Documents { syntax: Syntax::Json, values: Sides { before, after }, texts });
+        }
         // Broken JSON is often good YAML, but not to the program that reads it.
         (Some(_), None) | (None, Some(_)) => return None,
         (None, None) => {}
     }
-    let (mut old, mut new) = (yaml::parse(before, MAX_DEPTH)?, yaml::parse(after, MAX_DEPTH)?);
+    let (mut old, old_survey) = Survey::yaml(before, MAX_DEPTH)?;
+    let (mut new, new_survey) = Survey::yaml(after, MAX_DEPTH)?;
     // Some readers take only the first document, even an empty one.
     if directive(before) != directive(after) || old.starts_empty != new.starts_empty {
         return None;
     }
-    if old.documents.len() == 1 && new.documents.len() == 1 {
-        return Some((Syntax::Yaml, old.documents.pop()?, new.documents.pop()?));
-    }
-    Some((Syntax::Yaml, Value::list(old.documents), Value::list(new.documents)))
+    let values = if old.documents.len() == 1 && new.documents.len() == 1 {
+        Sides::new(old.documents.pop()?, new.documents.pop()?)
+    } else {
+        Sides::new(Value::list(old.documents), Value::list(new.documents))
+    };
+    Some(Documents {
+        syntax: Syntax::Yaml,
+        values,
+        texts: Texts { whole, surveys: Some(Sides::new(old_survey, new_survey)) },
+    })
 }
 
 /// A first line such as `#cloud-config` or `## template: jinja`, which is a comment to YAML alone.

@@ -9,6 +9,7 @@ use yaml_rust2::parser::Event;
 use yaml_rust2::scanner::TScalarStyle;
 
 use super::document::Syntax;
+use super::sides::Sides;
 use super::tree::{PathHash, hash_of};
 use super::yaml;
 
@@ -25,7 +26,7 @@ pub(crate) struct Layout {
 
 /// What one text holds beyond its data.
 #[derive(Default)]
-struct Survey {
+pub(super) struct Survey {
     /// Keys that follow one another in an object.
     neighbours: HashSet<(PathHash, PathHash)>,
     /// When each key was first seen.
@@ -39,9 +40,8 @@ struct Survey {
 }
 
 impl Layout {
-    pub fn compare(syntax: Syntax, before: &str, after: &str, is_same_data: bool) -> Self {
-        let survey = if syntax == Syntax::Json { Survey::json } else { Survey::yaml };
-        let (old, new) = (survey(before), survey(after));
+    pub(super) fn compare(syntax: Syntax, texts: Sides<&str>, surveys: &Sides<Survey>, is_same_data: bool) -> Self {
+        let (Sides { before, after }, Sides { before: old, after: new }) = (texts, surveys);
         let is_swapped =
             |(a, b): &&(PathHash, PathHash)| old.ranks.get(a).zip(old.ranks.get(b)).is_some_and(|(a, b)| a > b);
         let has_flow =
@@ -54,7 +54,7 @@ impl Layout {
             whitespace: spacing(before) != spacing(after),
             key_order: new.neighbours.iter().filter(is_swapped).any(|pair| !old.neighbours.contains(pair)),
             escapes: escapes_what_is_plain_in(before, after) || escapes_what_is_plain_in(after, before),
-            style: is_restyled || (is_same_data && has_flow(before, &old) != has_flow(after, &new)),
+            style: is_restyled || (is_same_data && has_flow(before, old) != has_flow(after, new)),
             words: old.words != new.words || is_null_respelled,
         };
         if is_same_data && layout == Self::default() {
@@ -67,7 +67,7 @@ impl Layout {
 }
 
 impl Survey {
-    fn json(text: &str) -> Self {
+    pub fn json(text: &str) -> Self {
         let (mut survey, json) = (Self::default(), text.parse().unwrap_or(Json::Null));
         let mut pending = vec![(0, &json)];
         while let Some((place, value)) = pending.pop() {
@@ -80,7 +80,8 @@ impl Survey {
         survey
     }
 
-    fn yaml(text: &str) -> Self {
+    /// Parses the text too.
+    pub fn yaml(text: &str, depth: usize) -> Option<(yaml::Stream, Self)> {
         /// A list or mapping that is still open. In a mapping, keys and values take turns.
         struct Open {
             place: PathHash,
@@ -88,20 +89,20 @@ impl Survey {
             last_key: Option<PathHash>,
             awaits_value: bool,
         }
-        let mut survey = Self { words: unparsed_lines(text), ..Self::default() };
+        let mut survey = Self::default();
         let mut open: Vec<Open> = Vec::new();
         let lines: Vec<_> = text.lines().collect();
         let mut is_all_words = false;
-        for (event, line) in yaml::events(text) {
+        let stream = yaml::parse_watched(text, depth, &mut |event, line| {
             let line = lines.get(line.saturating_sub(1)).copied().unwrap_or_default();
-            let (anchor, scalar) = match &event {
+            let (anchor, scalar) = match event {
                 Event::Scalar(text, style, anchor, _) => (*anchor, Some((text, *style))),
                 Event::MappingStart(anchor, _) | Event::SequenceStart(anchor, _) => (*anchor, None),
                 Event::MappingEnd | Event::SequenceEnd => {
                     open.pop();
-                    continue;
+                    return;
                 }
-                _ => continue,
+                _ => return,
             };
             let place = match open.last_mut() {
                 Some(mapping) if mapping.is_mapping => {
@@ -130,11 +131,12 @@ impl Survey {
                     awaits_value: false,
                 }),
             }
-        }
+        })?;
+        survey.words = unparsed_lines(text);
         if is_all_words {
             survey.words.push(text.to_owned());
         }
-        survey
+        Some((stream, survey))
     }
 
     fn key(&mut self, object: PathHash, key: &str, previous: &mut Option<PathHash>) -> PathHash {

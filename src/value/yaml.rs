@@ -19,18 +19,29 @@ pub(super) struct Stream {
     pub has_empty: bool,
 }
 
+/// A parser, and what is told of each event and the number of its line.
+struct Reader<'r> {
+    parser: Parser<Chars<'r>>,
+    watch: &'r mut dyn FnMut(&Event, usize),
+}
+
 /// Almost any text is a YAML scalar, so each document must be a mapping or a list of mappings.
 pub(super) fn parse(text: &str, depth: usize) -> Option<Stream> {
+    parse_watched(text, depth, &mut |_, _| {})
+}
+
+/// The same for a caller that needs the events too, which are slow to read again.
+pub(super) fn parse_watched(text: &str, depth: usize, watch: &mut dyn FnMut(&Event, usize)) -> Option<Stream> {
     if !text.contains('\n') || !text.contains(':') || text.starts_with("#!") || readers_disagree(text) {
         return None;
     }
-    let mut parser = Parser::new_from_str(text);
+    let mut reader = Reader { parser: Parser::new_from_str(text), watch };
     let mut documents = Vec::new();
     loop {
-        match next(&mut parser)? {
+        match reader.next()? {
             Event::StreamEnd => break,
             Event::StreamStart | Event::DocumentStart | Event::DocumentEnd => {}
-            first => documents.push(node(first, &mut parser, depth)?),
+            first => documents.push(node(first, &mut reader, depth)?),
         }
     }
     let (starts_empty, has_empty) = (documents.first()?.is_null(), documents.iter().any(Value::is_null));
@@ -48,8 +59,8 @@ pub(super) fn parse(text: &str, depth: usize) -> Option<Stream> {
 fn readers_disagree(text: &str) -> bool {
     let has_lone_return = text.split("\r\n").any(|line| line.contains('\r'));
     let ends_in_block = || {
-        let styles = events(text)
-            .filter_map(|(event, _)| if let Event::Scalar(_, style, ..) = event { Some(style) } else { None });
+        let styles =
+            events(text).filter_map(|event| if let Event::Scalar(_, style, ..) = event { Some(style) } else { None });
         matches!(styles.last(), Some(TScalarStyle::Literal | TScalarStyle::Folded))
     };
     has_lone_return
@@ -57,11 +68,11 @@ fn readers_disagree(text: &str) -> bool {
         || (!text.ends_with('\n') && text.contains(['|', '>']) && ends_in_block())
 }
 
-/// As far as the text is YAML, each with the number of its line.
-pub(super) fn events(text: &str) -> impl Iterator<Item = (Event, usize)> {
+/// As far as the text is YAML.
+fn events(text: &str) -> impl Iterator<Item = Event> {
     let mut parser = Parser::new_from_str(text);
     let next = move || parser.next_token().ok().filter(|(event, _)| *event != Event::StreamEnd);
-    std::iter::from_fn(next).map(|(event, marker)| (event, marker.line()))
+    std::iter::from_fn(next).map(|(event, _)| event)
 }
 
 /// Makes `8080` and `"8080"` one key. `None` for any other unquoted key that is no string, such as `on`.
@@ -85,29 +96,33 @@ pub(super) fn with_string_keys(value: Value<'static>) -> Option<Value<'static>> 
     }
 }
 
-fn next(parser: &mut Parser<Chars>) -> Option<Event> {
-    parser.next_token().ok().map(|(event, _)| event)
+impl Reader<'_> {
+    fn next(&mut self) -> Option<Event> {
+        let (event, marker) = self.parser.next_token().ok()?;
+        (self.watch)(&event, marker.line());
+        Some(event)
+    }
 }
 
-fn node(first: Event, parser: &mut Parser<Chars>, depth: usize) -> Option<Value<'static>> {
+fn node(first: Event, reader: &mut Reader, depth: usize) -> Option<Value<'static>> {
     match first {
         Event::Scalar(text, style, _, None) => Some(Value::new(scalar(text, style))),
         Event::SequenceStart(_, None) => {
             let (mut elements, depth) = (Vec::new(), depth.checked_sub(1)?);
             loop {
-                match next(parser)? {
+                match reader.next()? {
                     Event::SequenceEnd => return Some(Value::list(elements)),
-                    first => elements.push(node(first, parser, depth)?),
+                    first => elements.push(node(first, reader, depth)?),
                 }
             }
         }
         Event::MappingStart(_, None) => {
             let (mut fields, depth) = (Vec::new(), depth.checked_sub(1)?);
             loop {
-                match next(parser)? {
+                match reader.next()? {
                     Event::MappingEnd => return Value::object(fields),
                     Event::Scalar(text, style, _, None) => {
-                        fields.push((key(text, style)?, node(next(parser)?, parser, depth)?));
+                        fields.push((key(text, style)?, node(reader.next()?, reader, depth)?));
                     }
                     _ => return None,
                 }
