@@ -61,7 +61,7 @@ pub(super) enum Why {
 
 pub(super) fn block_of(address: &Address, source: &Source) -> Option<Block> {
     let module = address.module();
-    let local = address.as_str().get(module.join("").as_str().len()..)?;
+    let local = address.within(&module);
     Some((source.directory_of(&module)?.path.clone(), Address::new(local).without_keys().as_str().to_owned()))
 }
 

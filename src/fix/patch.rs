@@ -27,11 +27,9 @@ const WRITE_ONLY: &str = "_wo";
 const UNPLANNED: [&str; 2] = ["provisioner", "connection"];
 
 /// What a plan says of the secrets in the blocks that may be printed.
-#[derive(Default)]
 pub(super) struct BlockSecrets {
-    /// The arguments and keys that are marked in any instance.
+    /// For each block that is cured, the arguments and keys that are marked in any instance.
     marked: HashMap<Block, HashSet<String>>,
-    cured: HashSet<Block>,
 }
 
 /// Which literals may be printed.
@@ -44,11 +42,12 @@ enum Exposure {
 
 impl BlockSecrets {
     pub fn new(changes: Changes, cures: &[Cure], source: &Source) -> Self {
-        let cured: HashSet<_> = cures.iter().flat_map(|cure| cure.blocks.iter().cloned()).collect();
-        let mut marked: HashMap<_, HashSet<_>> = HashMap::default();
+        let cured = cures.iter().flat_map(|cure| &cure.blocks);
+        let mut marked: HashMap<_, _> = cured.map(|block| (block.clone(), HashSet::default())).collect();
         for entry in changes.plan().resource_changes() {
-            let Some(block) = block_of(&entry.address, source) else { continue };
-            let names = marked.entry(block).or_default();
+            let Some(names) = block_of(&entry.address, source).and_then(|block| marked.get_mut(&block)) else {
+                continue;
+            };
             let change = &entry.change;
             if entry.is_reported() {
                 for side in changes.differ.sides(entry).iter().flat_map(|sides| [&sides.before, &sides.after]) {
@@ -60,7 +59,7 @@ impl BlockSecrets {
                 marked_names(&after, names);
             }
         }
-        Self { marked, cured }
+        Self { marked }
     }
 
     /// All of a file that does not parse.
@@ -74,7 +73,7 @@ impl BlockSecrets {
             for item in &module.symbols.children {
                 let (symbol, body) = (item.key().unwrap_or_default(), item.value());
                 let block = (directory.to_owned(), symbol.to_owned());
-                let is_known = self.cured.contains(&block) || symbol.starts_with("moved ");
+                let is_known = self.marked.contains_key(&block) || symbol.starts_with("moved ");
                 let exposure = if is_known { Exposure::All } else { Exposure::None };
                 hide(body, symbol, exposure, self.marked.get(&block).unwrap_or(&unmarked), &mut hidden);
             }

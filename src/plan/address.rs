@@ -37,6 +37,11 @@ impl<'a> Address<'a> {
         })
     }
 
+    /// As it is written inside `module`, which holds it.
+    pub(crate) fn within(&self, module: &Address) -> &str {
+        self.as_str().get(module.join("").as_str().len()..).unwrap_or_default()
+    }
+
     /// The address as `configuration` has it.
     pub fn without_keys(&self) -> Address<'static> {
         Address(self.pieces().filter(|piece| !piece.starts_with('[')).collect::<String>().into())

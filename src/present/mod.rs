@@ -6,6 +6,7 @@
 //! | `report` | The result, which holds nothing that is not masked |
 //! | `presenter`, `change`, `list`, `lines`, `whole`, `resource` | Make that result from the facts of one resource |
 //! | `ledger` | Checks each relation between resources, and accounts for every change |
+//! | `advice` | Masks advice, and joins what is said alike |
 //! | `outline` | Puts a report into words and lines |
 //! | `history` | What a comment remembers of a report |
 

@@ -25,6 +25,8 @@ terraform {
 
 Files = Mapping[str, str]
 
+both_tools = pytest.mark.parametrize("tool", ["terraform", "tofu"])
+
 
 def write(directory: Path, files: Files) -> None:
     for name, text in files.items():
@@ -107,3 +109,9 @@ def open_lab(root: Path, binary: Path, plugins: Path) -> Lab:
     lab.bin.mkdir()
     (lab.bin / "tfsift").symlink_to(binary)
     return lab
+
+
+def check(result: Result, status: int, *words: str) -> None:
+    assert result.status == status, result.stdout + result.stderr
+    for each in words:
+        assert each in result.stdout + result.stderr

@@ -10,10 +10,9 @@ from pathlib import Path
 import pytest
 
 from gitea import wait_for
-from lab import Lab, Result, write
+from lab import Lab, both_tools, check, write
 
 JOURNAL = ".tfsift-fix.jsonl"
-both_tools = pytest.mark.parametrize("tool", ["terraform", "tofu"])
 
 # Stands for Terraform, and runs some Python in place of one plan.
 WRAPPER = """#!%(python)s
@@ -28,20 +27,14 @@ os.execv(real[0], real)
 """
 
 
-def queue(name: str, more: str = "") -> str:
-    return f'resource "terraform_data" "{name}" {{\n  input = "queue-orders"\n{more}}}\n'
+def queue(name: str) -> str:
+    return f'resource "terraform_data" "{name}" {{\n  input = "queue-orders"\n}}\n'
 
 
 def sources(lab: Lab) -> dict[Path, bytes]:
     """All but Terraform's own files."""
     paths = [path for path in lab.work.rglob("*") if path.is_file()]
     return {path: path.read_bytes() for path in paths if "terraform" not in str(path.relative_to(lab.work))}
-
-
-def check(result: Result, status: int, *words: str) -> None:
-    assert result.status == status, result.stdout + result.stderr
-    for each in words:
-        assert each in result.stdout + result.stderr
 
 
 @pytest.fixture

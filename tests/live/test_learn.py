@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from lab import Lab, Result, write
+from lab import Lab, Result, both_tools, check, write
 from remote import Remote
 
 LEARNED = ".tfsift.learned.toml"
@@ -119,15 +119,6 @@ def tool():
 def stack(lab, tool):
     lab.env["TFSIFT_TERRAFORM"] = tool
     return Stack(lab, tool, f"test-{uuid.uuid4().hex[:8]}")
-
-
-both_tools = pytest.mark.parametrize("tool", ["terraform", "tofu"])
-
-
-def check(result: Result, status: int, *words: str) -> None:
-    assert result.status == status, result.stdout + result.stderr
-    for each in words:
-        assert each in result.stdout + result.stderr
 
 
 @both_tools

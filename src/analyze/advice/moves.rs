@@ -66,7 +66,7 @@ impl Placer<'_> {
         let module = if rests_on_inputs { Address::default() } else { around.unwrap_or_default() };
 
         let (new_block, is_removed) = (self.new_block(&module, &to), self.is_removed(block));
-        let (from, to) = (within(&module, &from).to_owned(), within(&module, &to).to_owned());
+        let (from, to) = (from.within(&module).to_owned(), to.within(&module).to_owned());
         let splices = if block.resources.iter().any(|old| self.relations.doomed.contains(old)) {
             Err(Obstacle::Doomed)
         } else if is_removed {
@@ -96,7 +96,7 @@ impl Placer<'_> {
 
     /// The resource or the call in `module` with which an address starts there.
     fn new_block(&self, module: &Address, address: &Address) -> Result<&Node, Obstacle> {
-        let local = Address::new(within(module, address)).without_keys();
+        let local = Address::new(address.within(module)).without_keys();
         let symbol: Vec<_> = local.as_str().split('.').take(2).collect();
         self.finder.symbol(module, &symbol.join("."))
     }
@@ -117,10 +117,6 @@ impl Placer<'_> {
         let text = format!("\n\nmoved {{\n  from = {from}\n  to   = {to}\n}}").replace('\n', file.line_end());
         Ok(vec![Splice { range: at..at, parts: vec![Part::Text(text)] }])
     }
-}
-
-fn within<'a>(module: &Address, address: &'a Address) -> &'a str {
-    address.as_str().get(module.join("").as_str().len()..).unwrap_or_default()
 }
 
 /// No `moved` block cures a shift, as the index that it names still exists.

@@ -6,7 +6,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::flags::{Flag, split};
+use super::flags::{Flag, split, starts_with_plan};
 use crate::cli::exit::Failure;
 use crate::cli::terminal::one_line;
 
@@ -54,6 +54,11 @@ const TABLE: [(&str, bool, Role); 25] = [
     ("var-file", true, Role::Variable),
 ];
 
+/// With such a flag, a plan does not show all that an ordinary one would.
+pub(super) fn narrows_plan(name: &str) -> bool {
+    TABLE.iter().any(|(known, _, role)| *known == name && *role == Role::Partial)
+}
+
 pub struct ApplyFlags {
     pub saved_plan: Option<PathBuf>,
     pub for_plan: Vec<PathBuf>,
@@ -63,7 +68,7 @@ pub struct ApplyFlags {
 impl ApplyFlags {
     /// `words` are the saved plan, if there is one, and then the flags.
     pub fn split(mut words: Vec<PathBuf>) -> Result<Self, Failure> {
-        let is_saved = words.first().is_some_and(|first| !first.as_os_str().as_encoded_bytes().starts_with(b"-"));
+        let is_saved = starts_with_plan(&words);
         let saved_plan = if is_saved { Some(words.remove(0)) } else { None };
         let valued: Vec<_> = TABLE.iter().filter(|(_, takes_value, _)| *takes_value).map(|(name, ..)| *name).collect();
         let mut all = Vec::new();

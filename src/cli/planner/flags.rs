@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+use super::apply_flags::narrows_plan;
 use crate::cli::environment::variable;
 use crate::cli::exit::Failure;
 
@@ -10,8 +11,6 @@ use crate::cli::exit::Failure;
 const FLAG_VARIABLES: [&str; 2] = ["TF_CLI_ARGS_plan", "TF_CLI_ARGS"];
 /// The flags that tfsift reads. Each takes a value, after `=` or as the next word.
 const KNOWN: [&str; 4] = ["chdir", "out", "var", "var-file"];
-/// With one of these, a plan does not show all that an ordinary one would.
-const NARROWING: [&str; 7] = ["destroy", "exclude", "exclude-file", "invoke", "refresh-only", "target", "target-file"];
 
 #[derive(Default)]
 pub struct PlanFlags {
@@ -44,7 +43,7 @@ pub(super) struct Flag {
 impl PlanFlags {
     /// Those of the environment, then `words`. Of two that disagree the later wins, as in Terraform.
     pub fn read(words: Vec<PathBuf>) -> Result<Self, Failure> {
-        if words.first().is_some_and(|first| !first.as_os_str().as_encoded_bytes().starts_with(b"-")) {
+        if starts_with_plan(&words) {
             return Err("--plan makes the plan, so it takes no PLAN; Terraform's flags go after `--`".into());
         }
         let mut flags = Self::default();
@@ -83,7 +82,7 @@ impl PlanFlags {
                 self.variable_flags.extend_from_slice(&flag.words);
             }
             "refresh" if is_off(flag) => self.narrowed_by = Some("refresh=false".to_owned()),
-            name if NARROWING.contains(&name) && !is_off(flag) => self.narrowed_by = Some(name.to_owned()),
+            name if narrows_plan(name) && !is_off(flag) => self.narrowed_by = Some(name.to_owned()),
             _ => {}
         }
     }
@@ -96,6 +95,11 @@ impl PlanFlags {
             None => Some(&self.directory),
         }
     }
+}
+
+/// Whether the first word is no flag.
+pub(super) fn starts_with_plan(words: &[PathBuf]) -> bool {
+    words.first().is_some_and(|first| !first.as_os_str().as_encoded_bytes().starts_with(b"-"))
 }
 
 /// As Go reads a boolean flag.
